@@ -1,0 +1,35 @@
+"""The `consensus-grading` command: files in, files out, no database."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from consensus_grading.errors import GradingError
+
+COMMANDS = ("grade", "raters", "models", "comments", "essays")
+
+
+class Commands(click.Group):
+    """Imports a command only when it runs, so that none pays for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GradingError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="consensus-grading")
+def main() -> None:
+    """Fair grades from peer ratings."""
