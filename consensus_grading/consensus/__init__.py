@@ -1,0 +1,1 @@
+"""From ratings to grades: scales, estimators, spot checks and rater diagnostics."""

@@ -1,0 +1,29 @@
+"""Sums and extremes over the groups of a flat array."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def sums(group: Codes, values: Floats, groups: int) -> Floats:
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
+def counts(group: Codes, groups: int) -> Codes:
+    return np.bincount(group, minlength=groups)
+
+
+def means(group: Codes, values: Floats, groups: int, empty: float = np.nan) -> Floats:
+    size = counts(group, groups)
+    return np.where(size > 0, sums(group, values, groups) / np.maximum(size, 1), empty)
+
+
+def extremes(group: Codes, values: Floats, groups: int) -> tuple[Floats, Floats]:
+    """The least and the greatest value of each group."""
+    least, greatest = np.full(groups, np.inf), np.full(groups, -np.inf)
+    np.minimum.at(least, group, values)
+    np.maximum.at(greatest, group, values)
+    return least, greatest

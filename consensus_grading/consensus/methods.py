@@ -1,0 +1,9 @@
+"""The names of the grading methods."""
+
+DEFAULT_METHOD = "consensus"
+PAPER_METHODS = tuple(
+    f"paper-{bias}{easiness}"
+    for easiness in ("", "-easiness")
+    for bias in ("none", "additive", "multiplicative", "both", "weighted")
+)
+METHODS = (DEFAULT_METHOD, "mean", "median", *PAPER_METHODS)

@@ -1,0 +1,169 @@
+"""Ratings as validated, integer-coded arrays, with one entry per review."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from consensus_grading.consensus.arrays import Codes, Floats, counts, means
+from consensus_grading.consensus.cells import (
+    MOST_PROBLEMS,
+    WORK,
+    checked_cells,
+    criteria_table,
+    rubrics_of,
+    scored_rows,
+)
+from consensus_grading.consensus.scale import Rubric, Rubrics, Scale
+from consensus_grading.errors import InputError
+from consensus_grading.translation import gettext as _
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """A review is one rater's weighted total for one submission. An item is a submission with a review.
+
+    Codes index the sorted tables of ids, and reviews are sorted by item, then rater.
+    """
+
+    assignments: pl.Series
+    rubrics: tuple[Rubric, ...]  # per assignment
+    submissions: pl.DataFrame  # per item: assignment, submission
+    item_assignment: Codes  # per item
+    raters: pl.Series
+    item: Codes  # per review
+    rater: Codes  # per review
+    score: Floats  # per review, in points
+    cells: pl.DataFrame  # the scores behind the reviews, one per criterion
+
+    @classmethod
+    def from_table(cls, table: pl.DataFrame, rubric: Rubrics) -> "Ratings":
+        rows = peer_rows(table, rubric)
+        if rows.is_empty():
+            raise InputError(_("There are no peer ratings to grade."))
+        return cls.from_rows(rows, rubric)
+
+    @classmethod
+    def from_rows(cls, rows: pl.DataFrame, rubric: Rubrics) -> "Ratings":
+        """From the result of `scored_rows`."""
+        assignments = rows["assignment"].unique().sort()
+        rubrics = rubrics_of(rubric, assignments, [rows])
+        criteria = criteria_table(assignments, rubrics)
+        cells = checked_cells(rows, criteria)
+        raters, names = cells["rater"].unique().sort(), cells["submission"].unique().sort()
+        work = encode(cells["assignment"], assignments) * len(names) + encode(cells["submission"], names)
+        works, item = np.unique(work, return_inverse=True)
+        cells = cells.with_columns(item=item, review=item * len(raters) + encode(cells["rater"], raters))
+        _refuse_repeats(cells)
+        submissions = pl.DataFrame([assignments.gather(works // len(names)), names.gather(works % len(names))])
+        reviews = _review_totals(cells, submissions, criteria)
+        item, rater = np.divmod(reviews["review"].to_numpy(), len(raters))
+        score = reviews["score"].to_numpy()
+        return cls(assignments, rubrics, submissions, works // len(names), raters, item, rater, score, cells)
+
+    @cached_property
+    def scales(self) -> tuple[Scale, ...]:
+        """The range of each assignment's grade."""
+        return tuple(rubric.scale for rubric in self.rubrics)
+
+    @cached_property
+    def item_low(self) -> Floats:
+        return np.array([scale.low for scale in self.scales], float)[self.item_assignment]
+
+    @cached_property
+    def item_high(self) -> Floats:
+        return np.array([scale.high for scale in self.scales], float)[self.item_assignment]
+
+    @cached_property
+    def item_span(self) -> Floats:
+        return self.item_high - self.item_low
+
+    @cached_property
+    def share(self) -> Floats:
+        """Each review's score on a scale from 0 to 1. Rounded, so that top marks are exactly 1 in any units."""
+        return np.round((self.score - self.item_low[self.item]) / self.item_span[self.item], 12).clip(0, 1)
+
+    @cached_property
+    def item_reviews(self) -> Codes:
+        return counts(self.item, len(self.submissions))
+
+    @cached_property
+    def item_mean(self) -> Floats:
+        return means(self.item, self.score, len(self.submissions))
+
+    @cached_property
+    def item_median(self) -> Floats:
+        ordered = pl.DataFrame({"item": self.item, "score": self.score}).set_sorted("item")
+        return ordered.group_by("item", maintain_order=True).median()["score"].to_numpy()
+
+    @cached_property
+    def criterion_means(self) -> pl.DataFrame:
+        """The mean score of every item on every criterion of its rubric."""
+        return criterion_means(self.cells, self.submissions, criteria_table(self.assignments, self.rubrics))
+
+
+def only_assignment(rubric: Rubrics) -> pl.Expr:
+    """The id of the assignment in a table that names none."""
+    return pl.lit(next(iter(rubric)) if isinstance(rubric, Mapping) and len(rubric) == 1 else "")
+
+
+def peer_rows(table: pl.DataFrame, rubric: Rubrics) -> pl.DataFrame:
+    """The scores that count: all but the blank ones and those that authors gave their own work."""
+    if {"author", "rater"} <= set(table.columns) and table["author"].null_count() < len(table):
+        table = table.filter(pl.col("rater").cast(pl.String).ne_missing(pl.col("author").cast(pl.String)))
+    return scored_rows(table, ["submission", "rater"], only_assignment(rubric))
+
+
+def encode(ids: pl.Series, known: pl.Series) -> Codes:
+    """The position of each id among the known ones, or -1."""
+    if len(known) == 1:
+        return (ids == known[0]).to_numpy().astype(np.intp) - 1
+    positions = known.to_frame("id").with_row_index("code")
+    found = ids.to_frame("id").join(positions, on="id", how="left", maintain_order="left")
+    return found["code"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _refuse_repeats(cells: pl.DataFrame) -> None:
+    key = cells.select("review", "criterion")
+    if key["review"].n_unique() < len(key) and key.n_unique() < len(key):
+        repeats = cells.filter(key.is_duplicated()).unique("review", maintain_order=True).head(MOST_PROBLEMS)
+        message = _("Rater %(rater)s scored submission %(submission)s more than once.")
+        raise InputError([message % cell for cell in repeats.iter_rows(named=True)])
+
+
+def criterion_means(cells: pl.DataFrame, submissions: pl.DataFrame, criteria: pl.DataFrame) -> pl.DataFrame:
+    """A criterion that nobody scored gets the share of its range that the submission earned on the others."""
+    span = pl.col("high") - pl.col("low")
+    earned = ((pl.col("mean") - pl.col("low")) * pl.col("weight")).sum().over("item")
+    possible = (span * pl.col("weight") * pl.col("mean").is_not_null()).sum().over("item")
+    return (
+        submissions.select(WORK)
+        .with_columns(item=pl.int_range(pl.len()))
+        .join(criteria, on="assignment", maintain_order="left_right")
+        .join(
+            cells.group_by("item", "criterion").agg(mean=pl.col("score").mean()),
+            on=["item", "criterion"],
+            how="left",
+            maintain_order="left",
+        )
+        .with_columns(pl.col("mean").fill_null(pl.col("low") + span * earned / possible))
+    )
+
+
+def _review_totals(cells: pl.DataFrame, submissions: pl.DataFrame, criteria: pl.DataFrame) -> pl.DataFrame:
+    """A criterion that a rater left blank counts as the submission's mean on it, never as zero."""
+    points = pl.col("score") * pl.col("weight")
+    if not criteria["assignment"].is_duplicated().any():
+        return cells.select("review", points).sort("review")
+    typical = criterion_means(cells, submissions, criteria).select(
+        "item", "criterion", usual=pl.col("mean") * pl.col("weight"), criteria=pl.len().over("item")
+    )
+    blanks = pl.when(pl.len() < pl.col("criteria").first()).then(pl.col("total").first() - pl.col("usual").sum())
+    return (
+        cells.join(typical.with_columns(total=pl.col("usual").sum().over("item")), on=["item", "criterion"])
+        .sort("review", "criterion")
+        .group_by("review", maintain_order=True)
+        .agg(points.sum() + blanks.otherwise(0))
+    )

@@ -1,0 +1,111 @@
+"""The outcome of grading, as tables in points on each assignment's own scale."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from consensus_grading.consensus.arrays import Mask, counts, means, sums
+from consensus_grading.consensus.cells import WORK
+from consensus_grading.consensus.estimate import Z_90, Estimate
+from consensus_grading.consensus.ratings import Ratings
+from consensus_grading.consensus.staff import Checks
+
+VERSION = "1"  # Rises whenever the same input would give other grades.
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """docs/library.md describes each table."""
+
+    grades: pl.DataFrame
+    method: str
+    ratings: Ratings = field(repr=False)
+    estimate: Estimate = field(repr=False)
+    checks: Checks | None = field(repr=False)
+    version: str = VERSION
+
+    @cached_property
+    def criteria(self) -> pl.DataFrame:
+        """Each criterion moves the same share of its way to the top or the bottom, so all stay in range."""
+        move = pl.col("total") - (pl.col("mean") * pl.col("weight")).sum().over("item")
+        room = pl.when(move > 0).then(pl.col("high") - pl.col("mean")).otherwise(pl.col("mean") - pl.col("low"))
+        part = (room / (room * pl.col("weight")).sum().over("item")).fill_nan(0)
+        ids = self.grades.select(WORK).schema
+        table = (
+            self.ratings.criterion_means.cast(ids)
+            .join(self.grades.select(*WORK, total="grade"), on=WORK, maintain_order="left")
+            .with_columns(move=move, room=room)
+            .select(*WORK, "criterion", (pl.col("mean") + move * part).clip("low", "high").alias("grade"), "mean")
+        )
+        if self.checks is None:
+            return table
+        key = [*WORK, "criterion"]
+        table = table.join(self.checks.criteria, on=key, how="full", coalesce=True, maintain_order="left_right")
+        return table.select(*key, pl.coalesce("staff", "grade").alias("grade"), "mean").sort(WORK, maintain_order=True)
+
+    @cached_property
+    def reviews(self) -> pl.DataFrame:
+        ratings, estimate, item = self.ratings, self.estimate, self.ratings.item
+        items, low, span = len(ratings.submissions), ratings.item_low[item], ratings.item_span[item]
+        corrected = (ratings.share - estimate.offset) / estimate.slope
+        weight = estimate.slope**2 / estimate.scatter
+        total = sums(item, weight, items)[item]
+        others = np.where(ratings.item_reviews[item] > 1, total - weight, np.nan)
+        theirs = (sums(item, weight * corrected, items)[item] - weight * corrected) / others
+        expected = (estimate.offset + estimate.slope * theirs).clip(0, 1)
+        return ratings.submissions[item].with_columns(
+            rater=ratings.raters.gather(ratings.rater),
+            score=ratings.score,
+            corrected=low + span * corrected.clip(0, 1),
+            weight=weight / total,
+            expected=pl.Series(low + span * expected, nan_to_null=True),
+            surprise=pl.Series(
+                (ratings.share - expected) / np.sqrt(estimate.scatter + estimate.slope**2 / others), nan_to_null=True
+            ),
+        )
+
+    @cached_property
+    def raters(self) -> pl.DataFrame:
+        return self._raters(np.ones(len(self.ratings.item), bool))
+
+    def raters_for(self, assignment: object) -> pl.DataFrame:
+        """The raters of one assignment, with what the whole course says about them, in that assignment's points."""
+        return self._raters((self.ratings.submissions["assignment"] == assignment).to_numpy()[self.ratings.item])
+
+    def _raters(self, chosen: Mask) -> pl.DataFrame:
+        ratings, estimate = self.ratings, self.estimate
+        rater, raters = ratings.rater[chosen], len(ratings.raters)
+        span = means(rater, ratings.item_span[ratings.item[chosen]], raters)
+        reach = Z_90 * np.sqrt(estimate.bias_variance)
+        return pl.DataFrame(
+            {
+                "rater": ratings.raters,
+                "ratings": counts(rater, raters),
+                "bias": span * estimate.bias,
+                "bias_low": span * (estimate.bias - reach),
+                "bias_high": span * (estimate.bias + reach),
+                "competence": estimate.competence,
+            }
+        ).filter(pl.col("ratings") > 0)
+
+    @cached_property
+    def assignments(self) -> pl.DataFrame:
+        ratings = self.ratings
+        noise = self.estimate.noise * [scale.span for scale in ratings.scales]
+        table = _ranges(ratings).with_columns(noise=noise).cast(self.grades.select("assignment").schema)
+        if self.checks is not None:
+            table = pl.concat([table, _ranges(self.checks.marks)], how="diagonal").unique("assignment", keep="first")
+        checks = self.grades.group_by("assignment").agg(
+            checks=pl.col("checked").sum().cast(pl.Int64),
+            class_shift=pl.col("staff_step").filter(~pl.col("checked")).mean().fill_null(0),
+        )
+        return table.join(checks, on="assignment").sort("assignment")
+
+
+def _ranges(ratings: Ratings) -> pl.DataFrame:
+    return ratings.assignments.to_frame().with_columns(
+        low=np.array([scale.low for scale in ratings.scales], float),
+        high=np.array([scale.high for scale in ratings.scales], float),
+    )
