@@ -1,0 +1,1 @@
+"""Charts, and the stand-alone report that shows them."""
