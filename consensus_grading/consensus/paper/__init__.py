@@ -1,0 +1,9 @@
+"""The maximum likelihood models of France, "Consensus Ratings: Reconceptualizing Additive Bias".
+
+Equation numbers in this package are the paper's. docs/paper-models.md is the manual.
+"""
+
+from consensus_grading.consensus.paper.fit import Fit, fit_model
+from consensus_grading.consensus.paper.methods import comparison_table, estimate, fit_all
+
+__all__ = ["Fit", "comparison_table", "estimate", "fit_all", "fit_model"]

@@ -1,0 +1,220 @@
+"""Fit one of the paper's models, and say what came of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from consensus_grading.consensus.arrays import Codes, Floats, means
+from consensus_grading.consensus.links import linked_groups
+from consensus_grading.consensus.paper import fixed_point
+from consensus_grading.consensus.paper.likelihood import TINY, Bias, Data, Free, Parameters, Problem, Status
+from consensus_grading.consensus.scale import Scale
+from consensus_grading.errors import FitError, InputError
+from consensus_grading.translation import gettext as _
+
+Fitter = Literal["fixed-point", "gradient", "derivative-free"]
+Fixable = Literal["quality", "competence", "additive", "multiplicative"]
+Fixing = Mapping[Fixable, Literal["partial", "full"]]
+
+# Powell's method takes time with the square of this, and a minute or so at the limit.
+MOST_DERIVATIVE_FREE = 400
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Figures are in points. Reading one from a fit that did not converge raises FitError."""
+
+    bias: Bias
+    has_easiness: bool
+    status: Status
+    problem: Problem = field(repr=False)
+    reached: Parameters = field(repr=False)
+
+    @property
+    def reason(self) -> str:
+        """Why the fit cannot be used, or nothing."""
+        return failure_reason(self.status)
+
+    @property
+    def values(self) -> Parameters:
+        if self.status != "converged":
+            raise FitError(self.reason)
+        return self.reached
+
+    @property
+    def quality(self) -> Floats:
+        return self.values.quality * self.problem.data.span
+
+    @property
+    def competence(self) -> Floats:
+        return self.values.competence / self._rater_span**2
+
+    @property
+    def additive(self) -> Floats:
+        return self.values.additive * self._rater_span
+
+    @property
+    def multiplicative(self) -> Floats:
+        return self.values.multiplicative
+
+    @property
+    def easiness(self) -> Floats:
+        return self.values.easiness
+
+    @property
+    def minimum_possible_error(self) -> Floats:
+        """Per review."""
+        return self.problem.minimum_possible_error(self.values) * self._review_span
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.problem.log_likelihood(self.values) - float(np.log(self._review_span).sum())
+
+    @property
+    def parameters(self) -> int:
+        """Counted as in the paper's tables: fixed ones too, since they come from the same scores."""
+        return _count(self.problem.data, self.bias, self.has_easiness)
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.parameters - 2 * self.log_likelihood
+
+    @cached_property
+    def _review_span(self) -> Floats:
+        return self.problem.data.span[self.problem.data.item]
+
+    @cached_property
+    def _rater_span(self) -> Floats:
+        return means(self.problem.data.rater, self._review_span, 0)
+
+
+def failure_reason(status: str) -> str:
+    if status == "converged":
+        return ""
+    if status == "collapsed":
+        cause = _(
+            "This model collapsed: it came to copy some raters' scores exactly and to trust those raters without "
+            "limit. It needs many ratings from every rater and for every submission."
+        )
+    else:
+        cause = _("This model did not converge: its grades were still moving when the fit ended.")
+    return cause + " " + _("Use the default method, “consensus”, which is made for few ratings.")
+
+
+def fit_model(
+    rater: ArrayLike,
+    item: ArrayLike,
+    score: ArrayLike,
+    scale: Scale,
+    *,
+    bias: Bias = "weighted",
+    easiness: bool = False,
+    fitter: Fitter = "fixed-point",
+    fix: Fixing | None = None,
+    most_rounds: int | None = None,
+) -> Fit:
+    """Fit three parallel arrays, with NaN for a missing score. Results follow the sorted ids that have a score.
+
+    `fix` holds the first ("partial") or every ("full") parameter of a kind at its value in the model with no bias.
+    """
+    raters, items, scores = np.asarray(rater), np.asarray(item), np.asarray(score, np.float64)
+    if scores.ndim != 1 or not raters.shape == items.shape == scores.shape:
+        raise InputError(_("Every score needs one rater and one submission."))
+    given = ~np.isnan(scores)
+    if not given.any():
+        raise InputError(_("There are no peer ratings to grade."))
+    if scores[given].min() < scale.low or scores[given].max() > scale.high:
+        raise InputError(_("Scores must lie between %(low)g and %(high)g.") % {"low": scale.low, "high": scale.high})
+    rater_codes, item_codes = (np.unique(ids[given], return_inverse=True)[1] for ids in (raters, items))
+    span = np.full(item_codes.max() + 1, float(scale.span))
+    data = Data(rater_codes, item_codes, scores[given] / scale.span, scale.low / span, span)
+    return Models(data, fitter, fix or {}, most_rounds).fit(bias, easiness)
+
+
+class Models:
+    """The models of one set of ratings. Each starts from the fit of a smaller one, as in section 3.3."""
+
+    def __init__(self, data: Data, fitter: Fitter, fix: Fixing, most_rounds: int | None = None) -> None:
+        _require([fitter], get_args(Fitter))
+        _require(list(fix), get_args(Fixable))
+        _require(list(fix.values()), ("partial", "full"))
+        self.data, self.fitter, self.fix, self.most_rounds = data, fitter, fix, most_rounds
+        self._fits: dict[tuple[Bias, bool], Fit] = {}
+
+    def fit(self, bias: Bias, easiness: bool) -> Fit:
+        _require([bias], get_args(Bias))
+        if self.fitter == "derivative-free" and _count(self.data, bias, easiness) > MOST_DERIVATIVE_FREE:
+            message = _("Derivative-free fitting takes at most %(most)s parameters. Use another fitter.")
+            raise InputError(message % {"most": MOST_DERIVATIVE_FREE})
+        if (bias, easiness) not in self._fits:
+            self._fits[bias, easiness] = self._fit(bias, easiness)
+        return self._fits[bias, easiness]
+
+    def _fit(self, bias: Bias, easiness: bool) -> Fit:
+        data, smallest = self.data, bias == "none" and not easiness
+        problem = Problem(data, bias == "weighted", self._free(bias, easiness, {} if smallest else self.fix))
+        raters, items = np.ones(len(data.rater_reviews)), np.ones(len(data.low))
+        start = Parameters(data.item_mean, raters / (data.plain_variance + TINY), 0 * raters, raters, items)
+        if easiness or (self.fix and not smallest):
+            smaller = self.fit(bias if easiness else "none", False)
+            if smaller.status != "converged":
+                return Fit(bias, easiness, smaller.status, problem, smaller.reached)
+            start = smaller.reached
+        if data.plain_variance < 1e-20:  # Everyone agrees exactly, so nobody has any noise.
+            return Fit(bias, easiness, "collapsed", problem, start)
+        if not np.concatenate(problem.free).any():
+            return Fit(bias, easiness, "converged", problem, start)
+        if self.fitter == "fixed-point":
+            values, status = fixed_point.fit(problem, start, self.most_rounds)
+        else:
+            from consensus_grading.consensus.paper import numeric
+
+            values, status = numeric.fit(problem, start, self.most_rounds, self.fitter)
+        if status == "converged" and bias not in ("none", "weighted") and set(self.fix) <= {"competence"}:
+            values = self._centred(values)
+        return Fit(bias, easiness, status, problem, values)
+
+    def _free(self, bias: Bias, easiness: bool, fix: Fixing) -> Free:
+        raters, items = len(self.data.rater_reviews), len(self.data.low)
+        free = Free(
+            quality=np.ones(items, bool),
+            competence=np.ones(raters, bool),
+            additive=np.full(raters, bias in ("additive", "both", "weighted")),
+            multiplicative=np.full(raters, bias in ("multiplicative", "both")),
+            easiness=np.full(items, easiness),
+        )
+        for name, how in fix.items():
+            getattr(free, name)[: 1 if how == "partial" else None] = False
+        return free
+
+    @cached_property
+    def _groups(self) -> Codes:
+        return linked_groups(self.data.rater, self.data.item)
+
+    def _centred(self, values: Parameters) -> Parameters:
+        """Among equally likely answers, the one in which the average review of each linked group has no bias."""
+        data, group = self.data, self._groups
+        rater_group, item_group = np.empty_like(data.rater_reviews), np.empty_like(data.item_reviews)
+        rater_group[data.rater], item_group[data.item] = group, group
+        stretch = means(group, values.multiplicative[data.rater], 0)
+        shift = means(group, values.additive[data.rater], 0)
+        multiplicative = values.multiplicative / stretch[rater_group]
+        return values._replace(
+            quality=values.quality * stretch[item_group] + shift[item_group],
+            additive=values.additive - multiplicative * shift[rater_group],
+            multiplicative=multiplicative,
+        )
+
+
+def _count(data: Data, bias: Bias, easiness: bool) -> int:
+    return len(data.low) * (1 + easiness) + len(data.rater_reviews) * (1 + (bias != "none") + (bias == "both"))
+
+
+def _require(given: list[str], known: tuple[str, ...]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(_("“%(name)s” is not one of: %(known)s.") % {"name": name, "known": ", ".join(known)})
