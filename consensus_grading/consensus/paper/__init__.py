@@ -3,7 +3,7 @@
 Equation numbers in this package are the paper's. docs/paper-models.md is the manual.
 """
 
-from consensus_grading.consensus.paper.fit import Fit, fit_model
+from consensus_grading.consensus.paper.fit import Fit, Options, fit_model
 from consensus_grading.consensus.paper.methods import comparison_table, estimate, fit_all
 
-__all__ = ["Fit", "comparison_table", "estimate", "fit_all", "fit_model"]
+__all__ = ["Fit", "Options", "comparison_table", "estimate", "fit_all", "fit_model"]

@@ -25,6 +25,23 @@ MOST_DERIVATIVE_FREE = 400
 
 
 @dataclass(frozen=True)
+class Options:
+    """`fit_model` explains these."""
+
+    fitter: Fitter = "fixed-point"
+    fix: Fixing = field(default_factory=dict)
+    most_competence: float = np.inf
+    most_rounds: int | None = None
+
+    def __post_init__(self) -> None:
+        _require([self.fitter], get_args(Fitter))
+        _require(list(self.fix), get_args(Fixable))
+        _require(list(self.fix.values()), ("partial", "full"))
+        if not self.most_competence > 0:
+            raise InputError(_("The cap on competence must be above zero."))
+
+
+@dataclass(frozen=True)
 class Fit:
     """Figures are in points. Reading one from a fit that did not converge raises FitError."""
 
@@ -51,11 +68,11 @@ class Fit:
 
     @property
     def competence(self) -> Floats:
-        return self.values.competence / self._rater_span**2
+        return self.values.competence / self.problem.data.rater_span**2
 
     @property
     def additive(self) -> Floats:
-        return self.values.additive * self._rater_span
+        return self.values.additive * self.problem.data.rater_span
 
     @property
     def multiplicative(self) -> Floats:
@@ -87,10 +104,6 @@ class Fit:
     def _review_span(self) -> Floats:
         return self.problem.data.span[self.problem.data.item]
 
-    @cached_property
-    def _rater_span(self) -> Floats:
-        return means(self.problem.data.rater, self._review_span, 0)
-
 
 def failure_reason(status: str) -> str:
     if status == "converged":
@@ -115,11 +128,13 @@ def fit_model(
     easiness: bool = False,
     fitter: Fitter = "fixed-point",
     fix: Fixing | None = None,
+    most_competence: float = np.inf,
     most_rounds: int | None = None,
 ) -> Fit:
     """Fit three parallel arrays, with NaN for a missing score. Results follow the sorted ids that have a score.
 
     `fix` holds the first ("partial") or every ("full") parameter of a kind at its value in the model with no bias.
+    `most_competence` caps each rater's precision, in 1 / points².
     """
     raters, items, scores = np.asarray(rater), np.asarray(item), np.asarray(score, np.float64)
     if scores.ndim != 1 or not raters.shape == items.shape == scores.shape:
@@ -132,22 +147,19 @@ def fit_model(
     rater_codes, item_codes = (np.unique(ids[given], return_inverse=True)[1] for ids in (raters, items))
     span = np.full(item_codes.max() + 1, float(scale.span))
     data = Data(rater_codes, item_codes, scores[given] / scale.span, scale.low / span, span)
-    return Models(data, fitter, fix or {}, most_rounds).fit(bias, easiness)
+    return Models(data, Options(fitter, fix or {}, most_competence, most_rounds)).fit(bias, easiness)
 
 
 class Models:
     """The models of one set of ratings. Each starts from the fit of a smaller one, as in section 3.3."""
 
-    def __init__(self, data: Data, fitter: Fitter, fix: Fixing, most_rounds: int | None = None) -> None:
-        _require([fitter], get_args(Fitter))
-        _require(list(fix), get_args(Fixable))
-        _require(list(fix.values()), ("partial", "full"))
-        self.data, self.fitter, self.fix, self.most_rounds = data, fitter, fix, most_rounds
+    def __init__(self, data: Data, options: Options) -> None:
+        self.data, self.options = data, options
         self._fits: dict[tuple[Bias, bool], Fit] = {}
 
     def fit(self, bias: Bias, easiness: bool) -> Fit:
         _require([bias], get_args(Bias))
-        if self.fitter == "derivative-free" and _count(self.data, bias, easiness) > MOST_DERIVATIVE_FREE:
+        if self.options.fitter == "derivative-free" and _count(self.data, bias, easiness) > MOST_DERIVATIVE_FREE:
             message = _("Derivative-free fitting takes at most %(most)s parameters. Use another fitter.")
             raise InputError(message % {"most": MOST_DERIVATIVE_FREE})
         if (bias, easiness) not in self._fits:
@@ -155,11 +167,12 @@ class Models:
         return self._fits[bias, easiness]
 
     def _fit(self, bias: Bias, easiness: bool) -> Fit:
-        data, smallest = self.data, bias == "none" and not easiness
-        problem = Problem(data, bias == "weighted", self._free(bias, easiness, {} if smallest else self.fix))
+        data, options, smallest = self.data, self.options, bias == "none" and not easiness
+        cap = options.most_competence * data.rater_span**2
+        problem = Problem(data, bias == "weighted", self._free(bias, easiness, {} if smallest else options.fix), cap)
         raters, items = np.ones(len(data.rater_reviews)), np.ones(len(data.low))
-        start = Parameters(data.item_mean, raters / (data.plain_variance + TINY), 0 * raters, raters, items)
-        if easiness or (self.fix and not smallest):
+        start = Parameters(data.item_mean, np.minimum(1 / (data.plain_variance + TINY), cap), 0 * raters, raters, items)
+        if easiness or (options.fix and not smallest):
             smaller = self.fit(bias if easiness else "none", False)
             if smaller.status != "converged":
                 return Fit(bias, easiness, smaller.status, problem, smaller.reached)
@@ -168,13 +181,13 @@ class Models:
             return Fit(bias, easiness, "collapsed", problem, start)
         if not np.concatenate(problem.free).any():
             return Fit(bias, easiness, "converged", problem, start)
-        if self.fitter == "fixed-point":
-            values, status = fixed_point.fit(problem, start, self.most_rounds)
+        if options.fitter == "fixed-point":
+            values, status = fixed_point.fit(problem, start, options.most_rounds)
         else:
             from consensus_grading.consensus.paper import numeric
 
-            values, status = numeric.fit(problem, start, self.most_rounds, self.fitter)
-        if status == "converged" and bias not in ("none", "weighted") and set(self.fix) <= {"competence"}:
+            values, status = numeric.fit(problem, start, options.most_rounds, options.fitter)
+        if status == "converged" and bias not in ("none", "weighted") and set(options.fix) <= {"competence"}:
             values = self._centred(values)
         return Fit(bias, easiness, status, problem, values)
 

@@ -15,7 +15,7 @@ def fit(problem: Problem, start: Parameters, most_rounds: int | None) -> tuple[P
         first = _sweep(problem, values)
         if problem.collapsed(first).any():
             return first, "collapsed"
-        if np.abs(_flat(first) - _flat(values)).max() < TOLERANCE:
+        if np.abs(first.flat() - values.flat()).max() < TOLERANCE:
             return first, "converged"
         values = _leap(problem, values, first, _sweep(problem, first))
     return values, "not converged"
@@ -37,7 +37,8 @@ def _sweep(problem: Problem, values: Parameters) -> Parameters:
     # Equations 23 and 29.
     squares = (data.score - offset - slope * quality[data.item]) ** 2 + TINY
     competence = data.rater_reviews / data.by_rater(values.easiness[data.item] * squares)
-    competence = np.where(free.competence, problem.pinned(competence, values.competence), values.competence)
+    competence = np.minimum(problem.pinned(competence, values.competence), problem.most_competence)
+    competence = np.where(free.competence, competence, values.competence)
     easiness = values.easiness
     if free.easiness.any():
         easiness = np.minimum(data.item_reviews / data.by_item(competence[data.rater] * squares), MOST_EASINESS)
@@ -45,7 +46,7 @@ def _sweep(problem: Problem, values: Parameters) -> Parameters:
 
 
 def weighted_bias(problem: Problem, values: Parameters) -> Floats:
-    """Equation 26, with its sign mended. The likelihood has a kink at zero, so each side is solved and the better kept."""
+    """Equation 26, with its sign mended. Each side of the kink at zero is solved, and the better kept."""
     data = problem.data
     quality, easiness = values.quality[data.item], values.easiness[data.item]
     best, best_gain = np.zeros_like(values.additive), np.zeros_like(values.additive)
@@ -75,26 +76,20 @@ def _linear_bias(problem: Problem, values: Parameters) -> Parameters:
     return values._replace(additive=additive, multiplicative=slope)
 
 
-def _flat(values: Parameters) -> Floats:
-    return np.concatenate(values._replace(competence=np.log(values.competence), easiness=np.log(values.easiness)))
-
-
 def _leap(problem: Problem, start: Parameters, first: Parameters, second: Parameters) -> Parameters:
     """Extrapolate two sweeps (Varadhan and Roland's SQUAREM), where that raises the likelihood.
 
     Plain sweeps need thousands of rounds to cross the almost flat ridge on which biases trade with quality.
     """
-    origin = _flat(start)
-    step = _flat(first) - origin
-    bend = _flat(second) - origin - 2 * step
+    origin = start.flat()
+    step = first.flat() - origin
+    bend = second.flat() - origin - 2 * step
     stride, reached = float(np.sqrt(step @ step / (bend @ bend + TINY))), problem.log_likelihood(second)
     for length in (stride, stride / 4, stride / 16):
         move = 2 * length * step + length**2 * bend
         # A short leap cannot land in the pit of a collapse from the slope of a true maximum.
         if length > 1 and np.abs(move).max() < 0.2:
-            ahead = Parameters(*np.split(origin + move, np.cumsum([len(part) for part in start])[:-1]))
-            ahead = ahead._replace(competence=np.exp(ahead.competence), easiness=np.exp(ahead.easiness))
-            ahead = _sweep(problem, ahead)
+            ahead = _sweep(problem, start.from_flat(origin + move))
             if problem.log_likelihood(ahead) >= reached:
                 return ahead
     return second

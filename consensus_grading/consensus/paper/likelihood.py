@@ -41,6 +41,10 @@ class Data:
         return self.low[self.item]
 
     @cached_property
+    def rater_span(self) -> Floats:
+        return means(self.rater, self.span[self.item], 0)
+
+    @cached_property
     def item_mean(self) -> Floats:
         return means(self.item, self.score, len(self.low))
 
@@ -63,6 +67,14 @@ class Parameters(NamedTuple):
     multiplicative: Floats  # b_M, per rater
     easiness: Floats  # beta, per item
 
+    def flat(self) -> Floats:
+        """As one vector, with the logarithms of competence and easiness."""
+        return np.concatenate(self._replace(competence=np.log(self.competence), easiness=np.log(self.easiness)))
+
+    def from_flat(self, flat: Floats) -> "Parameters":
+        values = Parameters(*np.split(flat, np.cumsum([len(part) for part in self[:-1]])))
+        return values._replace(competence=np.exp(values.competence), easiness=np.exp(values.easiness))
+
 
 class Free(NamedTuple):
     """Which parameters a fitter may move. A model without some kind of bias holds it at its neutral value."""
@@ -79,14 +91,15 @@ class Problem:
     data: Data
     weighted: bool
     free: Free
+    most_competence: Floats  # per rater
 
     @cached_property
     def pins_competence(self) -> bool:
         """Competence and easiness trade scale, so the cap on easiness means nothing until one of them is pinned.
 
-        Unless a competence is fixed, their geometric mean over the reviews stays where it started.
+        Unless a competence is fixed or capped, their geometric mean over the reviews stays where it started.
         """
-        return bool(self.free.easiness.any() and self.free.competence.all())
+        return bool(self.free.easiness.any() and self.free.competence.all() and np.isinf(self.most_competence).all())
 
     def pinned(self, competence: Floats, start: Floats) -> Floats:
         if not self.pins_competence:

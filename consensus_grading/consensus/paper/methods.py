@@ -8,7 +8,7 @@ import polars as pl
 
 from consensus_grading.consensus.arrays import means
 from consensus_grading.consensus.estimate import Estimate
-from consensus_grading.consensus.paper.fit import Fit, Fitter, Fixing, Models
+from consensus_grading.consensus.paper.fit import Fit, Models, Options
 from consensus_grading.consensus.paper.likelihood import Bias, Data
 from consensus_grading.consensus.ratings import Ratings
 
@@ -24,15 +24,15 @@ MODELS: dict[str, tuple[Bias, bool]] = {
 }
 
 
-def _models(ratings: Ratings, fitter: Fitter = "fixed-point", fix: Fixing | None = None) -> Models:
+def _models(ratings: Ratings, options: Options | None = None) -> Models:
     low = ratings.item_low / ratings.item_span
     data = Data(ratings.rater, ratings.item, low[ratings.item] + ratings.share, low, ratings.item_span)
-    return Models(data, fitter, fix or {})
+    return Models(data, options or Options())
 
 
-def fit_all(ratings: Ratings, fitter: Fitter = "fixed-point", fix: Fixing | None = None) -> Iterator[Fit]:
+def fit_all(ratings: Ratings, options: Options | None = None) -> Iterator[Fit]:
     """All ten models, one at a time."""
-    models = _models(ratings, fitter, fix)
+    models = _models(ratings, options)
     return (models.fit(*model) for model in MODELS.values())
 
 

@@ -25,8 +25,7 @@ class Search:
         self.problem, self.start, self.lenient = problem, start, lenient
         data, precision = problem.data, problem.precision(start)
         self.free = np.concatenate(problem.free)
-        self.cuts = np.cumsum([len(part) for part in start])[:-1]
-        self.origin = np.concatenate(start._replace(competence=np.log(start.competence), easiness=np.log(start.easiness)))
+        self.origin = start.flat()
         stiffness = Parameters(
             quality=data.by_item(precision),
             competence=data.rater_reviews / 2,
@@ -36,7 +35,9 @@ class Search:
         )
         self.unit = 1 / np.sqrt(np.concatenate(stiffness)[self.free])
         least = Parameters(*(np.full(len(part), -np.inf) for part in start))
-        most = Parameters(*(-part for part in least))._replace(easiness=np.full(len(data.low), np.log(MOST_EASINESS)))
+        most = Parameters(*(-part for part in least))._replace(
+            competence=np.log(problem.most_competence), easiness=np.full(len(data.low), np.log(MOST_EASINESS))
+        )
         if problem.weighted:
             least = least._replace(quality=data.low, additive=lenient - 1.0)
             most = most._replace(quality=data.low + 1, additive=lenient + 0.0)
@@ -45,9 +46,8 @@ class Search:
     def values(self, point: Floats) -> Parameters:
         flat = self.origin.copy()
         flat[self.free] += self.unit * point
-        values = Parameters(*np.split(flat, self.cuts))
-        competence = self.problem.pinned(np.exp(values.competence), self.start.competence)
-        return values._replace(competence=competence, easiness=np.exp(values.easiness))
+        values = self.start.from_flat(flat)
+        return values._replace(competence=self.problem.pinned(values.competence, self.start.competence))
 
     def loss_and_gradient(self, point: Floats) -> tuple[float, Floats]:
         problem, values = self.problem, self.values(point)
