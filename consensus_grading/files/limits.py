@@ -1,0 +1,23 @@
+"""How much a file may hold. Past these it is refused before it can exhaust the memory."""
+
+from consensus_grading.errors import InputError
+from consensus_grading.translation import gettext as _
+
+MEGABYTE = 1 << 20
+MAX_BYTES = 400 * MEGABYTE
+MAX_COLUMNS = 5_000
+MAX_CELLS = 50_000_000
+SPREADSHEET_MEMORY = 1024 * MEGABYTE
+SPREADSHEET_SECONDS = 60
+
+
+def check_size(size: int, limit: int = MAX_BYTES) -> None:
+    if size > limit:
+        message = _("The file holds more than %(limit)s MB. Split it into smaller files.")
+        raise InputError(message % {"limit": limit // MEGABYTE})
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        message = _("The table has more than %(columns)s columns or %(cells)s cells. Split it into smaller files.")
+        raise InputError(message % {"columns": f"{MAX_COLUMNS:,}", "cells": f"{MAX_CELLS:,}"})

@@ -1,0 +1,70 @@
+"""Class lists: one's own, or the gradebook that a learning platform exports."""
+
+import polars as pl
+
+from consensus_grading.errors import InputError
+from consensus_grading.files.headings import simplified
+from consensus_grading.files.ids import EMAIL, check_ids
+from consensus_grading.files.problems import Problems, at_rows, quoted
+from consensus_grading.files.sheet import ReadOptions, Sheet, Source, open_sheet
+from consensus_grading.files.tables import TableFile
+from consensus_grading.translation import gettext as _
+
+ROLES = ("email", "username", "id", "first_name", "last_name", "name", "role", "group")
+COLUMNS = ("id", "email", "username", "name", "role", "group")
+CANVAS_NOT_STUDENTS = ("Points Possible", "Student, Test", "Test Student")
+
+
+def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile:
+    """One row per person: text id, email, username, name, role and group, and `row`.
+
+    `id` is always filled: by the username or the email, where there is no other.
+    """
+    sheet = open_sheet(source, options)
+    table = people_in(sheet, options).drop_nulls("listed").select(*COLUMNS, "row")
+    if table.is_empty():
+        raise InputError(_("The file lists nobody."))
+    problems = Problems()
+    problems.add(table.filter(pl.col("id").is_null())["row"], _("there is no id, username or email."))
+    check_ids(table, list(COLUMNS), problems)
+    problems.add_each(table.filter(~pl.col("email").str.contains(EMAIL)).select("email", "row"), _not_an_email)
+    is_first = pl.struct("id", "email").is_first_distinct()
+    repeats, table = table.filter(~is_first)["row"], table.filter(is_first)
+    shared = [table.drop_nulls(key).filter(pl.col(key).is_duplicated()).select("row", value=key) for key in COLUMNS[:2]]
+    problems.add_each(pl.concat(shared).unique(maintain_order=True), _shared)
+    problems.raise_if_any()
+    notes = [at_rows(repeats, _("this person is already listed above."))] if len(repeats) else []
+    return TableFile(table, (*sheet.notes, *notes))
+
+
+def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
+    """Who each row of the sheet is about, unchecked. `listed` is null in rows that are not about a student."""
+    found = sheet.find(ROLES, options.columns if options else {})
+    if not (found["id"] or found["email"] or found["username"]):
+        raise InputError([sheet.missing("id"), _("A class list needs a column of ids, usernames or email addresses.")])
+    table = pl.DataFrame([*(sheet.only(role, found[role]) for role in ROLES), sheet.rows])
+    headings = {simplified(heading): heading for heading in sheet.columns}
+    if "endoflineindicator" in headings:  # Brightspace
+        table = table.with_columns(pl.col("id", "username").str.strip_prefix("#").replace("", None))
+    if "sisuserid" in headings and "id" in headings:  # Canvas has its own id for those without a student number.
+        table = table.with_columns(pl.col("id").fill_null(sheet.columns[headings["id"]]))
+    parts = pl.concat_str("first_name", "last_name", separator=" ", ignore_nulls=True).replace("", None)
+    login_email = pl.when(pl.col("username").str.contains(EMAIL)).then("username")
+    table = table.with_columns(
+        name=pl.coalesce(parts, "name") if found["first_name"] and found["last_name"] else pl.coalesce("name", parts),
+        email=pl.coalesce("email", login_email).str.to_lowercase(),
+    )
+    is_email = pl.col("id").str.contains(EMAIL)
+    table = table.with_columns(id=pl.coalesce("id", "username", "email")).with_columns(
+        id=pl.when(is_email).then(pl.col("id").str.to_lowercase()).otherwise("id")
+    )
+    is_student = pl.coalesce("id", "name").is_not_null() & ~pl.col("name").is_in(CANVAS_NOT_STUDENTS).fill_null(False)
+    return table.with_columns(listed=pl.when(is_student).then(True))
+
+
+def _not_an_email(text: str) -> str:
+    return _("%(text)s is not an email address.") % {"text": quoted(text)}
+
+
+def _shared(text: str) -> str:
+    return _("%(text)s is given for more than one person.") % {"text": quoted(text)}

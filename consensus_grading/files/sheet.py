@@ -1,0 +1,166 @@
+"""Any file of rows and columns, as text under its headings. Every reader starts here."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from consensus_grading.errors import InputError
+from consensus_grading.files.delimited import decode, split_cells
+from consensus_grading.files.headings import headings_for, is_known, simplified
+from consensus_grading.files.limits import MAX_BYTES, check_size
+from consensus_grading.files.problems import at_rows, listing, quoted
+from consensus_grading.files.spreadsheets import is_spreadsheet, sheets_as_csv
+from consensus_grading.translation import gettext as _
+
+ROWS_SEARCHED = 40
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a person can tell us about their file. Whatever is left out is recognised."""
+
+    encoding: str | None = None
+    sheet: str | None = None
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Role to headings. No headings: no such column.
+    labels: Mapping[str, float] = field(default_factory=dict)  # Such as {"Good": 4}
+    grid: bool | None = None  # Whether the score columns are raters or submissions, rather than criteria.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: dict[str, pl.Series]  # By heading. Cells are trimmed, and null if blank.
+    rows: pl.Series  # The numbers that a spreadsheet program shows beside them.
+    notes: tuple[str, ...] = ()
+
+    def heading(self, name: str) -> str:
+        """The heading that a person means by `name`."""
+        found = [name] if name in self.columns else [h for h in self.columns if simplified(h) == simplified(name)]
+        if len(found) != 1:
+            message = _("There is no column %(name)s. The columns are %(columns)s.")
+            raise InputError(message % {"name": quoted(name), "columns": listing(self.columns)})
+        return found[0]
+
+    def find(self, roles: Sequence[str], given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        """The headings for each role: those given, or else the usual spellings. No column gets two roles by a guess."""
+        found = {role: [self.heading(name) for name in given[role]] for role in roles if role in given}
+        for role in roles:
+            taken = {heading for headings in found.values() for heading in headings}
+            found.setdefault(role, headings_for(role, (h for h in self.columns if h not in taken)))
+        return found
+
+    def only(self, role: str, headings: Sequence[str]) -> pl.Series:
+        """The one column of a role, or blanks if it has none."""
+        if not headings:
+            return pl.repeat(None, len(self.rows), dtype=pl.String, eager=True).alias(role)
+        if any(not self.columns[other].equals(self.columns[headings[0]]) for other in headings[1:]):
+            message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
+            raise InputError(message % {"role": quoted(role), "columns": listing(headings)})
+        return self.columns[headings[0]].alias(role)
+
+    def missing(self, role: str) -> str:
+        message = _("No column was recognised as %(role)s. Choose or rename one of %(columns)s.")
+        return message % {"role": quoted(role), "columns": listing(self.columns)}
+
+    def filter(self, keep: pl.Series) -> "Sheet":
+        columns = {heading: cells.filter(keep) for heading, cells in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows.filter(keep))
+
+
+Source = Path | bytes | Sheet
+
+
+class SeveralSheets(InputError):
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        super().__init__(_("Several sheets hold a table: %(names)s. Choose one.") % {"names": listing(names)})
+
+
+def open_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
+    """The kind of file is told from its content: Blackboard, for one, names tab-separated text `.xls`."""
+    if isinstance(source, Sheet):
+        return source
+    options = options or ReadOptions()
+    data = _load(source)
+    if not is_spreadsheet(data):
+        text, notes = decode(data, options.encoding)
+        return replace(_under_headings(_cells(text), options, delimited=True), notes=tuple(notes))
+    sheets = {name: _cells(text) for name, text in sheets_as_csv(data).items()}
+    name = _choose_sheet(sheets, options)
+    notes = [_("Only the sheet %(name)s was read.") % {"name": quoted(name)}] if len(sheets) > 1 else []
+    return replace(_under_headings(sheets[name], options, delimited=False), notes=tuple(notes))
+
+
+def _load(source: Path | bytes) -> bytes:
+    if isinstance(source, Path):
+        check_size(source.stat().st_size)
+        with source.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)  # A pipe has no size.
+    check_size(len(source))
+    return source
+
+
+def _cells(text: str) -> pl.DataFrame:
+    """The rows that are not blank, with their number in the last column."""
+    for invisible in "\0\ufeff\u200b":
+        text = text.replace(invisible, "")
+    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " "))).lazy()
+    trimmed = pl.all().str.strip_chars()
+    cells = cells.select(pl.when(trimmed != "").then(trimmed), row=pl.int_range(1, pl.len() + 1))
+    return cells.filter(pl.any_horizontal(pl.exclude("row").is_not_null())).collect()
+
+
+def _choose_sheet(sheets: Mapping[str, pl.DataFrame], options: ReadOptions) -> str:
+    if options.sheet:
+        for name in sheets:
+            if name.casefold() == options.sheet.casefold():
+                return name
+        message = _("There is no sheet %(name)s. The sheets are %(names)s.")
+        raise InputError(message % {"name": quoted(options.sheet), "names": listing(sheets)})
+    if not sheets:
+        raise InputError(_("The file is empty."))
+    tables = [name for name, cells in sheets.items() if cells.height > 1 and cells.width > 2] or list(sheets)[:1]
+    likely = [name for name in tables if max(_known_per_row(sheets[name], options), default=0) > 2] or tables
+    if len(likely) > 1:
+        raise SeveralSheets(tables)
+    return likely[0]
+
+
+def _known_per_row(cells: pl.DataFrame, options: ReadOptions) -> list[int]:
+    given = {simplified(name) for names in options.columns.values() for name in names}
+    rows = cells.drop("row").head(ROWS_SEARCHED).iter_rows()
+    return [len({cell for cell in row if cell and (is_known(cell) or simplified(cell[:200]) in given)}) for row in rows]
+
+
+def _heading_row(cells: pl.DataFrame, options: ReadOptions) -> int:
+    """Of the rows as wide as the table, the first; unless another has more of the usual headings."""
+    rows = cells.drop("row").head(ROWS_SEARCHED).rows()
+    spans = [max(place for place, cell in enumerate(row) if cell) for row in rows]
+    usual_span = sorted(spans)[len(spans) * 3 // 4]
+    known = _known_per_row(cells, options)
+    first_wide = next(index for index, span in enumerate(spans) if span >= usual_span)
+    return known.index(max(known)) if max(known) > 1 else first_wide
+
+
+def _under_headings(cells: pl.DataFrame, options: ReadOptions, *, delimited: bool) -> Sheet:
+    if cells.is_empty():
+        raise InputError(_("The file is empty."))
+    start = _heading_row(cells, options)
+    headings = dict(zip(cells.columns, cells.drop("row").row(start), strict=False))
+    named = [place for place, heading in headings.items() if heading]
+    # Files that were pasted together repeat their headings.
+    body = cells.slice(start + 1).filter(~pl.all_horizontal(pl.col(p).eq_missing(headings[p]) for p in named[:8]))
+    if delimited and (beyond := str(int(named[-1]) + 1)) in headings and body[beyond].count():
+        cause = _("there are more cells than headings. Put quotation marks around a cell that holds the separator.")
+        raise InputError(at_rows(body.filter(pl.col(beyond).is_not_null())["row"], cause))
+    columns: dict[str, pl.Series] = {}
+    for place, heading in headings.items():
+        if heading or body[place].count():
+            name = base = " ".join(heading.split()) if heading else f"(column {int(place) + 1})"
+            while name in columns:
+                name = f"{base} ({int(place) + 1})"
+                base = name
+            columns[name] = body[place]
+    return Sheet(columns, body["row"])

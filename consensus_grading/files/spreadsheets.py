@@ -1,0 +1,45 @@
+"""Opens xlsx, xls and ods files in a process of their own, with capped memory and time.
+
+A file of a few kilobytes can ask for gigabytes: by compression, by one cell in the far corner, or by a repeated row.
+The parser allocates first and aborts if it cannot, so no check inside this process would be enough.
+"""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from consensus_grading.errors import InputError
+from consensus_grading.files.limits import MAX_BYTES, SPREADSHEET_MEMORY, SPREADSHEET_SECONDS, check_size
+from consensus_grading.files.spreadsheet_process import UNREADABLE
+from consensus_grading.translation import gettext as _
+
+ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_spreadsheet(data: bytes) -> bool:
+    return data.startswith((ZIP, OLD_OFFICE))
+
+
+def sheets_as_csv(data: bytes) -> dict[str, str]:
+    """Each visible sheet that has cells, by its name."""
+    unreadable = _("The file is damaged, has a password, or is not a spreadsheet. Save it again as xlsx, ods or CSV.")
+    too_large = _("The spreadsheet is too large to open. Delete any cells far outside the table, or save it as CSV.")
+    if data.startswith(ZIP):
+        try:
+            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        except (zipfile.BadZipFile, NotImplementedError, ValueError):
+            raise InputError(unreadable) from None
+        check_size(sum(part.file_size for part in parts))
+    script = Path(__file__).with_name("spreadsheet_process.py")
+    command = [sys.executable, "-P", str(script), str(SPREADSHEET_MEMORY), str(MAX_BYTES)]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=SPREADSHEET_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise InputError(too_large) from None
+    if done.returncode:
+        raise InputError(unreadable if done.returncode == UNREADABLE else too_large)
+    sheets: dict[str, str] = json.loads(done.stdout)
+    return sheets
