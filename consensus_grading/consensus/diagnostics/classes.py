@@ -1,6 +1,7 @@
 """How far one assignment's ratings can be trusted, and where they cannot."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,8 @@ import polars as pl
 
 from consensus_grading import Consensus
 from consensus_grading.consensus.diagnostics import evidence
-from consensus_grading.consensus.diagnostics.reviews import WORK, scale_of, within
+from consensus_grading.consensus.diagnostics.reviews import scale_of, within
+from consensus_grading.consensus.links import linked_groups
 
 GOOD_RELIABILITY = 0.8
 # Scores closer than this share of the scale are no dispute, however well the rest of the class agrees.
@@ -55,10 +57,23 @@ class ClassReport:
     group_count: int
     groups: list[Group]
 
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "ClassReport":
+        hard_to_grade = [Disputed(**row) for row in stored["hard_to_grade"]]
+        return cls(**{**stored, "hard_to_grade": hard_to_grade, "groups": [Group(**row) for row in stored["groups"]]})
+
 
 def class_report(consensus: Consensus, assignment: object) -> ClassReport:
+    return class_reports(consensus, [assignment])[0]
+
+
+def class_reports(consensus: Consensus, assignments: Iterable[object]) -> list[ClassReport]:
+    reviews = consensus.reviews.with_columns(group=linked_groups(consensus.ratings.rater, consensus.ratings.item))
+    return [_report(consensus, assignment, reviews.filter(within(assignment))) for assignment in assignments]
+
+
+def _report(consensus: Consensus, assignment: object, reviews: pl.DataFrame) -> ClassReport:
     low, high = scale_of(consensus, assignment)
-    reviews = consensus.reviews.filter(within(assignment))
     grades = consensus.grades.filter(within(assignment))
     score = pl.col("score")
     work = reviews.group_by("submission").agg(
@@ -75,7 +90,7 @@ def class_report(consensus: Consensus, assignment: object) -> ClassReport:
         # The Spearman-Brown formula, solved for the number of ratings.
         needed = max(1, math.ceil(GOOD_RELIABILITY / (1 - GOOD_RELIABILITY) * (1 - single) / single - 1e-9))
     disputed = _disputed(work.join(grades.select("submission", "grade"), on="submission"), high - low)
-    groups = _groups(consensus.reviews, assignment)
+    groups = _groups(reviews)
     return ClassReport(
         low=low,
         high=high,
@@ -122,19 +137,9 @@ def _disputed(work: pl.DataFrame, span: float) -> pl.DataFrame:
     )
 
 
-def _groups(reviews: pl.DataFrame, assignment: object) -> pl.DataFrame:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    rater = reviews["rater"].rank("dense").to_numpy().astype(np.int64) - 1
-    work = reviews.select(pl.int_range(pl.len()).first().over(WORK)).to_series().to_numpy()
-    size = len(rater)
-    links = coo_array((np.ones(size, dtype=bool), (rater, work + size)), shape=(2 * size, 2 * size))
-    component = connected_components(links, directed=False)[1] if size else rater
+def _groups(reviews: pl.DataFrame) -> pl.DataFrame:
     return (
-        reviews.with_columns(group=component[rater])
-        .filter(within(assignment))
-        .group_by("group")
+        reviews.group_by("group")
         .agg(
             submissions=pl.col("submission").n_unique(),
             raters=pl.col("rater").n_unique(),

@@ -3,11 +3,10 @@
 import polars as pl
 
 from consensus_grading import Consensus
+from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.diagnostics.evidence import is_surprising
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
-
-WORK = ("assignment", "submission")
 
 
 def scale_of(consensus: Consensus, assignment: object) -> tuple[float, float]:

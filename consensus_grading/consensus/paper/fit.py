@@ -71,6 +71,12 @@ class Fit:
         return self.values.competence / self.problem.data.rater_span**2
 
     @property
+    def relative_competence(self) -> Floats:
+        """With 1 for the typical rater."""
+        logarithm = np.log(self.values.competence)
+        return np.exp(logarithm - logarithm.mean())
+
+    @property
     def additive(self) -> Floats:
         return self.values.additive * self.problem.data.rater_span
 

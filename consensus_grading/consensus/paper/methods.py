@@ -59,10 +59,7 @@ def comparison_table(fits: Iterable[Fit]) -> pl.DataFrame:
 
 def estimate(ratings: Ratings, method: str) -> Estimate:
     """Raises FitError for a model that collapses or does not converge."""
-    return estimate_from(ratings, _models(ratings).fit(*MODELS[method]))
-
-
-def estimate_from(ratings: Ratings, fit: Fit) -> Estimate:
+    fit = _models(ratings).fit(*MODELS[method])
     problem, data, values = fit.problem, fit.problem.data, fit.values
     offset, slope = problem.line(values)
     # Grading divides by the slope, which is zero for a rater whose scores say nothing about the work.
@@ -74,7 +71,6 @@ def estimate_from(ratings: Ratings, fit: Fit) -> Estimate:
     scatter = len(slope) / max(len(slope) - spent, 1) / problem.precision(values)
     variance = 1 / data.by_item(slope**2 / scatter)
     typical = means(ratings.item_assignment, quality, 0)[ratings.item_assignment[data.item]]
-    competence = np.log(values.competence)
     return Estimate(
         quality=quality,
         variance=variance,
@@ -83,6 +79,6 @@ def estimate_from(ratings: Ratings, fit: Fit) -> Estimate:
         scatter=scatter,
         bias=means(data.rater, offset + (slope - 1) * typical, 0),
         bias_variance=(fit.bias != "none") / data.by_rater(1 / (scatter + slope**2 * variance[data.item])),
-        competence=np.exp(competence - competence.mean()),
+        competence=fit.relative_competence,
         noise=np.sqrt(means(ratings.item_assignment[data.item], scatter, len(ratings.assignments))),
     )

@@ -1,0 +1,124 @@
+"""The stand-alone HTML pages. Each is one file that loads nothing else."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import polars as pl
+
+from consensus_grading import Consensus
+from consensus_grading.consensus import diagnostics
+from consensus_grading.consensus.diagnostics.reviews import within
+from consensus_grading.consensus.paper import Fit, comparison_table
+from consensus_grading.report import charts, models
+from consensus_grading.report import raters as rater_text
+
+if TYPE_CHECKING:
+    from consensus_grading.comments import CommentReport
+
+# A page stays quick to open. The CSV files beside it hold every row.
+MOST_ROWS = 500
+MOST_ASSIGNMENTS = 40
+MOST_FLAGS = 200
+MOST_TRENDS = 6
+
+
+def _figure(value: float | None, decimals: int = 1, sign: str = "") -> str:
+    return "–" if value is None else f"{value:{sign}z,.{decimals}f}".replace("-", "−")
+
+
+def _render(template: str, **context: Any) -> str:
+    loader = jinja2.PackageLoader("consensus_grading.report")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["figure"] = _figure
+    return environment.get_template(template).render(context)
+
+
+def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentReport | None") -> str:
+    """`raters` is the course's rater report."""
+    assignments = consensus.assignments.head(MOST_ASSIGNMENTS)
+    classes = diagnostics.class_reports(consensus, assignments["assignment"])
+    names, labelled = raters["rater"].to_list(), raters["label"].is_not_null()
+    noted = pl.col("label").is_not_null() | pl.any_horizontal("erratic", "same_score", "changed")
+    surprising = diagnostics.surprising_ratings(consensus)
+    return _render(
+        "grading.html",
+        consensus=consensus,
+        several=len(consensus.assignments) > 1,
+        assignments=[
+            _assignment(consensus, row, report) for row, report in zip(assignments.to_dicts(), classes, strict=True)
+        ],
+        rater_count=len(raters),
+        rater_totals=raters.select(
+            pl.col("erratic", "same_score", "changed").sum(),
+            harsh=(pl.col("label") == "harsh").sum(),
+            lenient=(pl.col("label") == "lenient").sum(),
+        ).row(0, named=True),
+        raters=raters.sort(~noted, -pl.col("bias").abs(), "rater").head(MOST_ROWS).to_dicts(),
+        rater_notes=rater_text.rater_notes,
+        bias_chart=rater_text.bias_chart(names, raters["bias"], raters["bias_low"], raters["bias_high"], labelled),
+        competence_chart=rater_text.competence_chart(names, raters["bias"], raters["competence"], labelled),
+        trend_chart=_trend_chart(consensus, raters),
+        surprising=surprising.head(MOST_FLAGS).to_dicts(),
+        surprising_count=len(surprising),
+        comments=comments,
+        flags=[] if comments is None else comments.flags.head(MOST_FLAGS).to_dicts(),
+        glossary=rater_text.glossary(),
+    )
+
+
+def _assignment(consensus: Consensus, row: dict[str, Any], report: diagnostics.ClassReport) -> dict[str, Any]:
+    grades = consensus.grades.filter(within(row["assignment"])).with_columns(change=pl.col("grade") - pl.col("mean"))
+    scale = row["low"], row["high"]
+    return row | {
+        "report": report,
+        "findings": rater_text.class_findings(report),
+        "count": len(grades),
+        "grades": grades.sort(-pl.col("change").abs(), "submission", nulls_last=True).head(MOST_ROWS).to_dicts(),
+        "spread_chart": charts.histogram(
+            grades["grade"], title="How the grades are spread", x_label="Grade", y_label="Submissions", limits=scale
+        ),
+        "change_chart": charts.scatter(
+            grades["mean"],
+            grades["grade"],
+            title="Each grade beside its peer average",
+            x_label="Peer average",
+            y_label="Grade",
+            labels=grades["submission"].to_list(),
+            highlight=grades["checked"],
+            highlight_label="Graded by staff",
+            diagonal=True,
+        ),
+    }
+
+
+def _trend_chart(consensus: Consensus, raters: pl.DataFrame) -> str:
+    changed = raters.filter("changed").sort(-pl.col("change"), "rater")["rater"].head(MOST_TRENDS)
+    if changed.is_empty():
+        return ""
+    trend, steps = diagnostics.rater_trend(consensus), consensus.assignments.select("assignment")
+    series = {
+        str(rater): steps.join(trend.filter(rater=pl.lit(rater)), on="assignment", how="left", maintain_order="left")[
+            "gap"
+        ]
+        for rater in changed
+    }
+    names = [str(name) for name in steps["assignment"]]
+    title = "Raters who changed between assignments"
+    return charts.lines(names, series, title=title, y_label="Points above the others", reference=0)
+
+
+def models_page(fits: Sequence[Fit]) -> str:
+    rows = [
+        row
+        | {
+            "title": models.model_title(fit.bias, fit.has_easiness),
+            "charts": [] if fit.reason else models.model_charts(models.plot_values(fit)),
+        }
+        for fit, row in zip(fits, comparison_table(fits).to_dicts(), strict=True)
+    ]
+    rows.sort(key=lambda row: (row["aic"] is None, row["aic"] or 0))
+    reasons = sorted({fit.reason for fit in fits} - {""})
+    return _render("models.html", rows=rows, reasons=reasons, glossary=models.model_glossary())
