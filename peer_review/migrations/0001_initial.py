@@ -1,0 +1,945 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=255, verbose_name="id")),
+                ("title", models.CharField(max_length=255, verbose_name="title")),
+                ("instructions", models.TextField(blank=True, verbose_name="instructions")),
+                ("low", models.FloatField(editable=False)),
+                ("high", models.FloatField(editable=False)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("grading", "Being graded"),
+                            ("graded", "Graded"),
+                            ("failed", "Grading failed"),
+                        ],
+                        default="open",
+                        editable=False,
+                        max_length=10,
+                    ),
+                ),
+                ("closes_at", models.DateTimeField(blank=True, null=True, verbose_name="grading closes")),
+                ("method", models.CharField(default="consensus", max_length=40, verbose_name="grading method")),
+                ("min_ratings", models.PositiveSmallIntegerField(default=2, verbose_name="fewest reviews for a grade")),
+                (
+                    "longest_wait_days",
+                    models.PositiveSmallIntegerField(blank=True, null=True, verbose_name="longest wait, in days"),
+                ),
+                ("auto_release", models.BooleanField(default=False, verbose_name="release grades automatically")),
+                (
+                    "rolling_minutes",
+                    models.PositiveIntegerField(
+                        blank=True, null=True, verbose_name="grade while open, every so many minutes"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("ratings_changed_at", models.DateTimeField(editable=False, null=True)),
+                ("closed_at", models.DateTimeField(editable=False, null=True)),
+                ("released_at", models.DateTimeField(editable=False, null=True)),
+                ("revision", models.PositiveIntegerField(default=0, editable=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Course",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("slug", models.SlugField(max_length=80, unique=True, verbose_name="short name")),
+                ("title", models.CharField(max_length=200, verbose_name="title")),
+                ("time_zone", models.CharField(default="UTC", max_length=64, verbose_name="time zone")),
+                (
+                    "language",
+                    models.CharField(default="en", max_length=12, verbose_name="language that students write in"),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("action", models.CharField(max_length=40)),
+                ("actor_kind", models.CharField(max_length=10)),
+                ("actor_key", models.BigIntegerField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                ("details", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="peer_review.course",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "audit entries",
+            },
+        ),
+        migrations.AddField(
+            model_name="assignment",
+            name="course",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="assignments",
+                to="peer_review.course",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Criterion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=255)),
+                ("title", models.CharField(max_length=255, verbose_name="criterion")),
+                ("description", models.TextField(blank=True, verbose_name="description")),
+                ("low", models.FloatField(verbose_name="lowest score")),
+                ("high", models.FloatField(verbose_name="highest score")),
+                ("weight", models.FloatField(default=1, verbose_name="weight")),
+                ("levels", models.JSONField(blank=True, default=list)),
+                ("comment_required", models.BooleanField(default=False, verbose_name="require a comment")),
+                ("position", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="criteria",
+                        to="peer_review.assignment",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "criteria",
+                "ordering": ["position", "id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="GradingRun",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Waiting for a worker"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("superseded", "Replaced by a newer run"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "stage",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (0, "Waiting to start"),
+                            (1, "Reading the ratings"),
+                            (2, "Comparing the reviewers"),
+                            (3, "Saving the grades"),
+                            (4, "Finished"),
+                        ],
+                        default=0,
+                    ),
+                ),
+                ("method", models.CharField(blank=True, max_length=40)),
+                ("method_version", models.CharField(blank=True, max_length=40)),
+                ("settings", models.JSONField(default=dict)),
+                ("inputs", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="peer_review.assignment",
+                    ),
+                ),
+            ],
+            options={
+                "get_latest_by": "number",
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=120)),
+                ("arguments", models.JSONField(default=dict)),
+                ("key", models.CharField(max_length=64)),
+                ("priority", models.IntegerField(default=0)),
+                ("run_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("leased_until", models.DateTimeField(null=True)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.course"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Override",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.FloatField()),
+                (
+                    "entry",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.auditentry"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Grade",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.FloatField(null=True)),
+                ("held", models.BooleanField(default=False)),
+                ("mean", models.FloatField(null=True)),
+                ("median", models.FloatField(null=True)),
+                ("ratings", models.PositiveIntegerField(default=0)),
+                ("adjustment", models.FloatField(null=True)),
+                ("check_priority", models.FloatField(null=True)),
+                ("released_value", models.FloatField(null=True)),
+                ("released_at", models.DateTimeField(null=True)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="grades",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "override",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="peer_review.override",
+                    ),
+                ),
+                (
+                    "released_override",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="peer_review.override",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rater",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("instructor", "Instructor"), ("assistant", "Assistant"), ("student", "Student")],
+                        default="student",
+                        max_length=10,
+                        verbose_name="role",
+                    ),
+                ),
+                ("external_id", models.CharField(max_length=255, verbose_name="id")),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="email")),
+                ("section", models.CharField(blank=True, max_length=100, verbose_name="section")),
+                ("enrolled", models.BooleanField(default=False)),
+                ("active", models.BooleanField(default=True)),
+                ("pass_version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="raters",
+                        to="peer_review.course",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="peer_review_raters",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="OutsideId",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.CharField(blank=True, max_length=255)),
+                ("value", models.CharField(max_length=255)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.course",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="outside_ids", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Authorship",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="authorships", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RaterResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("ratings", models.PositiveIntegerField()),
+                ("bias", models.FloatField()),
+                ("bias_low", models.FloatField()),
+                ("bias_high", models.FloatField()),
+                ("competence", models.FloatField()),
+                ("label", models.CharField(blank=True, max_length=10)),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rater_results",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="results", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Result",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("grade", models.FloatField()),
+                ("low", models.FloatField()),
+                ("high", models.FloatField()),
+                ("mean", models.FloatField(null=True)),
+                ("median", models.FloatField(null=True)),
+                ("ratings", models.PositiveIntegerField()),
+                ("reviewer_step", models.FloatField()),
+                ("class_step", models.FloatField()),
+                ("staff_step", models.FloatField()),
+                ("checked", models.BooleanField()),
+                ("criteria", models.JSONField()),
+                ("reviews", models.JSONField()),
+                ("fingerprint", models.BigIntegerField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="peer_review.gradingrun",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GradeVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveIntegerField()),
+                ("value", models.FloatField()),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="peer_review.auditentry",
+                    ),
+                ),
+                (
+                    "grade",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="peer_review.grade",
+                    ),
+                ),
+                (
+                    "result",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="peer_review.result",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="grade",
+            name="released_result",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="peer_review.result"
+            ),
+        ),
+        migrations.AddField(
+            model_name="grade",
+            name="result",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="peer_review.result"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("peer", "Peer review"),
+                            ("self", "Self-assessment"),
+                            ("spot_check", "Staff grade"),
+                            ("practice", "Practice"),
+                        ],
+                        default="peer",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("assigned", "Not started"),
+                            ("draft", "Draft"),
+                            ("submitted", "Submitted"),
+                            ("excluded", "Excluded"),
+                            ("void", "Void"),
+                        ],
+                        default="submitted",
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(blank=True, null=True)),
+                ("submitted_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviews",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviews",
+                        to="peer_review.rater",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rating",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("score", models.FloatField()),
+                ("low", models.FloatField(editable=False)),
+                ("high", models.FloatField(editable=False)),
+                (
+                    "criterion",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="ratings", to="peer_review.criterion"
+                    ),
+                ),
+                (
+                    "review",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="peer_review.review",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("for_author", models.BooleanField(default=False)),
+                (
+                    "visibility",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Not screened yet"),
+                            ("shown", "Shown"),
+                            ("held", "Hidden until staff look"),
+                            ("hidden", "Hidden by staff"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "criterion",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.criterion",
+                    ),
+                ),
+                (
+                    "review",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="peer_review.review"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=255, verbose_name="id")),
+                ("attempt", models.PositiveSmallIntegerField(default=1)),
+                ("text", models.TextField(blank=True)),
+                ("link", models.URLField(blank=True, max_length=2000)),
+                ("is_sample", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "authors",
+                    models.ManyToManyField(
+                        related_name="submissions", through="peer_review.Authorship", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="submission",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="reviews", to="peer_review.submission"
+            ),
+        ),
+        migrations.AddField(
+            model_name="result",
+            name="submission",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="results", to="peer_review.submission"
+            ),
+        ),
+        migrations.AddField(
+            model_name="override",
+            name="submission",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="overrides", to="peer_review.submission"
+            ),
+        ),
+        migrations.AddField(
+            model_name="grade",
+            name="submission",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="grade", to="peer_review.submission"
+            ),
+        ),
+        migrations.AddField(
+            model_name="authorship",
+            name="submission",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="authorships",
+                to="peer_review.submission",
+            ),
+        ),
+        migrations.AddField(
+            model_name="auditentry",
+            name="submission",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="audit_entries",
+                to="peer_review.submission",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["state", "closes_at"], name="peer_review_state_7b9156_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.UniqueConstraint(fields=("course", "external_id"), name="peer_review_assignment_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("low__lt", models.F("high"))), name="peer_review_assignment_scale"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("min_ratings__gte", 1)), name="peer_review_assignment_min_ratings"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("closed_at__isnull", True), ("state", "open")),
+                    models.Q(models.Q(("state", "open"), _negated=True), ("closed_at__isnull", False)),
+                    _connector="OR",
+                ),
+                name="peer_review_assignment_closed",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["open", "grading", "graded", "failed"])),
+                name="peer_review_assignment_state",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="criterion",
+            constraint=models.UniqueConstraint(fields=("assignment", "key"), name="peer_review_criterion_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="criterion",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("low__lt", models.F("high")), ("weight__gt", 0)), name="peer_review_criterion_scale"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gradingrun",
+            constraint=models.UniqueConstraint(fields=("assignment", "number"), name="peer_review_run_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="gradingrun",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "queued")), fields=("assignment",), name="peer_review_one_queued_run"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gradingrun",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("state", "failed"), _negated=True),
+                    models.Q(("error", ""), _negated=True),
+                    _connector="OR",
+                ),
+                name="peer_review_failed_run_has_cause",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="gradingrun",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["queued", "running", "done", "failed", "superseded"])),
+                name="peer_review_run_state",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["priority", "run_after"], name="peer_review_priorit_6bacec_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["run_after"], name="peer_review_run_aft_f771a0_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("attempts", 0)), fields=("key",), name="peer_review_job_once"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="rater",
+            index=models.Index(fields=["course", "email"], name="peer_review_course__0a25ef_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="rater",
+            index=models.Index(fields=["course", "role", "name", "id"], name="peer_review_course__217468_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.UniqueConstraint(fields=("course", "external_id"), name="peer_review_rater_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("user__isnull", False)), fields=("course", "user"), name="peer_review_rater_account"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("external_id", ""), _negated=True), name="peer_review_rater_has_id"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rater",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role__in", ["instructor", "assistant", "student"])), name="peer_review_rater_role"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="outsideid",
+            constraint=models.UniqueConstraint(fields=("course", "source", "value"), name="peer_review_outside_id"),
+        ),
+        migrations.AddIndex(
+            model_name="raterresult",
+            index=models.Index(fields=["assignment", "bias", "id"], name="peer_review_assignm_a12667_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="raterresult",
+            constraint=models.UniqueConstraint(fields=("assignment", "rater"), name="peer_review_rater_result_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="gradeversion",
+            constraint=models.UniqueConstraint(fields=("grade", "version"), name="peer_review_grade_version_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="rating",
+            constraint=models.UniqueConstraint(fields=("review", "criterion"), name="peer_review_rating_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="rating",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("score__gte", models.F("low")), ("score__lte", models.F("high"))),
+                name="peer_review_rating_on_scale",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="comment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("criterion__isnull", False)),
+                fields=("review", "criterion"),
+                name="peer_review_comment_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="comment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("criterion__isnull", True)),
+                fields=("review",),
+                name="peer_review_overall_comment_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="comment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("visibility__in", ["pending", "shown", "held", "hidden"])),
+                name="peer_review_comment_visibility",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.UniqueConstraint(fields=("assignment", "external_id"), name="peer_review_submission_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("attempt__gte", 1)), name="peer_review_submission_attempt"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="review",
+            index=models.Index(fields=["assignment", "kind", "state"], name="peer_review_assignm_63f686_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    models.Q(("state", "void"), _negated=True), models.Q(("kind", "spot_check"), _negated=True)
+                ),
+                fields=("submission", "rater"),
+                name="peer_review_review_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(models.Q(("state", "void"), _negated=True), ("kind", "spot_check")),
+                fields=("submission",),
+                name="peer_review_spot_check_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("rater__isnull", False), ("kind", "spot_check"), _connector="OR"),
+                name="peer_review_review_has_rater",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind__in", ["peer", "self", "spot_check", "practice"])),
+                name="peer_review_review_kind",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["assigned", "draft", "submitted", "excluded", "void"])),
+                name="peer_review_review_state",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="result",
+            constraint=models.UniqueConstraint(fields=("run", "submission"), name="peer_review_result_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="result",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("ratings__gte", 1), ("checked", True), _connector="OR"),
+                name="peer_review_result_has_basis",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "value", "id"], name="peer_review_assignm_a86250_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "adjustment", "id"], name="peer_review_assignm_ede851_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "changed_at", "id"], name="peer_review_assignm_ff6d6f_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "check_priority", "id"], name="peer_review_assignm_076caf_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(
+                condition=models.Q(("held", True)), fields=["assignment"], name="peer_review_held_grades"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("value__isnull", True), ("result__isnull", False), ("override__isnull", False), _connector="OR"
+                ),
+                name="peer_review_grade_has_source",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("value__isnull", False), ("held", True), _connector="OR"),
+                name="peer_review_no_grade_is_held",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("released_value__isnull", True), ("version", 0)),
+                    models.Q(("released_value__isnull", False), ("version__gte", 1)),
+                    _connector="OR",
+                ),
+                name="peer_review_released_grade_has_version",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("released_value__isnull", True),
+                    ("released_result__isnull", False),
+                    ("released_override__isnull", False),
+                    _connector="OR",
+                ),
+                name="peer_review_released_grade_has_source",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="authorship",
+            constraint=models.UniqueConstraint(fields=("submission", "rater"), name="peer_review_authorship"),
+        ),
+    ]
