@@ -1,0 +1,148 @@
+"""From the readings of a course's comments, and its scores, to flags in order of importance."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from consensus_grading.comments.centroids import Deviations, centroid_deviation
+from consensus_grading.comments.lexicon import DIMENSIONS
+from consensus_grading.comments.mismatch import share
+from consensus_grading.comments.reasons import Reason
+from consensus_grading.consensus.cells import WORK
+
+Grouping = Literal["score", "misalignment"]
+REVIEW = [*WORK, "rater"]
+FACTS = ["score", "reads_like", "telling", "expected", "others", "copies", "dimension", "direction"]
+SURPRISING = 2.5  # standard deviations
+FAR = 0.25  # of the scale
+MOST_NEIGHBOURS = 50  # other scores kept as evidence
+
+_IMPORTANCE = {
+    Reason.INSULTING: 90,
+    Reason.MISMATCH: 60,
+    Reason.OUTLIER: 50,
+    Reason.PASTED: 30,
+    Reason.EMPTY: 20,
+    Reason.SUBJECTIVITY: 10,
+}
+_CORROBORATED = 15  # more, where the other raters side with the words against the score
+
+
+@dataclass(frozen=True)
+class Findings:
+    deviations: Deviations
+    flags: pl.DataFrame  # position (in `comments`; null for a review), the review, criterion, reason, priority, FACTS
+
+
+def find_flags(
+    comments: pl.DataFrame,
+    scores: pl.DataFrame,
+    reviews: pl.DataFrame,
+    *,
+    alpha: float | None = None,
+    group_by: Grouping = "score",
+) -> Findings:
+    """All three tables have assignment, submission, rater and score. A null criterion stands for the whole review.
+
+    comments: criterion, low, high, a reading (`terms` is not needed) and what `ScoreReader.compare` said.
+    scores: criterion; every score that a comment could be compared with.
+    reviews: low, high, grade, expected, surprise.
+    """
+    comments = comments.with_row_index("position")
+    deviations = centroid_deviation(
+        comments.select(DIMENSIONS).to_numpy(), _groups(comments, reviews, group_by), comments["words"].to_numpy()
+    )
+    about = ["position", *REVIEW, "criterion", "score"]
+    found = {
+        Reason.INSULTING: comments.filter("insulting").select(about),
+        Reason.MISMATCH: _mismatches(comments, scores).select(*about, "reads_like", "telling", "others", "strength"),
+        Reason.OUTLIER: _outliers(reviews, scores).select(*about[1:], "expected", "others", "strength"),
+        Reason.PASTED: _pasted(comments).select(*about, "copies", strength=_saturating(pl.col("copies"))),
+        Reason.EMPTY: comments.filter(pl.col("contentless") & ~pl.col("insulting")).select(
+            *about, strength=1 - share()
+        ),
+        Reason.SUBJECTIVITY: _unusual(comments.select(about), deviations, alpha),
+    }
+    flags = pl.concat(
+        [
+            table.with_columns(reason=pl.lit(reason.value), priority=pl.lit(_IMPORTANCE[reason]))
+            for reason, table in found.items()
+        ],
+        how="diagonal",
+    ).with_columns(priority=(pl.col("priority") + pl.col("strength").fill_null(0)).round(3))
+    flags = flags.sort("priority", *REVIEW, "position", descending=[True, False, False, False, False])
+    return Findings(deviations, flags.select("position", *REVIEW, "criterion", "reason", "priority", *FACTS))
+
+
+def _groups(comments: pl.DataFrame, reviews: pl.DataFrame, group_by: Grouping) -> pl.Series:
+    if group_by == "score":
+        return comments.select(share()).to_series()
+    gaps = reviews.select(*REVIEW, gap=(pl.col("score") - pl.col("grade")) / (pl.col("high") - pl.col("low")))
+    return comments.select(REVIEW).join(gaps, on=REVIEW, how="left", maintain_order="left")["gap"]
+
+
+def _saturating(value: pl.Expr) -> pl.Expr:
+    """Orders the flags of one reason, without lifting any above the next reason."""
+    return 9 * value / (value + 5)
+
+
+def _with_others(table: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    """Adds what the other raters gave the same work on the same criterion."""
+    key = [*WORK, "criterion"]
+    given = (
+        scores.join(table, on=key, how="semi", nulls_equal=True)
+        .sort("rater")
+        .group_by(key)
+        .head(MOST_NEIGHBOURS)
+        .select(*key, other="rater", others="score")
+    )
+    others = (
+        table.select(*key, "rater")
+        .unique()
+        .join(given, on=key, nulls_equal=True)
+        .filter(pl.col("rater") != pl.col("other"))
+        .group_by(*key, "rater")
+        .agg(pl.col("others").sort())
+    )
+    return table.join(others, on=[*key, "rater"], how="left", nulls_equal=True)
+
+
+def _mismatches(comments: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    table = _with_others(comments.filter(pl.col("telling").is_not_null()), scores)
+    theirs = pl.col("others").list.median()
+    corroborated = ((theirs - pl.col("reads_like")).abs() < (theirs - pl.col("score")).abs()).fill_null(False)
+    return table.with_columns(strength=_saturating(pl.col("mismatch")) + _CORROBORATED * corroborated)
+
+
+def _outliers(reviews: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    """One stray score makes the rest look surprising too, so a score must stand apart from most of the others."""
+    score, far = pl.col("score"), FAR * (pl.col("high") - pl.col("low"))
+    table = reviews.filter(pl.col("surprise").abs() > SURPRISING, (score - pl.col("expected")).abs() >= far)
+    table = _with_others(table.with_columns(criterion=pl.lit(None, scores.schema["criterion"])), scores)
+    lower, upper = (pl.col("others").list.eval(pl.element().quantile(q, "nearest")).list.first() for q in (0.2, 0.8))
+    apart = pl.max_horizontal(lower - score, score - upper) >= far
+    return table.filter(pl.col("others").list.len() >= 2, apart).with_columns(
+        strength=_saturating(pl.col("surprise").abs())
+    )
+
+
+def _pasted(comments: pl.DataFrame) -> pl.DataFrame:
+    """A short remark repeats by chance. The longer it is, the fewer copies it takes, and at last anyone's count."""
+    table = comments.filter(~pl.col("contentless"), pl.col("words") >= 3).filter(pl.col("fingerprint").is_duplicated())
+    works, words = pl.struct(WORK).n_unique(), pl.col("words")
+    copies = pl.when(words >= 20).then(works.over("fingerprint")).otherwise(works.over("fingerprint", "rater"))
+    return table.with_columns(copies=copies).filter(pl.col("copies") >= pl.when(words >= 8).then(2).otherwise(3))
+
+
+def _unusual(comments: pl.DataFrame, deviations: Deviations, alpha: float | None) -> pl.DataFrame:
+    rows = np.flatnonzero(deviations.unusual(alpha))
+    # Nearer to a lexicon means more of its kind of word.
+    nearer = deviations.centroids.select(DIMENSIONS).to_numpy()[deviations.group[rows]] - deviations.vectors[rows]
+    dimension = abs(nearer).argmax(axis=1)
+    return comments[rows].with_columns(
+        dimension=pl.Series(DIMENSIONS).gather(dimension),
+        direction=np.sign(nearer[np.arange(len(rows)), dimension]),
+        strength=_saturating(pl.lit(pl.Series(deviations.standard[rows].clip(0)))),
+    )

@@ -1,0 +1,165 @@
+"""What the words of one comment show by themselves: language, tone, insults, and the terms to learn from."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from consensus_grading.comments.lexicon import CONTRAST, NEGATION, Lexicon, languages
+from consensus_grading.comments.text import (
+    PUNCTUATION,
+    Span,
+    fold,
+    folded_tokens,
+    is_word,
+    normalise,
+    prose,
+    token_spans,
+)
+
+TERM_SPACE = 1 << 20
+_STEM = 6  # letters: a crude stem, which works alike in any language that inflects its endings
+_NEGATION_REACH = 4  # words
+_STRETCHED = re.compile(r"(\w)\1{2,}")
+_DIGITS_FOR_LETTERS = str.maketrans("01345", "oieas")
+
+
+class Tone(NamedTuple):
+    praise: float
+    criticism: float
+    negations: float
+    contrasts: float
+    closing: float  # the balance of the last quarter, where a long review gives its verdict
+
+
+class Reader:
+    """Needs the lexicons alone, so a page can use it."""
+
+    def __init__(self, language: str = "en", lexicons: Path | None = None) -> None:
+        self.lexicon = Lexicon(language, lexicons)
+        self._folder = lexicons
+
+    @cached_property
+    def others(self) -> list[Lexicon]:
+        """The other languages that a rater may write in."""
+        lexicons = (Lexicon(language, self._folder) for language in languages(self._folder))
+        return [lexicon for lexicon in lexicons if lexicon.common != self.lexicon.common]
+
+    def is_foreign(self, words: Sequence[str]) -> bool:
+        """Whether these folded words are plainly not in the course's language."""
+        if not self.lexicon.common:
+            return False
+        own = sum(word in self.lexicon.common for word in words)
+        if own * 4 >= len(words):
+            return False
+        if any(sum(word in other.common for word in words) >= 2 * own + 2 for other in self.others):
+            return True
+        # A terse note has no function words either, but it does have the language's letters and its adjectives.
+        if any(strength for *_span, strength in self.lexicon.cues.find(words)):
+            return False
+        return (len(words) >= 8 and own * 8 < len(words)) or self.lexicon.letters.isdisjoint("".join(words))
+
+    def cues(self, folded: Sequence[str]) -> Iterator[tuple[int, int, float | str]]:
+        """The lexicon's cues, with praise and criticism turned around where a negation governs them."""
+        negation: Span | None = None
+        for start, end, cue in self.lexicon.cues.find(folded):
+            if isinstance(cue, str):
+                negation = (start, end) if cue == NEGATION else None
+            elif negation and start - negation[1] < _NEGATION_REACH and _one_clause(folded[negation[1] : start]):
+                # "No errors" is mild praise, and "not excellent" is no worse than "not good".
+                start, cue = negation[0], -min(cue, 1) if cue > 0 else -cue / 2
+            yield start, end, cue
+
+    def tone(self, folded: Sequence[str]) -> Tone:
+        praise = criticism = negations = contrasts = late = late_total = 0.0
+        for _start, end, cue in self.cues(folded):
+            if isinstance(cue, str):
+                negations += cue == NEGATION
+                contrasts += cue == CONTRAST
+                continue
+            praise, criticism = praise + max(cue, 0), criticism + max(-cue, 0)
+            if end > 0.75 * len(folded):
+                late, late_total = late + cue, late_total + abs(cue)
+        return Tone(praise, criticism, negations, contrasts, late / (late_total + 2))
+
+    def insults(self, text: str) -> list[Span]:
+        """Where the normalised text insults. Markup is no hiding place, since a student would see it as text."""
+        found: set[Span] = set()
+        for version in {normalise(text), prose(text)}:
+            tokens = [_undisguised(token) for token in folded_tokens(version)]
+            matches = [
+                (start, end)
+                for lexicon in self._spoken(tokens)
+                for start, end, strength in lexicon.insults.find(tokens)
+                if strength
+            ]
+            found.update(_in_text(version, matches))
+        return sorted(found)
+
+    def _spoken(self, tokens: Sequence[str]) -> list[Lexicon]:
+        """The course's language, and any other that the comment fits as well."""
+        own = len(self.lexicon.common.intersection(tokens))
+        return [self.lexicon, *(other for other in self.others if len(other.common.intersection(tokens)) >= own)]
+
+    def telling(self, text: str, direction: float, learned: Collection[int]) -> list[Span]:
+        """The words that pull the comment up (a positive `direction`) or down: listed ones, and `learned` terms."""
+        plain = prose(text)
+        folded = folded_tokens(plain)
+        matches = [
+            (start, end)
+            for start, end, cue in self.cues(folded)
+            if (cue * direction > 0 if isinstance(cue, float) else cue == NEGATION and direction < 0)
+        ]
+        places = [(n, n + 1) for n in range(len(folded))] + [(n, n + 2) for n in range(len(folded) - 1)]
+        for (start, end), term in zip(places, terms(folded), strict=True):
+            words = folded[start:end]
+            if term in learned and _one_clause(words) and not self.lexicon.common.issuperset(words):
+                matches.append((start, end))
+        return _in_text(plain, matches)
+
+    def subjective(self, text: str) -> list[Span]:
+        """The words that the five lexicons list."""
+        plain = prose(text)
+        return _in_text(plain, [(start, end) for start, end, _ in self.lexicon.subjective.find(folded_tokens(plain))])
+
+    def is_contentless(self, words: Sequence[str]) -> bool:
+        """Nothing but stock words, numbers, or one thing over and over."""
+        distinct = set(words)
+        content = [word for word in distinct - self.lexicon.contentless if not (word.isdigit() or _is_drone(word))]
+        return (not content and len(distinct) <= 8) or (len(words) >= 4 and len(distinct) == 1)
+
+
+def terms(folded: Sequence[str]) -> list[int]:
+    """A hash of each stem, then of each pair of neighbours."""
+    stems = [_stem_hash(token) for token in folded]
+    return stems + [(first * 40_507 + second + 1) % TERM_SPACE for first, second in pairwise(stems)]
+
+
+def words_of(folded: Sequence[str]) -> list[str]:
+    return [token for token in folded if is_word(token)]
+
+
+@lru_cache(maxsize=100_000)
+def _stem_hash(token: str) -> int:
+    return crc32(token[:_STEM].encode()) % TERM_SPACE
+
+
+@lru_cache(maxsize=100_000)
+def _undisguised(token: str) -> str:
+    return token if token.isdigit() else _STRETCHED.sub(r"\1", fold(token).translate(_DIGITS_FOR_LETTERS))
+
+
+def _is_drone(word: str) -> bool:
+    return len(word) >= 3 and len(set(word)) == 1
+
+
+def _one_clause(tokens: Sequence[str]) -> bool:
+    return PUNCTUATION.isdisjoint(tokens)
+
+
+def _in_text(text: str, matches: Sequence[Span]) -> list[Span]:
+    spans = token_spans(text) if matches else []
+    return [(spans[start][0], spans[end - 1][1]) for start, end in matches]
