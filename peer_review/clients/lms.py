@@ -1,0 +1,126 @@
+"""What the pulls from learning platforms share: patient requests, plain errors, and the shape of their result."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import polars as pl
+import requests
+from django.utils.translation import gettext as _
+from requests_hardened.ip_filter import InvalidIPAddress
+
+from consensus_grading import Rubric
+from consensus_grading.errors import InputError
+from peer_review.clients.http import GuardedSession
+from peer_review.conf import options
+
+ATTEMPTS = 6
+LONGEST_WAIT_SECONDS = 60
+MAX_ANSWER_BYTES = 100 << 20
+MAX_PAGES = 2_000
+MAX_SECONDS = 1_800
+_REVIEW = dict.fromkeys(("submission", "rater", "author", "criterion", "comment"), pl.String) | {"score": pl.Float64}
+_PERSON = dict.fromkeys(("id", "name", "email"), pl.String)
+
+
+class LmsError(InputError):
+    """Its message never holds the token."""
+
+
+@dataclass(frozen=True)
+class Pulled:
+    title: str
+    rubric: Rubric
+    ratings: pl.DataFrame  # submission, rater, author, criterion, comment, score
+    roster: pl.DataFrame  # id, name, email. The ratings use these ids.
+    notes: Sequence[str]
+
+
+def pulled(
+    title: str, rubric: Rubric, ratings: list[dict[str, Any]], people: list[dict[str, Any]], notes: Sequence[str]
+) -> Pulled:
+    if not any(rating.get("score") is not None for rating in ratings):
+        raise LmsError(_("“%(title)s” has no scored peer reviews yet.") % {"title": title})
+    return Pulled(title, rubric, pl.DataFrame(ratings, _REVIEW), pl.DataFrame(people, _PERSON), notes)
+
+
+def check_address(address: str) -> None:
+    """A token may travel unencrypted only to a host that the operator has named."""
+    parts = urlsplit(address)
+    trusted = parts.hostname in {host.lower() for host in options().ALLOWED_PRIVATE_HOSTS}
+    if parts.username or not (parts.scheme == "https" or (parts.scheme == "http" and trusted)):
+        raise LmsError(_("The address must start with https://, and hold no name or password."))
+
+
+class Connection:
+    """Sends one request at a time, as Canvas asks, and waits when it is told to slow down."""
+
+    def __init__(self, session: GuardedSession) -> None:
+        self._session = session
+        self._deadline = time.monotonic() + MAX_SECONDS
+
+    def call(self, method: str, url: str, **arguments: Any) -> tuple[Any, requests.Response]:
+        """The answer as JSON, and the response for its headers."""
+        for attempt in range(ATTEMPTS):
+            try:
+                with self._session.request(method, url, stream=True, **arguments) as response:
+                    body = self._read(response)
+            except InvalidIPAddress:
+                message = _("That address is on a private network. This site's operator must allow it first.")
+                raise LmsError(message) from None
+            except requests.exceptions.SSLError:
+                raise LmsError(_("The platform's security certificate could not be verified.")) from None
+            except requests.RequestException:
+                if attempt:
+                    raise LmsError(_("The platform could not be reached. Check the address.")) from None
+                continue
+            if response.status_code == 200:
+                return json.loads(body), response
+            throttled = response.status_code == 403 and b"Rate Limit Exceeded" in body
+            if not throttled and response.status_code not in (429, 502, 503, 504):
+                raise LmsError(_refusal(response.status_code))
+            if attempt + 1 < ATTEMPTS:
+                asked = response.headers.get("Retry-After", "")
+                time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, LONGEST_WAIT_SECONDS))
+        raise LmsError(_("The platform is too busy to answer. Try again in a few minutes."))
+
+    def _read(self, response: requests.Response) -> bytes:
+        body = bytearray()
+        for chunk in response.iter_content(1 << 14):
+            body += chunk
+            if len(body) > MAX_ANSWER_BYTES or time.monotonic() > self._deadline:
+                raise too_much()
+        return bytes(body)
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Connection]:
+    """Also explains an answer that has another shape than the platform's."""
+    check_address(address)
+    try:
+        with GuardedSession() as session:
+            yield Connection(session)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, pl.exceptions.PolarsError):
+        raise LmsError(_("The answer was not one that this platform gives. Check the address.")) from None
+
+
+def too_much() -> LmsError:
+    return LmsError(_("The platform sent more than can be taken in one pull, or took too long."))
+
+
+def _refusal(status: int) -> str:
+    if status == 401:
+        return _("The platform did not accept the token. It may have expired, or lack a teacher's rights.")
+    if status == 403:
+        return _("The token's owner may not see this. Use the token of a teacher in that course.")
+    if status == 404:
+        return _("The platform has no such course or assignment. Check the address.")
+    if 300 <= status < 400:
+        return _("The platform has moved to another address. Open it in a browser, and use the address shown there.")
+    return _("The platform answered with error %(status)s.") % {"status": status}

@@ -1,0 +1,43 @@
+"""Who did what, and why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db import models
+from django.utils import timezone
+
+from peer_review.models.assignments import Assignment
+from peer_review.models.base import AppendOnly
+from peer_review.models.courses import Course, Rater
+from peer_review.models.ratings import Submission
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A Rater, a site operator's account, an API token, or the product itself, by our own key."""
+
+    kind: Literal["person", "operator", "token", "system"]
+    key: int | None = None
+
+    @classmethod
+    def of(cls, rater: Rater) -> "Actor":
+        return cls("person", rater.pk)
+
+
+SYSTEM = Actor("system")
+
+
+class AuditEntry(AppendOnly):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="audit_entries")
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="audit_entries")
+    action = models.CharField(max_length=40)
+    actor_kind = models.CharField(max_length=10)
+    actor_key = models.BigIntegerField(null=True)
+    reason = models.TextField(blank=True)
+    # Numbers and our own keys. Never a name or an outside id.
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "audit entries"

@@ -1,0 +1,75 @@
+"""Courses and the people in them."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.models.base import ID_LENGTH, check, one_of, unique
+
+
+class Course(models.Model):
+    slug = models.SlugField(_("short name"), max_length=80, unique=True)
+    title = models.CharField(_("title"), max_length=200)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    language = models.CharField(_("language that students write in"), max_length=12, default="en")
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("peer_review:course", args=[self.slug])
+
+
+class Role(models.TextChoices):
+    INSTRUCTOR = "instructor", _("Instructor")
+    ASSISTANT = "assistant", _("Assistant")
+    STUDENT = "student", _("Student")
+
+
+class Rater(models.Model):
+    """A person in a course, in any role, with or without an account."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="raters", db_index=False)
+    role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.STUDENT)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="peer_review_raters"
+    )
+    external_id = models.CharField(_("id"), max_length=ID_LENGTH)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    # Lower case, so that an index can match it.
+    email = models.EmailField(_("email"), blank=True)
+    section = models.CharField(_("section"), max_length=100, blank=True)
+    # False for someone known only as an id in a ratings file.
+    enrolled = models.BooleanField(default=False)
+    # False once they have left the course. Their ratings still count.
+    active = models.BooleanField(default=True)
+    # Raising it ends every sign-in link and session given out so far.
+    pass_version = models.PositiveIntegerField(default=0, editable=False)
+
+    class Meta:
+        constraints = [
+            unique("rater_id", "course", "external_id"),
+            unique("rater_account", "course", "user", where=Q(user__isnull=False)),
+            check("rater_has_id", ~Q(external_id="")),
+            one_of("rater_role", "role", Role),
+        ]
+        indexes = [models.Index(fields=["course", "email"]), models.Index(fields=["course", "role", "name", "id"])]
+
+    def __str__(self) -> str:
+        return self.name or self.external_id
+
+
+class OutsideId(models.Model):
+    """What another system calls a person. Each source is its own namespace."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="outside_ids")
+    source = models.CharField(max_length=ID_LENGTH, blank=True)
+    value = models.CharField(max_length=ID_LENGTH)
+
+    class Meta:
+        constraints = [unique("outside_id", "course", "source", "value")]

@@ -1,0 +1,27 @@
+"""Background work. The row is the record; a Celery message only wakes a worker."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from peer_review.models.base import unique
+from peer_review.models.courses import Course
+
+
+class Job(models.Model):
+    """Waiting while it has no lease, and deleted once it is done or given up."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    # A function's path below `peer_review.domain`, and its keyword arguments.
+    name = models.CharField(max_length=120)
+    arguments = models.JSONField(default=dict)
+    # A digest of the two. Asking again for work that has not started adds nothing.
+    key = models.CharField(max_length=64)
+    priority = models.IntegerField(default=0)
+    run_after = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    leased_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [unique("job_once", "key", where=Q(attempts=0))]
+        indexes = [models.Index(fields=["priority", "run_after"]), models.Index(fields=["run_after"])]

@@ -1,0 +1,129 @@
+"""Submitted work, and what raters said of it."""
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.models.assignments import Assignment, Criterion
+from peer_review.models.base import ID_LENGTH, check, one_of, unique
+from peer_review.models.courses import Rater
+
+
+class Submission(models.Model):
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions", db_index=False)
+    external_id = models.CharField(_("id"), max_length=ID_LENGTH)
+    attempt = models.PositiveSmallIntegerField(default=1)
+    authors: "models.ManyToManyField[Rater, Authorship]" = models.ManyToManyField(
+        Rater, through="Authorship", related_name="submissions"
+    )
+    text = models.TextField(blank=True)
+    link = models.URLField(max_length=2000, blank=True)
+    # Staff-graded work for students to practise on. It gets no grade of its own.
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        constraints = [
+            unique("submission_id", "assignment", "external_id"),
+            check("submission_attempt", Q(attempt__gte=1)),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+
+class Authorship(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="authorships", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="authorships")
+
+    class Meta:
+        constraints = [unique("authorship", "submission", "rater")]
+
+
+class ReviewKind(models.TextChoices):
+    PEER = "peer", _("Peer review")
+    SELF = "self", _("Self-assessment")
+    SPOT_CHECK = "spot_check", _("Staff grade")
+    PRACTICE = "practice", _("Practice")
+
+
+class ReviewState(models.TextChoices):
+    ASSIGNED = "assigned", _("Not started")
+    DRAFT = "draft", _("Draft")
+    SUBMITTED = "submitted", _("Submitted")
+    EXCLUDED = "excluded", _("Excluded")
+    VOID = "void", _("Void")
+
+
+class Review(models.Model):
+    """One rater's look at one submission. Only submitted ones count."""
+
+    Kind = ReviewKind
+    State = ReviewState
+
+    # The submission's assignment, repeated so that a run reads its ratings without a third table.
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews", db_index=False)
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews")
+    # Empty for a staff grade that came from a file or a platform without a name.
+    rater = models.ForeignKey(Rater, models.CASCADE, null=True, blank=True, related_name="reviews")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PEER)
+    state = models.CharField(max_length=10, choices=State, default=State.SUBMITTED)
+    due_at = models.DateTimeField(null=True, blank=True)
+    submitted_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            unique("review_once", "submission", "rater", where=~Q(state="void") & ~Q(kind="spot_check")),
+            unique("spot_check_once", "submission", where=~Q(state="void") & Q(kind="spot_check")),
+            check("review_has_rater", Q(rater__isnull=False) | Q(kind="spot_check")),
+            one_of("review_kind", "kind", ReviewKind),
+            one_of("review_state", "state", ReviewState),
+        ]
+        indexes = [models.Index(fields=["assignment", "kind", "state"])]
+
+
+class Rating(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="ratings", db_index=False)
+    criterion = models.ForeignKey(Criterion, models.RESTRICT, related_name="ratings")
+    score = models.FloatField()
+    # The criterion's range, repeated so that the database itself refuses a score off the scale.
+    low = models.FloatField(editable=False)
+    high = models.FloatField(editable=False)
+
+    class Meta:
+        constraints = [
+            unique("rating_once", "review", "criterion"),
+            check("rating_on_scale", Q(score__gte=F("low"), score__lte=F("high"))),
+        ]
+
+
+class Visibility(models.TextChoices):
+    PENDING = "pending", _("Not screened yet")
+    SHOWN = "shown", _("Shown")
+    HELD = "held", _("Hidden until staff look")
+    HIDDEN = "hidden", _("Hidden by staff")
+
+
+class Comment(models.Model):
+    """An author reads a comment only if it is `for_author`, has been screened, and their grade is released."""
+
+    Visibility = Visibility
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="comments")
+    # Empty for a comment on the work as a whole.
+    criterion = models.ForeignKey(Criterion, models.CASCADE, null=True, blank=True, related_name="+")
+    text = models.TextField()
+    for_author = models.BooleanField(default=False)
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PENDING)
+
+    class Meta:
+        constraints = [
+            unique("comment_once", "review", "criterion", where=Q(criterion__isnull=False)),
+            unique("overall_comment_once", "review", where=Q(criterion__isnull=True)),
+            one_of("comment_visibility", "visibility", Visibility),
+        ]
+
+    @property
+    def reaches_author(self) -> bool:
+        return self.for_author and self.visibility == Visibility.SHOWN

@@ -1,0 +1,108 @@
+"""Grading runs and their results. They hold our own keys only, so erasing a person changes none."""
+
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.models.assignments import Assignment
+from peer_review.models.base import AppendOnly, ImmutableError, check, one_of, unique
+from peer_review.models.ratings import Submission
+
+
+class RunState(models.TextChoices):
+    QUEUED = "queued", _("Waiting for a worker")
+    RUNNING = "running", _("Running")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+    SUPERSEDED = "superseded", _("Replaced by a newer run")
+
+
+class GradingRun(models.Model):
+    """One fit of an assignment together with its course's closed ones. Once finished it never changes."""
+
+    State = RunState
+    UNFINISHED = (RunState.QUEUED, RunState.RUNNING)
+
+    class Stage(models.IntegerChoices):
+        WAITING = 0, _("Waiting to start")
+        READING = 1, _("Reading the ratings")
+        FITTING = 2, _("Comparing the reviewers")
+        SAVING = 3, _("Saving the grades")
+        FINISHED = 4, _("Finished")
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="runs", db_index=False)
+    number = models.PositiveIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
+    method = models.CharField(max_length=40, blank=True)
+    method_version = models.CharField(max_length=40, blank=True)
+    settings = models.JSONField(default=dict)
+    # Which assignments were fitted, how many ratings, and a digest of them. Each Result holds its own scores.
+    inputs = models.JSONField(default=dict)
+    summary = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        get_latest_by = "number"
+        constraints = [
+            unique("run_number", "assignment", "number"),
+            unique("one_queued_run", "assignment", where=Q(state="queued")),
+            check("failed_run_has_cause", ~Q(state="failed") | ~Q(error="")),
+            one_of("run_state", "state", RunState),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.assignment} #{self.number}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.pk and not GradingRun.objects.filter(pk=self.pk, state__in=self.UNFINISHED).exists():
+            raise ImmutableError("A finished run never changes")
+        super().save(*args, **kwargs)
+
+
+class CountedReview(NamedTuple):
+    """One peer review as a run saw it. `scores` pairs each criterion's key in the database with its score."""
+
+    review_id: int
+    score: float
+    corrected: float
+    weight: float
+    expected: float | None
+    surprise: float | None
+    scores: list[tuple[int, float]]
+
+
+class Result(AppendOnly):
+    run = models.ForeignKey(GradingRun, models.CASCADE, related_name="results", db_index=False)
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
+    # Rounded here, once. Every page, file and platform shows this number.
+    grade = models.FloatField()
+    low = models.FloatField()
+    high = models.FloatField()
+    mean = models.FloatField(null=True)
+    median = models.FloatField(null=True)
+    ratings = models.PositiveIntegerField()
+    reviewer_step = models.FloatField()
+    class_step = models.FloatField()
+    staff_step = models.FloatField()
+    checked = models.BooleanField()
+    # [[criterion, grade, mean]], and one CountedReview per review.
+    criteria = models.JSONField()
+    reviews = models.JSONField()
+    # Changes when this submission's own ratings do. Rolling runs skip the rest.
+    fingerprint = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            unique("result_once", "run", "submission"),
+            check("result_has_basis", Q(ratings__gte=1) | Q(checked=True)),
+        ]
+
+    @property
+    def counted_reviews(self) -> list[CountedReview]:
+        return [CountedReview(*review) for review in self.reviews]

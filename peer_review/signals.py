@@ -1,0 +1,20 @@
+"""What happened to an assignment. The sender is the Assignment class, and each carries `assignment`."""
+
+from django.dispatch import Signal
+
+# For host projects. Sent after the commit, with `versions`: a queryset of the GradeVersion rows that were released.
+grades_released = Signal()
+
+# The rest are sent inside the transaction of their cause, so that what a receiver writes commits with it.
+# A receiver only writes rows or enqueues a job.
+assignment_closed = Signal()
+ratings_changed = Signal()
+authors_changed = Signal()
+run_finished = Signal()  # run
+run_failed = Signal()  # run
+releasing = Signal()  # by, automatic. Sent before any grade moves.
+grades_changed = Signal()  # versions, as for grades_released. Version 1 is a grade's first release.
+comments_flagged = Signal()  # flags: a queryset of the new Flag rows
+
+# The sender is the Rater class, with `person`, whose role, section or `active` may have changed.
+person_changed = Signal()

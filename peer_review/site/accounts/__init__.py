@@ -1,0 +1,1 @@
+"""Accounts with a password. A host project brings its own."""

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.management import call_command
+from django.core.management.base import BaseCommand
+
+from peer_review.site.serving import listen, serve
+
+
+class Command(BaseCommand):
+    help = "Migrates, then runs the web server, the workers and the scheduler."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+        parser.add_argument("--workers", type=int, default=2, help="worker processes (default: 2)")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        call_command("migrate", verbosity=0)
+        listener = listen(host, port)
+        self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
+        if not get_user_model().objects.exists():
+            self.stdout.write("There is no account yet. Make the first with: peer-review createsuperuser")
+        self.stdout.flush()
+        serve(listener, workers)

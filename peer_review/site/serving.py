@@ -1,0 +1,61 @@
+"""Runs the web server, and keeps the workers and the scheduler running beside it."""
+
+import logging
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.management.base import CommandError
+from django.core.wsgi import get_wsgi_application
+from waitress import create_server
+
+from peer_review.site.command import SUPERVISED
+
+logger = logging.getLogger(__name__)
+
+THREADS = 8
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from error
+
+
+def _start(command: str) -> "subprocess.Popen[bytes]":
+    arguments = [sys.executable, "-m", "peer_review.site.command", command]
+    return subprocess.Popen(arguments, stdin=subprocess.PIPE, env=os.environ | {SUPERVISED: "1"})
+
+
+@contextmanager
+def supervising(commands: list[str]) -> Iterator[None]:
+    """Restart any that dies. On the way out they are just killed: their jobs are rows, and will be run again."""
+    children, stopping = [_start(command) for command in commands], threading.Event()
+
+    def watch() -> None:
+        while not stopping.wait(1):
+            for place, child in enumerate(children):
+                if child.poll() is not None:
+                    logger.warning("`%s` ended with status %s, and is started again", commands[place], child.returncode)
+                    children[place] = _start(commands[place])
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        watcher.join()
+        for child in children:
+            child.kill()
+            child.wait()
+
+
+def serve(listener: socket.socket, workers: int, *, scheduler: bool = True) -> None:
+    with supervising(["worker"] * workers + ["run_scheduler"] * scheduler):
+        create_server(get_wsgi_application(), sockets=[listener], threads=THREADS, ident="").run()

@@ -1,0 +1,71 @@
+"""How pages show numbers, tabs and sortable headings."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.template.defaultfilters import floatformat
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.html import format_html
+
+from peer_review.models import Assignment
+from peer_review.views.paging import Sorting
+
+register = template.Library()
+
+
+@register.filter
+def points(value: float | Decimal | None, assignment: Assignment | None = None) -> str:
+    """With the assignment's number of decimals, so that a column lines up."""
+    if value is None or isinstance(value, str):
+        return "–"
+    return floatformat(value, assignment.decimals if assignment else 2).replace("-", "−")
+
+
+@register.filter
+def signed(value: float | Decimal | None, assignment: Assignment | None = None) -> str:
+    text = points(value, assignment)
+    return f"+{text}" if value and value > 0 and text.strip("0.,") else text
+
+
+@register.filter
+def number(value: float | Decimal | None) -> str:
+    """A score as someone would type it: 7, or 7.5."""
+    if value is None or isinstance(value, str):
+        return "–"
+    places = len(f"{value:.4f}".rstrip("0").partition(".")[2])
+    return floatformat(value, places).replace("-", "−")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, name: str, label: str, *arguments: Any) -> str:
+    """A navigation link to a page of this course."""
+    address = reverse(f"peer_review:{name}", args=[context["course"].slug, *arguments])
+    here = context["request"].path
+    current = here == address or (here.startswith(address) and name not in ("course", "assignment"))
+    return format_html('<a href="{}" aria-current="{}">{}</a>', address, "page" if current else "false", label)
+
+
+@register.simple_tag(takes_context=True)
+def sort_heading(context: template.Context, name: str, label: str, css_class: str = "") -> str:
+    """A table heading that sorts by its column. The view passes `sort`, from `paging.sorting`."""
+    sort: Sorting = context["sort"]
+    direction = {name: "ascending", f"-{name}": "descending"}.get(sort.key, "none")
+    query = context["request"].GET.copy()
+    query["sort"] = f"-{name}" if direction == "ascending" else name
+    query.pop("page", None)
+    markup = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}">{}</a></th>'
+    return format_html(markup, css_class, direction, query.urlencode(), label)
+
+
+@register.filter(expects_localtime=True)
+def moment(value: datetime | None) -> str:
+    """A date and time in the course's time zone, which is named."""
+    return f"{date_format(value, 'D j M Y, H:i')} {value.tzname()}" if value else ""

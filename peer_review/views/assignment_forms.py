@@ -1,0 +1,80 @@
+"""An assignment's scale and grading settings."""
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from consensus_grading.consensus.methods import METHODS
+from peer_review.views.forms import Form, MomentField
+
+
+def method_label(method: str) -> str:
+    plain = {"consensus": _("Consensus (recommended)"), "mean": _("Plain average"), "median": _("Median")}
+    if method in plain:
+        return str(plain[method])
+    _paper, bias, *easiness = method.split("-")
+    biases = {
+        "none": _("no bias"),
+        "additive": _("additive bias"),
+        "multiplicative": _("multiplicative bias"),
+        "both": _("additive and multiplicative bias"),
+        "weighted": _("weighted bias"),
+    }
+    wording = _("Research model: %(bias)s, with item easiness") if easiness else _("Research model: %(bias)s")
+    return wording % {"bias": biases[bias]}
+
+
+class DeadlineForm(Form):
+    title = forms.CharField(label=_("Title"), max_length=255)
+    closes_at = MomentField(
+        label=_("Grading closes"), help_text=_("Leave this empty to close it yourself."), required=False
+    )
+
+    def clean_closes_at(self) -> object:
+        moment = self.cleaned_data["closes_at"]
+        if moment and "closes_at" in self.changed_data and moment < timezone.now():
+            raise forms.ValidationError(_("That time has passed."))
+        return moment
+
+
+class NewAssignmentForm(DeadlineForm):
+    field_order = ["title", "low", "high"]
+
+    low = forms.FloatField(label=_("Lowest possible score"), initial=0)
+    high = forms.FloatField(label=_("Highest possible score"), initial=10)
+
+
+class SettingsForm(DeadlineForm):
+    method = forms.ChoiceField(
+        label=_("Grading method"),
+        help_text=_("The research models need many ratings from each reviewer, and often fail on an ordinary class."),
+        choices=lambda: [(method, method_label(method)) for method in METHODS],
+    )
+    min_ratings = forms.IntegerField(
+        label=_("Fewest reviews for a grade"),
+        help_text=_("Work with fewer is held for staff to grade."),
+        min_value=1,
+        max_value=100,
+    )
+    longest_wait_days = forms.IntegerField(
+        label=_("Longest hold, in days"),
+        help_text=_(
+            "After this, held work is graded on the reviews it has. Work with none stays held. "
+            "Leave this empty to wait for staff."
+        ),
+        min_value=0,
+        max_value=3650,
+        required=False,
+    )
+    auto_release = forms.BooleanField(
+        label=_("Release grades automatically"),
+        help_text=_("Students see new grades without a preview by you. A released grade never changes by itself."),
+        required=False,
+    )
+    rolling_minutes = forms.IntegerField(
+        label=_("Grade while open, every so many minutes"),
+        help_text=_("For self-paced courses. Leave this empty to grade once, when grading closes."),
+        min_value=1,
+        max_value=525_600,
+        required=False,
+    )

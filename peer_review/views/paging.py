@@ -1,0 +1,45 @@
+"""Sorted, paged tables whose last page is as quick as their first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+PAGE_SIZE = 50
+
+
+def paged(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> "Page[Any]":
+    """The page that `?page=` names. `rows` must be in a total order."""
+    current = Paginator(rows, size).get_page(request.GET.get("page"))
+    total = current.paginator.count
+    start, stop = (current.number - 1) * size, min(current.number * size, total)
+    # Skipping rows costs time, so skip over keys alone, and from the nearer end.
+    keys = rows.values_list("pk", flat=True)
+    chosen = keys[start:stop] if start <= total - stop else keys.reverse()[total - stop : total - start]
+    current.object_list = list(rows.filter(pk__in=list(chosen)))
+    return current
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """For the `sort_heading` tag. `key` is a column's name, after a minus sign when descending."""
+
+    key: str
+    order: tuple[str, str]
+
+
+def sorting(request: HttpRequest, columns: Mapping[str, str], default: str) -> Sorting:
+    """Read `?sort=`. `columns` maps each column's name to its lookup."""
+    key = request.GET.get("sort", default)
+    if key.removeprefix("-") not in columns:
+        key = default
+    sign = "-" if key.startswith("-") else ""
+    return Sorting(key, (sign + columns[key.removeprefix("-")], sign + "pk"))
+
+
+def search_text(request: HttpRequest) -> str:
+    """What `?q=` asks for. PostgreSQL refuses a NUL, and SQLite a very long pattern."""
+    return request.GET.get("q", "").replace("\0", "").strip()[:200]

@@ -1,0 +1,27 @@
+"""Checks on a page in a real browser."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from peer_review.domain.sign_in import sign_in_path
+
+WCAG_22_AA = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}}
+PHONE = {"width": 360, "height": 740}
+
+
+def enter_as(page, person):
+    page.context.clear_cookies()
+    page.goto(sign_in_path(person))
+    page.get_by_role("button", name="Continue as").click()
+    page.wait_for_url(f"**{person.course.get_absolute_url()}")
+
+
+def accessibility_faults(page):
+    """WCAG 2.2 AA violations, and sideways scrolling, at phone width."""
+    size = page.viewport_size
+    page.set_viewport_size(PHONE)
+    violations = Axe().run(page, options=WCAG_22_AA | {"resultTypes": ["violations"]}).response["violations"]
+    faults = [f"{page.url}: {each['id']} at {each['nodes'][0]['html'][:120]}" for each in violations]
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append(f"{page.url}: wider than a phone")
+    page.set_viewport_size(size)
+    return faults

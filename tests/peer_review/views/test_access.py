@@ -1,0 +1,139 @@
+"""Every address, for every role. A new address is covered without being listed, and is closed until it is listed."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+
+from peer_review.domain.people import end_sign_ins, update_person
+from peer_review.domain.sign_in import sign_in_path
+from tests.peer_review.cast import make_cast, signed_in
+from tests.peer_review.furnishings import addresses, furnish_all
+
+IN_COURSE = [each for each in addresses() if each.route.startswith("courses/<slug:course>/")]
+ELSEWHERE = [each for each in addresses() if each not in IN_COURSE]
+
+# What an assistant must never reach.
+INSTRUCTOR_ONLY = {
+    "release",
+    "override",
+    "close",
+    "reopen",
+    "delete_assignment",
+    "assignment_settings",
+    "course_settings",
+    "create_assignment",
+    "share_comments",
+    "add_person",
+    "edit_person",
+    "sign_in_link",
+    "sign_in_links",
+}
+
+
+def for_students(address):
+    return address.name == "course" or address.route.startswith("courses/<slug:course>/my/")
+
+
+def answers(client, url):
+    """The responses to GET and POST, with whatever they changed undone."""
+    with transaction.atomic():
+        responses = [client.get(url), client.post(url)]
+        transaction.set_rollback(True)
+    return responses
+
+
+def test_each_role_reaches_only_its_own_pages(cast):
+    values, other = furnish_all(cast), make_cast("other", students=4)
+    visitors = {
+        "instructor": signed_in(cast.instructor),
+        "assistant": signed_in(cast.assistant),
+        "student": signed_in(cast.students[0]),
+        "another course's instructor": signed_in(other.instructor),
+        "another course's student": signed_in(other.students[0]),
+        "nobody": Client(),
+    }
+    wrong = []
+    for address in IN_COURSE:
+        url = address.url(values)
+        assert hasattr(address.view, "rule"), f"{address.name} is not behind course_view"
+        for role, client in visitors.items():
+            get, post = answers(client, url)
+            codes = {get.status_code, post.status_code}
+            if role == "another course's instructor":
+                holds = codes == {404}
+            elif role in ("nobody", "another course's student"):
+                holds = codes == {302} and all(each.url.startswith("/accounts/login/") for each in (get, post))
+            elif role == "student":
+                holds = get.status_code in (200, 302, 405) if for_students(address) else codes == {403}
+            elif role == "assistant" and address.name in INSTRUCTOR_ONLY:
+                holds = codes == {403}
+            elif role == "instructor" and not for_students(address):
+                holds = get.status_code in (200, 302, 405)
+            else:
+                holds = True
+            if not holds or max(codes) >= 500:
+                wrong.append((address.name, role, get.status_code, post.status_code))
+    assert not wrong
+
+
+def test_another_courses_rows_cannot_be_reached_through_ones_own_course(cast):
+    values, other = furnish_all(cast), make_cast("other", students=4)
+    own = other.released()
+    for person in (other.instructor, other.students[0]):
+        client = signed_in(person)
+        for address in IN_COURSE:
+            theirs = values | (values[address.name] if isinstance(values.get(address.name), dict) else {})
+            theirs.pop(address.name) if isinstance(values.get(address.name), dict) else None
+            for mine in ({"course": "other"}, {"course": "other", "assignment": own.pk}):
+                if any(f"<int:{name}>" in address.route for name in address.parameters - mine.keys()):
+                    get, post = answers(client, address.url(theirs | mine))
+                    assert {get.status_code, post.status_code} <= {403, 404, 405}, address.name
+
+
+def test_addresses_outside_a_course_tell_a_stranger_nothing(cast):
+    values, other = furnish_all(cast), make_cast("other", students=4)
+    secrets = ["Student 001", "work-1", "s1@example.org", "needs evidence"]
+    for client in (Client(), signed_in(other.instructor), signed_in(cast.students[0])):
+        for address in ELSEWHERE:
+            if address.name != "sign_out":
+                for response in answers(client, address.url(values)):
+                    assert response.status_code < 500, address.name
+                    assert not [text for text in secrets if text.encode() in response.getvalue()], address.name
+
+
+def test_no_student_page_names_a_classmate(cast):
+    values, client = furnish_all(cast), signed_in(cast.students[0])
+    secrets = [
+        text for other in cast.students[1:] for text in (other.name, other.email, f"work-{other.external_id[1:]}")
+    ]
+    for address in filter(for_students, IN_COURSE):
+        shown = client.get(address.url(values), follow=True).getvalue()
+        assert not [text for text in secrets if text.encode() in shown], address.name
+
+
+@pytest.mark.parametrize("change", ["replaced", "left", "promoted"])
+def test_a_link_and_its_session_end(cast, change):
+    student = cast.students[0]
+    link, client = sign_in_path(student), signed_in(student)
+    assert client.get(cast.url("course")).status_code == 200
+    if change == "replaced":
+        end_sign_ins(student, by=cast.by)
+    else:
+        update_person(student, by=cast.by, **({"active": False} if change == "left" else {"role": "assistant"}))
+    assert client.get(cast.url("course")).status_code == 302
+    assert Client().post(link).status_code == 404
+
+
+def test_a_link_opens_one_course_even_for_someone_with_an_account(cast):
+    other = make_cast("other", students=4)
+    update_person(other.students[0], by=other.by, user=cast.instructor.user)
+    client = Client()
+    client.post(sign_in_path(other.students[0]))
+    assert client.get(other.url("course")).status_code == 200
+    assert client.get(cast.url("course")).status_code == 302
+
+
+def test_opening_a_link_does_not_sign_in_until_the_click(cast):
+    client = Client()
+    assert client.get(sign_in_path(cast.students[0])).status_code == 200
+    assert client.get(cast.url("course")).status_code == 302
