@@ -49,7 +49,9 @@ def command(
     from consensus_grading.consensus.paper import Options, comparison_table, fit_all
     from consensus_grading.consensus.ratings import Ratings
 
-    options = Options(fitter, dict.fromkeys(fix_first, "partial") | dict.fromkeys(fix, "full"), most_competence)
+    options = Options(
+        fitter, {kind: "full" if kind in fix else "partial" for kind in (*fix, *fix_first)}, most_competence
+    )
     with progress("Fitting ten models"):
         fits = list(fit_all(Ratings.from_table(ratings, rubric), options))
     if out:

@@ -39,12 +39,12 @@ def write_report(
     raters, comments = rater_report(consensus), _comments(consensus, ratings, rubric, analyser)
     flags = pl.DataFrame(schema=dict.fromkeys(FLAG_COLUMNS, pl.String)) if comments is None else comments.flags
     tables = {"grades.csv": consensus.grades, "raters.csv": raters, "flags.csv": flags}
-    _write(directory, tables, "report.html", grading_page(consensus, raters, comments))
+    write_folder(directory, tables, "report.html", grading_page(consensus, raters, comments))
 
 
 def write_comparison(directory: Path, fits: Sequence[Fit]) -> None:
     """Write models.csv and models.html."""
-    _write(directory, {"models.csv": comparison_table(fits)}, "models.html", models_page(fits))
+    write_folder(directory, {"models.csv": comparison_table(fits)}, "models.html", models_page(fits))
 
 
 def _comments(
@@ -57,7 +57,7 @@ def _comments(
     return flag_comments(ratings, rubric, analyser or Analyser(), consensus=consensus)
 
 
-def _write(directory: Path, tables: dict[str, pl.DataFrame], page_name: str, page: str) -> None:
+def write_folder(directory: Path, tables: dict[str, pl.DataFrame], page_name: str, page: str) -> None:
     try:
         directory.mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():

@@ -27,12 +27,14 @@ def _figure(value: float | None, decimals: int = 1, sign: str = "") -> str:
     return "–" if value is None else f"{value:{sign}z,.{decimals}f}".replace("-", "−")
 
 
-def _render(template: str, **context: Any) -> str:
+def render(template: str, span: float = 100, **context: Any) -> str:
+    """`span` is the narrowest scale on the page, which sets the decimals of the `points` filter."""
     loader = jinja2.PackageLoader("consensus_grading.report")
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["figure"] = _figure
+    environment.filters["points"] = lambda value, sign="": _figure(value, rater_text.decimals_for(span), sign)
     return environment.get_template(template).render(context)
 
 
@@ -43,8 +45,9 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
     names, labelled = raters["rater"].to_list(), raters["label"].is_not_null()
     noted = pl.col("label").is_not_null() | pl.any_horizontal("erratic", "same_score", "changed")
     surprising = diagnostics.surprising_ratings(consensus)
-    return _render(
+    return render(
         "grading.html",
+        consensus.assignments.select((pl.col("high") - pl.col("low")).min()).item(),
         consensus=consensus,
         several=len(consensus.assignments) > 1,
         assignments=[
@@ -121,4 +124,6 @@ def models_page(fits: Sequence[Fit]) -> str:
     ]
     rows.sort(key=lambda row: (row["aic"] is None, row["aic"] or 0))
     reasons = sorted({fit.reason for fit in fits} - {""})
-    return _render("models.html", rows=rows, reasons=reasons, glossary=models.model_glossary())
+    return render(
+        "models.html", fits[0].problem.data.span.min(), rows=rows, reasons=reasons, glossary=models.model_glossary()
+    )

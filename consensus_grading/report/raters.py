@@ -1,5 +1,6 @@
 """The rater and class reports in words and charts, for the site and the stand-alone report alike."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,11 @@ from consensus_grading.translation import gettext as _
 FAIR_RELIABILITY = 0.6
 # Past this, more reviews are no advice that a class could follow.
 MOST_RATINGS_ADVISED = 12
+
+
+def decimals_for(span: float) -> int:
+    """Enough decimals to show a hundredth of a scale."""
+    return max(1, math.ceil(-math.log10(span / 100) - 1e-9))
 
 
 def rater_notes(rater: Mapping[str, Any]) -> list[str]:
@@ -35,9 +41,10 @@ def class_findings(report: ClassReport) -> list[str]:
         if needed <= MOST_RATINGS_ADVISED:
             findings.append(_("About %(count)s ratings per submission would make it high.") % {"count": needed})
         else:
-            findings.append(_("More ratings alone would not make it high. A clearer rubric or practice may."))
+            findings.append(_("No workable number of ratings would make it high. A clearer rubric may."))
     if report.margin:
-        findings.append(_("A typical grade is known to within %(points).1f points.") % {"points": report.margin})
+        margin = f"{report.margin:.{decimals_for(report.high - report.low)}f}"
+        findings.append(_("A typical grade is known to within %(points)s points.") % {"points": margin})
     if report.group_count > 1:
         findings.append(
             _(

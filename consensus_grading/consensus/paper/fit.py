@@ -74,7 +74,7 @@ class Fit:
     def relative_competence(self) -> Floats:
         """With 1 for the typical rater."""
         logarithm = np.log(self.values.competence)
-        return np.exp(logarithm - logarithm.mean())
+        return np.exp(logarithm - float(logarithm.mean()))
 
     @property
     def additive(self) -> Floats:

@@ -159,4 +159,5 @@ class Problem:
         data = self.data
         on_scale = values._replace(quality=values.quality.clip(data.low, data.low + 1))
         share = self.expected(on_scale) - data.review_low
-        return np.round(np.abs(share - share.clip(0, 1)), 10)
+        beyond: Floats = np.abs(share - share.clip(0, 1))
+        return beyond.round(10)

@@ -40,7 +40,7 @@ def comparison_table(fits: Iterable[Fit]) -> pl.DataFrame:
     """One row for each fit. One that failed has a status, and no figures that could be compared with the others."""
     rows = []
     for fit in fits:
-        row = {
+        row: dict[str, object] = {
             "bias": fit.bias,
             "easiness": fit.has_easiness,
             "parameters": fit.parameters,

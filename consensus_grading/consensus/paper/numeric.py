@@ -39,8 +39,8 @@ class Search:
             competence=np.log(problem.most_competence), easiness=np.full(len(data.low), np.log(MOST_EASINESS))
         )
         if problem.weighted:
-            least = least._replace(quality=data.low, additive=lenient - 1.0)
-            most = most._replace(quality=data.low + 1, additive=lenient + 0.0)
+            least = least._replace(quality=data.low, additive=np.where(lenient, 0.0, -1.0))
+            most = most._replace(quality=data.low + 1, additive=np.where(lenient, 1.0, 0.0))
         self.least, self.most = ((np.concatenate(end) - self.origin)[self.free] / self.unit for end in (least, most))
 
     def values(self, point: Floats) -> Parameters:

@@ -82,7 +82,7 @@ class Canvas:
         self.bottom = top + height + 8
         self.parts: list[Markup] = []
 
-    def add(self, name: str, tooltip: str = "", **attributes: object) -> None:
+    def add(self, name: str, tooltip: str = "", /, **attributes: object) -> None:
         self.parts.append(tag(name, tag("title", tooltip) if tooltip else "", **attributes))
 
     def text(self, text: str, x: float, y: float, anchor: str = "middle", **attributes: object) -> None:
