@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from contextlib import suppress
@@ -15,8 +16,9 @@ from consensus_grading.files.problems import at_rows, quoted
 from consensus_grading.translation import gettext as _
 
 SEPARATORS = ",;\t|"
-# Left to choose among all code pages, the detector takes short Western files for Central European ones.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Left to choose among all code pages, or to judge what looks like real text, the detector
+# takes short Western files for Central European ones, and UTF-8 with a few symbols for Western.
+USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 csv.field_size_limit(MAX_BYTES)  # An essay in one cell passes the default.
 
@@ -26,7 +28,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     from charset_normalizer import from_bytes
 
     encodings = [encoding] if encoding else USUAL_ENCODINGS
-    match = from_bytes(data, cp_isolation=encodings, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None and encoding:
         raise InputError(_("The file is not text in the encoding %(encoding)s.") % {"encoding": quoted(encoding)})
     if match is None:
@@ -84,5 +87,5 @@ def _split_by_hand_typed_rules(text: str, separator: str) -> pl.DataFrame:
         cause = _("a cell starts with a quotation mark but does not end with one. Close it, or remove it.")
         raise InputError(at_rows([len(rows) + 1], cause)) from None
     check_shape(len(rows), width)
-    padded = [row + [""] * (width - len(row)) for row in rows]
+    padded = [[cell or None for cell in row] + [None] * (width - len(row)) for row in rows]
     return pl.DataFrame(padded, schema={str(place): pl.String for place in range(width)}, orient="row")

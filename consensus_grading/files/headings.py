@@ -18,7 +18,7 @@ SPELLINGS = {
     "kriterium",
     "score": "score, rating, grade, mark, points, marks, scores, peer score, peer grade, staff score, staff grade, "
     "nota, pontuacao, pontos, calificacion, puntuacion, punkte, bewertung",
-    "comment": "comment, comments, feedback, overall feedback, review text, remarks, comentario, comentarios, "
+    "comment": "comment, comments, feedback, overall feedback, review text, comentario, comentarios, "
     "commentaire, kommentar",
     "text": "text, essay text, full text, essay, response, answer, texto, redacao",
     "prompt": "prompt, question, topic, tema, proposta",

@@ -7,16 +7,23 @@ from consensus_grading.translation import gettext as _
 
 MAX_LENGTH = 255
 EMAIL = r"^[^@\s]+@[^@\s]+\.[^@\s]+$"
+_EMAILS = r"^[^@\s]+@[^@\s]+(?: ?; ?[^@\s]+@[^@\s]+)*$"
 
 
 def check_ids(table: pl.DataFrame, names: list[str], problems: Problems) -> None:
     """Refuses what is too long for an id, and what a spreadsheet has made of one."""
-    long = pl.any_horizontal(pl.col(names).str.len_chars() > MAX_LENGTH)
     cause = _("an id or a name is longer than %(limit)s characters.") % {"limit": MAX_LENGTH}
-    problems.add(table.filter(long)["row"], cause)
-    for name in names:
-        damaged = pl.col(name).str.contains(r"^(?:\d[.,]\d+E\+\d\d|#(?:N/A|REF!|VALUE!|NAME\?))$")
-        problems.add_each(table.filter(damaged).select(name, "row"), _damaged)
+    for name in (name for name in names if table[name].count()):
+        if (table[name].str.len_bytes() > MAX_LENGTH).any():
+            problems.add(table.filter(pl.col(name).str.len_chars() > MAX_LENGTH)["row"], cause)
+        if _holds(table[name], r"E\+|#"):
+            damaged = pl.col(name).str.contains(r"^(?:\d[.,]\d+E\+\d\d|#(?:N/A|REF!|VALUE!|NAME\?))$")
+            problems.add_each(table.filter(damaged).select(name, "row"), _damaged)
+
+
+def _holds(cells: pl.Series, pattern: str) -> bool:
+    """One search of the whole column is several times as fast as one per cell."""
+    return bool(cells.count() and cells.str.join("\n").str.contains(pattern).item())
 
 
 def _damaged(text: str) -> str:
@@ -28,26 +35,44 @@ def unify_spellings(table: pl.DataFrame, names: list[str], *, codes: bool) -> tu
 
     With `codes`, single words are left apart and reported, since aB3 and Ab3 can be two platform ids.
     """
-    if not table.select(pl.any_horizontal(pl.col(names).str.contains(r"[^!-@\[-~]").any())).item():
+    if not any(_holds(table[name], r"[^\n!-@\[-~]|[.:](?:\n|\z)") for name in names):
         return table, []
     value = pl.col("value")
     values = pl.concat([table[name] for name in names]).drop_nulls().unique(maintain_order=True).to_frame("value")
-    values = values.with_columns(key=value.str.to_lowercase().str.replace_all(r"\s+", " "))
+    key = value.str.to_lowercase().str.replace_all(r"\s+", " ")
+    values = values.with_columns(key=key if codes else key.str.normalize("NFKC").str.strip_chars_end(".:"))
     stays = ~pl.col("key").str.contains(" ", literal=True) & codes
     unified = (
-        pl.when(value.str.contains(EMAIL)).then("key").when(stays).then(value).otherwise(value.first().over("key"))
+        pl.when(value.str.contains(_EMAILS)).then("key").when(stays).then(value).otherwise(value.first().over("key"))
     )
     values = values.with_columns(unified=unified)
     changed = values.filter(value != pl.col("unified"))
     if len(changed):
         table = table.with_columns(pl.col(names).replace(changed["value"], changed["unified"]))
-    apart = values.unique("unified", maintain_order=True).filter(pl.col("key").is_duplicated()).sort("key")["value"]
+    apart = (
+        values.filter(stays)
+        .unique("unified", maintain_order=True)
+        .filter(pl.col("key").is_duplicated())
+        .sort("key")["value"]
+    )
     note = _("These ids differ only in letter case, and were kept apart: %(ids)s.")
     return table, [note % {"ids": listing(apart)}] if len(apart) else []
 
 
+def split_authors(author: pl.Expr) -> pl.Expr:
+    """Group work lists its authors with semicolons. A comma could be part of a name."""
+    return author.str.split(";").list.eval(pl.element().str.strip_chars()).list.filter(pl.element() != "")
+
+
 def mark_own_work(table: pl.DataFrame) -> pl.DataFrame:
-    """Work that has its rater's id is that rater's own, unless ids are small numbers that may well coincide."""
+    """Makes a rater the `author` in every row about their own work, however the file shows that it is theirs."""
+    if table["author"].count():
+        work = ["assignment", "submission"]
+        authors = table.select(*work, "author").drop_nulls().unique()
+        authors = authors.select(*work, rater=split_authors(pl.col("author")), own=True).explode("rater").unique()
+        table = table.join(authors, on=[*work, "rater"], how="left", maintain_order="left")
+        table = table.with_columns(author=pl.when("own").then("rater").otherwise("author")).drop("own")
+    # Work may bear its author's id. Small numbers may well coincide, though.
     own = table.filter(pl.col("submission") == pl.col("rater"), pl.col("author").is_null())["submission"]
     own = own.filter(~own.str.contains(r"^\d{1,4}$"))
     if own.is_empty():

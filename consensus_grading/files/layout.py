@@ -27,7 +27,8 @@ _BOOKKEEPING = re.compile(
 )
 _PERSON = re.compile(r"(r|u|rater|reviewer|judge|marker|grader|student|peer)\d+")
 # These search headings as they are written.
-_ASKS_FOR_COMMENT = re.compile(r"\b(comments?|feedback|coment[aá]rios?|suggestions?|remarks)\b", re.IGNORECASE)
+_ASKS_FOR_COMMENT = re.compile(r"\b(comments?|feedback|coment[aá]rios?|suggestions?)\b", re.IGNORECASE)
+_NOT_FOR_AUTHORS = re.compile(r"^Feedback - |staff|instructor|teacher|private|confidential|internal", re.IGNORECASE)
 _ASKS_FOR_WORK = re.compile(r"\b(who|whose|which|name of)\b.*\b(review|rat|assess|evaluat|grad|mark)(ing|ed)\b", re.I)
 _ASKS_FOR_RATER = re.compile(r"(what is )?your (own |full |student )?(name|id|number|e-?mail( address)?)\W*", re.I)
 
@@ -69,7 +70,7 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
     if "comment" not in given:
         reader = ScoreReader(options.labels)
         asked = [h for h in free() if _ASKS_FOR_COMMENT.search(h) and not reader.holds_scores(sheet.columns[h])]
-        columns["comment"] += [h for h in asked if not h.startswith("Feedback - ")]  # A quiz's canned answers.
+        columns["comment"] += [h for h in asked if not _NOT_FOR_AUTHORS.search(h)]
     if "score" not in given and not columns["criterion"]:
         named = {simplified(name) for name in criteria if name}
         in_rubric = [h for h in [*columns["score"], *free()] if simplified(criterion_in(h)) in named]
@@ -80,6 +81,10 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
         else:
             columns["score"] = in_rubric or others or columns["score"]
     grid = options.grid if options.grid is not None else not staff and _is_grid(sheet, columns)
+    if grid and "score" not in given:
+        # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
+        sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _BOOKKEEPING.fullmatch(simplified(h))]
+        columns["score"] += [h for h in sparse if sheet.columns[h].str.contains(r"\d").any() and not is_summary(h)]
     return Layout(columns, grid)
 
 
@@ -133,22 +138,16 @@ def one_row_per_score(sheet: Sheet, layout: Layout, *, staff: bool = False) -> p
     """TEXT_COLUMNS and `row`, with nothing checked but that the needed columns exist."""
     columns, scores = layout.columns, layout.columns["score"]
     _require_columns(sheet, layout, staff)
-    first = next(iter(sheet.columns.values()))
     single = [sheet.only(role, columns[role]) for role in ("assignment", "submission", "rater", "criterion", "author")]
     table = pl.DataFrame([*single, _joined_comments(sheet, columns["comment"]), sheet.rows])
     if not columns["submission"]:
         table = table.with_columns(submission="author")
-    # A row of totals names only one side: or, in a grid, a side that is no id.
-    lacks_id = table["submission"].is_null() | (table["rater"].is_null() & bool(columns["rater"]))
-    totals = [text for text in first.filter(lacks_id | layout.grid).drop_nulls().unique() if is_summary(text)]
-    keep = ~first.is_in(totals).fill_null(False)
     if len(scores) == 1 and not layout.grid:
-        table = table.with_columns(score=sheet.columns[scores[0]])
-        return (table.filter(keep) if totals else table).select(*TEXT_COLUMNS, "row")
+        return table.with_columns(score=sheet.columns[scores[0]]).select(*TEXT_COLUMNS, "row")
     names = list(scores) if layout.grid else [criterion_in(heading) for heading in scores]
     names = names if len(set(names)) == len(names) else list(scores)
     cells = pl.DataFrame({str(place): sheet.columns[heading] for place, heading in enumerate(scores)})
-    stacked = cells.with_row_index("line").filter(keep).unpivot(index="line", value_name="score")
+    stacked = cells.with_row_index("line").unpivot(index="line", value_name="score")
     if layout.grid:
         stacked = stacked.drop_nulls("score")
     stacked = stacked.sort("line", maintain_order=True)

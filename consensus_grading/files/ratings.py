@@ -10,6 +10,7 @@ from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import check_ids, mark_own_work, unify_spellings
 from consensus_grading.files.layout import find_layout, one_row_per_score
+from consensus_grading.files.ora import read_ora_report
 from consensus_grading.files.problems import Problems, at_rows, listing, quoted
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import ReadOptions, Source, open_sheet
@@ -21,7 +22,7 @@ KEY = ["assignment", "submission", "rater", "criterion"]
 
 @dataclass(frozen=True)
 class RawRatings:
-    """One row per score, still as text. It tells which assignments and criteria a file has before any scale is known."""
+    """One row per score, still as text. It tells a file's assignments and criteria before any scale is known."""
 
     table: pl.DataFrame
     notes: tuple[str, ...] = ()
@@ -68,6 +69,8 @@ def arrange_ratings(
     source: Source, options: ReadOptions, criteria: set[str] | None = None, *, staff: bool = False
 ) -> RawRatings:
     sheet = open_sheet(source, options)
+    if report := read_ora_report(sheet, staff=staff):
+        return tidy_ratings(report.table, [*sheet.notes, *report.notes])
     layout = find_layout(sheet, options, criteria or (), staff=staff)
     table, notes = one_row_per_score(sheet, layout, staff=staff), list(sheet.notes)
     if layout.grid:
@@ -84,7 +87,10 @@ def arrange_ratings(
 
 def tidy_ratings(table: pl.DataFrame, notes: Sequence[str] = ()) -> RawRatings:
     """From text columns with nulls for blanks, whether they come from a file or from a learning platform."""
-    table = table.filter(pl.any_horizontal(pl.col("score", "comment").is_not_null()))
+    if table["score"].has_nulls():  # Work whose scores are all blank stays, so that staff see that it has no grade.
+        table = table.filter(
+            pl.col("score").is_not_null() | pl.all_horizontal(pl.col("submission", "rater").is_not_null())
+        )
     for name in ("assignment", "criterion"):
         table = unify_spellings(table, [name], codes=False)[0]
     table, remarks = unify_spellings(table, ["rater", "submission", "author"], codes=True)
@@ -104,10 +110,15 @@ def check_ratings(
     rubrics, ranges = _match_rubrics(raw, scales, problems, staff)
     table = table.join(ranges, on=["assignment", "criterion"], how="left", maintain_order="left")
     table = table.with_columns(criterion=pl.col("name").fill_null(""))
+    if table["score"].has_nulls():
+        table = table.filter(pl.col("score").is_not_null() | pl.col("assignment").is_in(list(rubrics)))
     table = table.with_columns(ScoreReader(labels or {}).points(table, problems)).select(raw.table.columns)
     problems.raise_if_any()
+    notes, blank = list(raw.notes), table.filter(pl.col("score").is_null())["row"]
+    if len(blank):
+        notes.append(at_rows(blank, _("a score is missing. It does not count as zero.")))
     table, repeats = _last_of_repeats(mark_own_work(table))
-    return RatingsFile(table, rubrics, (*raw.notes, *repeats))
+    return RatingsFile(table, rubrics, (*notes, *repeats))
 
 
 def _match_rubrics(

@@ -21,7 +21,7 @@ def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile
     `id` is always filled: by the username or the email, where there is no other.
     """
     sheet = open_sheet(source, options)
-    table = people_in(sheet, options).drop_nulls("listed").select(*COLUMNS, "row")
+    table = people_in(sheet, options).filter(pl.coalesce("id", "name").str.contains(r"\w")).select(*COLUMNS, "row")
     if table.is_empty():
         raise InputError(_("The file lists nobody."))
     problems = Problems()
@@ -38,7 +38,7 @@ def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile
 
 
 def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
-    """Who each row of the sheet is about, unchecked. `listed` is null in rows that are not about a student."""
+    """Who each row of the sheet is about, unchecked. All is null in the rows that Canvas adds."""
     found = sheet.find(ROLES, options.columns if options else {})
     if not (found["id"] or found["email"] or found["username"]):
         raise InputError([sheet.missing("id"), _("A class list needs a column of ids, usernames or email addresses.")])
@@ -58,8 +58,8 @@ def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
     table = table.with_columns(id=pl.coalesce("id", "username", "email")).with_columns(
         id=pl.when(is_email).then(pl.col("id").str.to_lowercase()).otherwise("id")
     )
-    is_student = pl.coalesce("id", "name").is_not_null() & ~pl.col("name").is_in(CANVAS_NOT_STUDENTS).fill_null(False)
-    return table.with_columns(listed=pl.when(is_student).then(True))
+    is_student = ~pl.col("name").is_in(CANVAS_NOT_STUDENTS).fill_null(False)
+    return table.with_columns(pl.when(is_student).then(pl.col(COLUMNS)))
 
 
 def _not_an_email(text: str) -> str:

@@ -10,7 +10,7 @@ from consensus_grading.files.problems import Problems, quoted
 from consensus_grading.translation import gettext as _
 
 NO_SCORE = frozenset({"-", "--", "–", "—", "n/a", "na", "n.a."})
-_NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)"
+_NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
 _WORDS = r"[^\W\d][^\d]*"
 _SPELLINGS = [
     re.compile(pattern)
@@ -22,7 +22,8 @@ _SPELLINGS = [
         rf"{_WORDS}\((?P<points>{_NUMBER})(?: ?pts?| points?)?\)",
     )
 ]
-_USUAL_LABEL = re.compile(
+_MEANT_AS_SCORE = re.compile(
+    r"nan|inf|#[a-z/0]+[!?]|#n/a|"
     r"[a-f][+-]?|(very |strongly |somewhat |muito |muy )?(excellent|good|fair|poor|average|weak|strong|agree|disagree"
     r"|neutral|(un)?satisfactory|outstanding|exemplary|proficient|developing|beginning|adequate|pass|fail|bom|ruim"
     r"|otimo|ótimo|regular|excelente|bueno|malo|needs (work|improvement)|(exceeds|meets|below)( expectations)?)"
@@ -59,8 +60,8 @@ class ScoreReader:
     def holds_scores(self, cells: pl.Series) -> bool:
         """Whether a column looks like scores. Unmapped labels count, so that they are asked about and not left out."""
         texts = [text for text in cells.drop_nulls().head(200) if not self.is_blank(text)]
-        scores = sum(bool(self.read(text) or _USUAL_LABEL.fullmatch(_folded(text))) for text in texts)
-        return scores > len(texts) / 2
+        scores = sum(bool(self.read(text) or _MEANT_AS_SCORE.fullmatch(_folded(text))) for text in texts)
+        return scores > len(texts) * 0.4
 
     def unknown_labels(self, cells: pl.Series) -> list[str]:
         texts = cells.filter(_plain_numbers(cells).is_null()).drop_nulls().unique(maintain_order=True).head(200)

@@ -2,14 +2,14 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from consensus_grading.errors import InputError
 from consensus_grading.files.delimited import decode, split_cells
-from consensus_grading.files.headings import headings_for, is_known, simplified
+from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
 from consensus_grading.files.limits import MAX_BYTES, check_size
 from consensus_grading.files.problems import at_rows, listing, quoted
 from consensus_grading.files.spreadsheets import is_spreadsheet, sheets_as_csv
@@ -64,10 +64,6 @@ class Sheet:
         message = _("No column was recognised as %(role)s. Choose or rename one of %(columns)s.")
         return message % {"role": quoted(role), "columns": listing(self.columns)}
 
-    def filter(self, keep: pl.Series) -> "Sheet":
-        columns = {heading: cells.filter(keep) for heading, cells in self.columns.items()}
-        return replace(self, columns=columns, rows=self.rows.filter(keep))
-
 
 Source = Path | bytes | Sheet
 
@@ -86,11 +82,11 @@ def open_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     data = _load(source)
     if not is_spreadsheet(data):
         text, notes = decode(data, options.encoding)
-        return replace(_under_headings(_cells(text), options, delimited=True), notes=tuple(notes))
+        return _under_headings(_cells(text), options, notes, delimited=True)
     sheets = {name: _cells(text) for name, text in sheets_as_csv(data).items()}
     name = _choose_sheet(sheets, options)
     notes = [_("Only the sheet %(name)s was read.") % {"name": quoted(name)}] if len(sheets) > 1 else []
-    return replace(_under_headings(sheets[name], options, delimited=False), notes=tuple(notes))
+    return _under_headings(sheets[name], options, notes, delimited=False)
 
 
 def _load(source: Path | bytes) -> bytes:
@@ -106,10 +102,11 @@ def _cells(text: str) -> pl.DataFrame:
     """The rows that are not blank, with their number in the last column."""
     for invisible in "\0\ufeff\u200b":
         text = text.replace(invisible, "")
-    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " "))).lazy()
-    trimmed = pl.all().str.strip_chars()
-    cells = cells.select(pl.when(trimmed != "").then(trimmed), row=pl.int_range(1, pl.len() + 1))
-    return cells.filter(pl.any_horizontal(pl.exclude("row").is_not_null())).collect()
+    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " ")))
+    if any(mark in text for mark in ' \t"') or not text.isascii():
+        cells = cells.select(pl.all().str.strip_chars()).select(pl.when(pl.all() != "").then(pl.all()))
+    cells = cells.rechunk().with_columns(row=pl.int_range(1, pl.len() + 1))
+    return cells.filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
 
 
 def _choose_sheet(sheets: Mapping[str, pl.DataFrame], options: ReadOptions) -> str:
@@ -130,13 +127,13 @@ def _choose_sheet(sheets: Mapping[str, pl.DataFrame], options: ReadOptions) -> s
 
 def _known_per_row(cells: pl.DataFrame, options: ReadOptions) -> list[int]:
     given = {simplified(name) for names in options.columns.values() for name in names}
-    rows = cells.drop("row").head(ROWS_SEARCHED).iter_rows()
+    rows = cells.head(ROWS_SEARCHED).drop("row").iter_rows()
     return [len({cell for cell in row if cell and (is_known(cell) or simplified(cell[:200]) in given)}) for row in rows]
 
 
 def _heading_row(cells: pl.DataFrame, options: ReadOptions) -> int:
     """Of the rows as wide as the table, the first; unless another has more of the usual headings."""
-    rows = cells.drop("row").head(ROWS_SEARCHED).rows()
+    rows = cells.head(ROWS_SEARCHED).drop("row").rows()
     spans = [max(place for place, cell in enumerate(row) if cell) for row in rows]
     usual_span = sorted(spans)[len(spans) * 3 // 4]
     known = _known_per_row(cells, options)
@@ -144,17 +141,20 @@ def _heading_row(cells: pl.DataFrame, options: ReadOptions) -> int:
     return known.index(max(known)) if max(known) > 1 else first_wide
 
 
-def _under_headings(cells: pl.DataFrame, options: ReadOptions, *, delimited: bool) -> Sheet:
+def _under_headings(cells: pl.DataFrame, options: ReadOptions, notes: list[str], *, delimited: bool) -> Sheet:
     if cells.is_empty():
         raise InputError(_("The file is empty."))
     start = _heading_row(cells, options)
-    headings = dict(zip(cells.columns, cells.drop("row").row(start), strict=False))
+    headings = dict(zip(cells.columns, cells.row(start)[:-1], strict=False))
     named = [place for place, heading in headings.items() if heading]
     # Files that were pasted together repeat their headings.
     body = cells.slice(start + 1).filter(~pl.all_horizontal(pl.col(p).eq_missing(headings[p]) for p in named[:8]))
     if delimited and (beyond := str(int(named[-1]) + 1)) in headings and body[beyond].count():
         cause = _("there are more cells than headings. Put quotation marks around a cell that holds the separator.")
         raise InputError(at_rows(body.filter(pl.col(beyond).is_not_null())["row"], cause))
+    while not body.is_empty() and _is_summary_row(body):
+        notes.append(at_rows(body["row"].tail(1), _("this looks like a total or an average, and was left out.")))
+        body = body.head(-1)
     columns: dict[str, pl.Series] = {}
     for place, heading in headings.items():
         if heading or body[place].count():
@@ -163,4 +163,11 @@ def _under_headings(cells: pl.DataFrame, options: ReadOptions, *, delimited: boo
                 name = f"{base} ({int(place) + 1})"
                 base = name
             columns[name] = body[place]
-    return Sheet(columns, body["row"])
+    return Sheet(columns, body["row"], tuple(notes))
+
+
+def _is_summary_row(body: pl.DataFrame) -> bool:
+    """Whether the last row is a word such as Total, which no other row has there, and then only figures."""
+    (place, first), *others = ((place, cell) for place, cell in enumerate(body.row(-1)[:-1]) if cell)
+    has_words = any(letter.isalpha() for _place, cell in others for letter in cell)
+    return len(body) > 2 and is_summary(first) and not has_words and (body.to_series(place) == first).sum() == 1

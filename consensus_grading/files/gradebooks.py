@@ -1,0 +1,195 @@
+"""Grades as the file that a learning platform's gradebook imports."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from consensus_grading.errors import InputError
+from consensus_grading.files.headings import simplified
+from consensus_grading.files.ids import EMAIL, split_authors
+from consensus_grading.files.problems import listing, quoted
+from consensus_grading.files.roster import people_in
+from consensus_grading.files.sheet import Sheet, Source, open_sheet
+from consensus_grading.files.tables import TableFile
+from consensus_grading.files.writing import write_csv
+from consensus_grading.translation import gettext as _
+
+PLATFORMS = {"canvas": "Canvas", "moodle": "Moodle", "blackboard": "Blackboard", "brightspace": "Brightspace"}
+IDS = ("id", "username", "email")
+END_OF_LINE = "End-of-Line Indicator"
+POINTS_POSSIBLE = "Points Possible"
+# Canvas drops a column silently if its heading contains one of these.
+_RESERVED_IN_CANVAS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
+
+
+@dataclass(frozen=True)
+class _Format:
+    identity: tuple[str, ...]  # The headings to keep from the platform's own export. One of the first two is a must.
+    item: re.Pattern[str]  # A grade column in that export.
+    heading: Callable[[re.Match[str]], str]  # The same column in a file to import.
+
+
+_FORMATS = {
+    "canvas": _Format(
+        ("SIS Login ID", "Section", "Student", "LastName", "FirstName", "ID", "SIS User ID"),
+        re.compile(r"(?P<title>.+) \(\d+\)"),
+        lambda item: _RESERVED_IN_CANVAS.sub(r"\1-\2", item[0]),
+    ),
+    "moodle": _Format(
+        ("Email address", "ID number", "Username"),
+        re.compile(r"(?:[^:]+: )?(?P<title>.+) \((?:Real|Percentage|Letter)\)"),
+        lambda item: item["title"],
+    ),
+    "blackboard": _Format(
+        ("Username", "Last Name", "First Name", "Student ID"),
+        re.compile(r"(?P<title>.+) \[Total Pts: (?:up to )?(?P<maximum>[\d.,]*\d)[^\]]*\] ?\|\d+"),
+        lambda item: item[0],
+    ),
+    "brightspace": _Format(
+        ("OrgDefinedId", "Username"),
+        re.compile(r"(?P<title>.+) Points Grade(?: <.*?(?:MaxPoints:(?P<maximum>[\d.,]*\d).*)?>)?"),
+        lambda item: f"{item['title']} Points Grade",
+    ),
+}
+
+
+def gradebook(
+    platform: str, grades: pl.DataFrame, title: str, maximum: float, export: Source | None = None
+) -> TableFile:
+    """A table to write as CSV. `grades` has one row per student: id, username, email, name and grade.
+
+    `export` is the gradebook as the platform exports it. Its own ids and column then go back to it, which is surer.
+    Students without a grade are left out, since a blank cell can erase one.
+    """
+    grades = grades.drop_nulls("grade")
+    if grades.is_empty():
+        raise InputError(_("There are no grades to export yet."))
+    if export is not None:
+        return _fill_in(platform, grades, title, maximum, open_sheet(export))
+    # An id may be an email address, as when it came from a form.
+    is_email = pl.col("id").str.contains(EMAIL)
+    grades = grades.with_columns(email=pl.coalesce("email", pl.when(is_email).then("id")))
+    number, login = pl.when(~is_email).then("id"), pl.coalesce("username", "email")
+    blank, notes = pl.lit(None, pl.String), []
+    if platform == "canvas":
+        heading = _RESERVED_IN_CANVAS.sub(r"\1-\2", title)
+        identity = {"Student": pl.coalesce("name", "id"), "ID": blank, "SIS User ID": number}
+        identity |= {"SIS Login ID": login, "Section": blank}
+    elif platform == "moodle":
+        heading = title
+        identity = {"ID number": number, "Username": pl.col("username"), "Email address": pl.col("email")}
+        identity = {name: cells for name, cells in identity.items() if grades.select(cells.count()).item()}
+    elif platform == "blackboard":
+        heading, identity = title, {"Username": pl.coalesce("username", "id")}
+        notes.append(_("Blackboard makes this a new text column. To fill a graded one, give its downloaded gradebook."))
+    else:
+        heading = f"{title} Points Grade"
+        identity = {
+            "OrgDefinedId": "#" + number,
+            "Username": "#" + pl.coalesce("username", pl.when(is_email).then("id")),
+        }
+        identity = {name: cells for name, cells in identity.items() if grades.select(cells.count()).item()}
+    return TableFile(_finished(platform, grades.select(**identity), heading, grades["grade"], maximum), tuple(notes))
+
+
+def as_csv(platform: str, table: pl.DataFrame) -> bytes:
+    file = io.BytesIO()
+    write_csv(table, file, bom=platform == "blackboard")  # As in its own downloads.
+    return file.getvalue()
+
+
+def grades_by_student(grades: pl.DataFrame, ratings: pl.DataFrame, roster: pl.DataFrame | None = None) -> TableFile:
+    """One assignment's grades as `gradebook` takes them. Work without an author is taken to bear its author's id."""
+    authors = ratings.select("submission", id=split_authors(pl.col("author"))).explode("id").drop_nulls().unique()
+    table = grades.select("submission", pl.col("grade").round(2, "half_away_from_zero"))
+    table = table.join(authors.sort("id"), on="submission", how="left", maintain_order="left_right")
+    blank = dict.fromkeys(("username", "email", "name"), pl.lit(None, pl.String))
+    table = table.select("grade", id=pl.coalesce("id", "submission"), **blank)
+    if twice := table.filter(pl.col("id").is_duplicated())["id"].unique().sort().to_list():
+        message = _("These students have more than one submission, so their grade is not clear: %(ids)s.")
+        raise InputError(message % {"ids": listing(twice)})
+    if roster is None:
+        return TableFile(table, ())
+    matched, notes = _match_students(table, roster)
+    return TableFile(roster[matched["line"]].with_columns(table["grade"].gather(matched["student"])), tuple(notes))
+
+
+def _finished(platform: str, who: pl.DataFrame, heading: str, grade: pl.Series, maximum: float | None) -> pl.DataFrame:
+    def as_text(points: float) -> str:
+        return f"{points:z.4f}".rstrip("0").removesuffix(".")
+
+    heading = f"{heading} grade" if heading in (*who.columns, END_OF_LINE) else heading
+    table = who.with_columns(pl.Series(heading, [as_text(points) for points in grade], pl.String))
+    if platform == "canvas" and maximum is not None:
+        first = pl.DataFrame({who.columns[0]: [POINTS_POSSIBLE], heading: [as_text(maximum)]})
+        return pl.concat([table.clear(), first, table], how="diagonal")
+    return table.with_columns(pl.lit("#").alias(END_OF_LINE)) if platform == "brightspace" else table
+
+
+def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sheet: Sheet) -> TableFile:
+    form, notes = _FORMATS[platform], list(sheet.notes)
+    kept = [heading for heading in sheet.columns if simplified(heading) in map(simplified, form.identity)]
+    if not set(map(simplified, kept)) & set(map(simplified, form.identity[:2])):
+        message = _("This does not look like a gradebook from %(platform)s: it has no column %(column)s.")
+        raise InputError(message % {"platform": PLATFORMS[platform], "column": quoted(form.identity[0])})
+    item = _find_item(form, sheet, title)
+    matched, absent = _match_students(grades, people_in(sheet))
+    notes += absent
+    grade, theirs = grades["grade"].gather(matched["student"]), _maximum_of(item, sheet)
+    if theirs and abs(theirs - maximum) > 1e-9:
+        grade = (grade * theirs / maximum).round(2)
+        message = _("The gradebook's column is out of %(theirs)g, so the grades were rescaled from %(ours)g.")
+        notes.append(message % {"theirs": theirs, "ours": maximum})
+    who = pl.DataFrame({heading: sheet.columns[heading].gather(matched["line"]) for heading in kept})
+    return TableFile(_finished(platform, who, form.heading(item), grade, None), tuple(notes))
+
+
+def _find_item(form: _Format, sheet: Sheet, title: str) -> re.Match[str]:
+    items = [item for heading in sheet.columns if (item := form.item.fullmatch(heading))]
+    found = [item for item in items if item[0] == title] or [
+        item for item in items if simplified(item["title"]) == simplified(title)
+    ]
+    if len({form.heading(item) for item in found}) != 1:
+        message = _("No single column of the gradebook is called %(title)s. Give one of these as the title: %(all)s.")
+        raise InputError(message % {"title": quoted(title), "all": listing(item[0] for item in items)})
+    return found[0]
+
+
+def _maximum_of(item: re.Match[str], sheet: Sheet) -> float | None:
+    first = next(iter(sheet.columns.values()))
+    stated = [item.groupdict().get("maximum"), *sheet.columns[item[0]].filter(first == POINTS_POSSIBLE)]
+    for text in stated:
+        # Before three digits, a comma separates thousands. Otherwise the last comma or point is the decimal mark.
+        if text and (number := re.fullmatch(r"(\d[\d.,]*?)(?:[.,](\d{1,2}|\d{4,}))?", text)):
+            return float(f"{re.sub('[.,]', '', number[1])}.{number[2] or 0}")
+    return None
+
+
+def _match_students(grades: pl.DataFrame, people: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Pairs each `student` in the grades with the `line` in `people` that shares an id or, failing that, the name."""
+
+    def keys(table: pl.DataFrame, index: str, columns: Sequence[str]) -> pl.DataFrame:
+        found = table.unpivot(list(columns), index=index, value_name="key").drop_nulls("key")
+        # Canvas writes "Okafor, Ada".
+        return found.select(index, pl.col("key").str.to_lowercase().str.replace(r"^([^,]+), ([^,]+)$", "$2 $1"))
+
+    students, lines = grades.with_row_index("student"), people.with_row_index("line")
+    pairs = keys(students, "student", IDS).join(keys(lines, "line", IDS), on="key")
+    # In a form, students are often known only by a name, which is then their id.
+    unmatched = students.join(pairs, on="student", how="anti")
+    pairs = pl.concat([pairs, keys(unmatched, "student", ["id"]).join(keys(lines, "line", ["name"]), on="key")])
+    pairs = pairs.select("student", "line").unique().sort("line")
+    doubtful = pairs.filter(pl.col("student").is_duplicated() | pl.col("line").is_duplicated())
+    if len(doubtful):
+        ids = grades["id"].gather(doubtful["student"].unique().sort())
+        raise InputError(
+            _("These students do not match exactly one row in the list of students: %(ids)s.") % {"ids": listing(ids)}
+        )
+    if pairs.is_empty():
+        raise InputError(_("Nobody in that list has the id, username, email or name of a student with a grade."))
+    absent = students.join(pairs, on="student", how="anti")["id"].sort()
+    note = _("Left out, since they are not in the list of students: %(ids)s.")
+    return pairs, [note % {"ids": listing(absent)}] if len(absent) else []
