@@ -1,0 +1,1 @@
+"""A second opinion on essays, learned from their scores. It is never the grade."""
