@@ -36,10 +36,22 @@ def write_report(
     directory: Path, consensus: Consensus, ratings: pl.DataFrame, rubric: Rubrics, analyser: "Analyser | None" = None
 ) -> None:
     """Write grades.csv, raters.csv, flags.csv and report.html. Without an analyser, comments are read as English."""
-    raters, comments = rater_report(consensus), _comments(consensus, ratings, rubric, analyser)
+    comments = _comments(consensus, ratings, rubric, analyser)
+    tables = _tables(consensus, comments)
+    page = grading_page(consensus, tables["raters"], comments)
+    write_folder(directory, {f"{name}.csv": table for name, table in tables.items()}, "report.html", page)
+
+
+def result_tables(
+    consensus: Consensus, ratings: pl.DataFrame, rubric: Rubrics, analyser: "Analyser | None" = None
+) -> dict[str, pl.DataFrame]:
+    """The grades, the raters and the flags."""
+    return _tables(consensus, _comments(consensus, ratings, rubric, analyser))
+
+
+def _tables(consensus: Consensus, comments: "CommentReport | None") -> dict[str, pl.DataFrame]:
     flags = pl.DataFrame(schema=dict.fromkeys(FLAG_COLUMNS, pl.String)) if comments is None else comments.flags
-    tables = {"grades.csv": consensus.grades, "raters.csv": raters, "flags.csv": flags}
-    write_folder(directory, tables, "report.html", grading_page(consensus, raters, comments))
+    return {"grades": consensus.grades, "raters": rater_report(consensus), "flags": flags}
 
 
 def write_comparison(directory: Path, fits: Sequence[Fit]) -> None:

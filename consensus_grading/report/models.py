@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from markupsafe import Markup
 
+from consensus_grading.consensus.arrays import Mask
 from consensus_grading.consensus.paper import Fit
 from consensus_grading.report import charts
 from consensus_grading.translation import gettext as _
@@ -12,23 +13,12 @@ from consensus_grading.translation import gettext as _
 MOST_PLOTTED = 2000
 
 
-def model_title(bias: str, easiness: bool) -> str:
-    title = {
-        "none": _("No bias"),
-        "additive": _("Additive bias"),
-        "multiplicative": _("Multiplicative bias"),
-        "both": _("Additive and multiplicative bias"),
-        "weighted": _("Linearly weighted bias"),
-    }[bias]
-    return _("%(model)s, with easiness") % {"model": title} if easiness else title
-
-
 def model_glossary() -> list[tuple[str, str]]:
     return [
-        (_("Additive bias"), _("A rater adds or takes off the same number of points everywhere.")),
-        (_("Multiplicative bias"), _("A rater stretches or squeezes the scale.")),
-        (_("Linearly weighted bias"), _("A rater moves each score part of the way to the top or the bottom.")),
-        (_("Easiness"), _("Raters agree more on some submissions than on others.")),
+        (_("Additive bias"), _("A reviewer adds or takes off the same number of points everywhere.")),
+        (_("Multiplicative bias"), _("A reviewer stretches or squeezes the scale.")),
+        (_("Linearly weighted bias"), _("A reviewer moves each score part of the way to the top or the bottom.")),
+        (_("Easiness"), _("Reviewers agree more on some submissions than on others.")),
         (
             _("AIC"),
             _(
@@ -43,11 +33,11 @@ def model_glossary() -> list[tuple[str, str]]:
     ]
 
 
-def plot_values(fit: Fit) -> dict[str, list[float]]:
+def plot_values(fit: Fit, items: Mask | slice = slice(None)) -> dict[str, list[float]]:
     """What `model_charts` draws, as JSON of bounded size."""
-    values = {"quality": fit.quality, "competence": fit.relative_competence}
+    values = {"quality": fit.quality[items], "competence": fit.relative_competence}
     if fit.has_easiness:
-        values["easiness"] = fit.easiness
+        values["easiness"] = fit.easiness[items]
     if fit.bias in ("additive", "both", "weighted"):
         values["additive"] = fit.additive
     if fit.bias in ("multiplicative", "both"):
@@ -72,5 +62,5 @@ def model_charts(values: Mapping[str, Sequence[float]]) -> list[tuple[str, Marku
         return caption, chart
 
     items = plot(_("Submissions"), "quality", "easiness" if "easiness" in values else None)
-    raters = [plot(_("Raters"), kind, "competence") for kind in ("additive", "multiplicative") if kind in values]
-    return [items, *(raters or [plot(_("Raters"), "competence")])]
+    raters = [plot(_("Reviewers"), kind, "competence") for kind in ("additive", "multiplicative") if kind in values]
+    return [items, *(raters or [plot(_("Reviewers"), "competence")])]

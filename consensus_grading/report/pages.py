@@ -54,11 +54,8 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
             _assignment(consensus, row, report) for row, report in zip(assignments.to_dicts(), classes, strict=True)
         ],
         rater_count=len(raters),
-        rater_totals=raters.select(
-            pl.col("erratic", "same_score", "changed").sum(),
-            harsh=(pl.col("label") == "harsh").sum(),
-            lenient=(pl.col("label") == "lenient").sum(),
-        ).row(0, named=True),
+        rater_totals=rater_text.note_counts(raters),
+        note_names=rater_text.note_names(),
         raters=raters.sort(~noted, -pl.col("bias").abs(), "rater").head(MOST_ROWS).to_dicts(),
         rater_notes=rater_text.rater_notes,
         bias_chart=rater_text.bias_chart(names, raters["bias"], raters["bias_low"], raters["bias_high"], labelled),
@@ -109,7 +106,7 @@ def _trend_chart(consensus: Consensus, raters: pl.DataFrame) -> str:
         for rater in changed
     }
     names = [str(name) for name in steps["assignment"]]
-    title = "Raters who changed between assignments"
+    title = "Reviewers who changed between assignments"
     return charts.lines(names, series, title=title, y_label="Points above the others", reference=0)
 
 
@@ -117,7 +114,7 @@ def models_page(fits: Sequence[Fit]) -> str:
     rows = [
         row
         | {
-            "title": models.model_title(fit.bias, fit.has_easiness),
+            "title": f"Bias: {fit.bias}" + ", with easiness" * fit.has_easiness,
             "charts": [] if fit.reason else models.model_charts(models.plot_values(fit)),
         }
         for fit, row in zip(fits, comparison_table(fits).to_dicts(), strict=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import polars as pl
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
@@ -21,16 +22,24 @@ def decimals_for(span: float) -> int:
     return max(1, math.ceil(-math.log10(span / 100) - 1e-9))
 
 
+def note_names() -> dict[str, str]:
+    """The labels that a rater can get. The first two are values of `label`, and the others are columns."""
+    return {
+        "harsh": _("Harsh"),
+        "lenient": _("Lenient"),
+        "erratic": _("Inconsistent"),
+        "same_score": _("Same score for all"),
+        "changed": _("Changed over time"),
+    }
+
+
 def rater_notes(rater: Mapping[str, Any]) -> list[str]:
-    """Short labels for a row of the rater report."""
-    notes = (
-        (rater["label"] == "harsh", _("Harsh")),
-        (rater["label"] == "lenient", _("Lenient")),
-        (rater["erratic"], _("Inconsistent")),
-        (rater["same_score"], _("Same score for all")),
-        (rater["changed"], _("Changed over time")),
-    )
-    return [note for applies, note in notes if applies]
+    """The labels of one row of the rater report."""
+    return [name for note, name in note_names().items() if rater["label"] == note or rater.get(note)]
+
+
+def note_counts(raters: pl.DataFrame) -> dict[str, int]:
+    return {note: int((raters[note] if note in raters else raters["label"] == note).sum()) for note in note_names()}
 
 
 def class_findings(report: ClassReport) -> list[str]:
@@ -48,8 +57,8 @@ def class_findings(report: ClassReport) -> list[str]:
     if report.group_count > 1:
         findings.append(
             _(
-                "The class falls into %(count)s groups that share no rater. Peers alone cannot show whether one "
-                "group's raters are harsher or its work is weaker: grade a few submissions from each."
+                "The class falls into %(count)s groups that share no reviewer. Peers alone cannot show whether one "
+                "group's reviewers are harsher or its work is weaker: grade a few submissions from each."
             )
             % {"count": report.group_count}
         )
@@ -60,9 +69,9 @@ def _reliability(report: ClassReport) -> str:
     if report.reliability is None:
         return _("Reliability cannot be measured: too few submissions have two ratings, or all scores are the same.")
     if report.reliability >= GOOD_RELIABILITY:
-        verdict = _("Reliability is high (%(value).2f of 1): other raters would rank this work much the same.")
+        verdict = _("Reliability is high (%(value).2f of 1): other reviewers would rank this work much the same.")
     elif report.reliability >= FAIR_RELIABILITY:
-        verdict = _("Reliability is moderate (%(value).2f of 1): other raters would reorder work of similar quality.")
+        verdict = _("Reliability is moderate (%(value).2f of 1): other reviewers would reorder similar work.")
     else:
         verdict = _("Reliability is low (%(value).2f of 1): these ratings tell strong work from weak only roughly.")
     return verdict % {"value": report.reliability}
@@ -72,27 +81,34 @@ def glossary() -> list[tuple[str, str]]:
     return [
         (
             _("Bias"),
-            _("Points above or below a fair rater, on typical work. Its likely range holds the truth 9 times in 10."),
+            _(
+                "Points above or below a fair reviewer, on typical work. Its likely range holds the truth 9 times in 10."
+            ),
         ),
         (
             _("Harsh, lenient"),
-            _("Said only when chance is a poor explanation. With few ratings, most raters get no label."),
+            _("Said only when chance is a poor explanation. With few ratings, most reviewers get no label."),
         ),
-        (_("Competence"), _("How closely the rater tracks quality once their bias is removed. 1 is typical.")),
-        (_("Average given"), _("The mean of the rater's scores. It depends on the work they happened to get.")),
+        (_("Competence"), _("How closely the reviewer tracks quality once their bias is removed. 1 is typical.")),
+        (_("Average given"), _("The mean of the reviewer's scores. It depends on the work they happened to get.")),
         (
             _("Fair average"),
-            _("What the rater would give to the class's average work, so that raters can be compared."),
+            _("What the reviewer would give to the class's average work, which makes them comparable."),
         ),
         (
             _("Inconsistency"),
-            _("How far scores stray from what the other raters and this rater's habits predict. About 1 is normal."),
+            _(
+                "How far scores stray from what the other reviewers and this reviewer's habits predict. About 1 is normal."
+            ),
         ),
         (
             _("Agreement"),
-            _("Whether the rater ranks work as the others do, leaving their own score out: 1 alike, 0 unrelated."),
+            _("Whether the reviewer ranks work as the others do, without their own score: 1 alike, 0 unrelated."),
         ),
-        (_("Use of the scale"), _("The spread of the rater's scores beside the others' on the same work. 1 is equal.")),
+        (
+            _("Use of the scale"),
+            _("The spread of the reviewer's scores beside the others' on the same work. 1 is equal."),
+        ),
         (_("Surprising ratings"), _("Scores far from what was predicted. Chance alone makes about one in a hundred.")),
     ]
 
@@ -104,9 +120,9 @@ def bias_chart(
         bias,
         low,
         high,
-        title=_("Each rater's bias, with its likely range"),
+        title=_("Each reviewer's bias, with its likely range"),
         x_label=_("Bias in points: harsh below 0, lenient above"),
-        y_label=_("Raters"),
+        y_label=_("Reviewers"),
         labels=names,
         highlight=labelled,
         highlight_label=_("Clearly harsh or lenient"),
@@ -117,7 +133,7 @@ def competence_chart(names: Sequence[object], bias: ArrayLike, competence: Array
     return charts.scatter(
         bias,
         competence,
-        title=_("Each rater's bias and competence"),
+        title=_("Each reviewer's bias and competence"),
         x_label=_("Bias in points"),
         y_label=_("Competence"),
         labels=names,

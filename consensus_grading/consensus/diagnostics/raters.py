@@ -8,7 +8,7 @@ from consensus_grading.consensus.diagnostics.reviews import compared_reviews, wi
 
 COLUMNS = (
     *("rater", "ratings", "bias", "bias_low", "bias_high", "competence", "label"),
-    *("observed_average", "others_average", "fair_average", "misfit", "erratic", "agreement", "distance"),
+    *("observed_average", "others_average", "fair_average", "gap", "misfit", "erratic", "agreement", "distance"),
     *("lowest", "highest", "scale_use", "top_share", "same_score", "change", "changed", "surprising"),
 )
 FEWEST_TO_COMPARE = 3
@@ -32,7 +32,7 @@ def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFram
         .join(_tests(reviews.lazy()), on="rater", how="left", maintain_order="left")
         .with_columns(
             pl.col("observed_average", "others_average", "lowest", "highest") * span + low,
-            pl.col("distance", "change") * span,
+            pl.col("gap", "distance", "change") * span,
             pl.col("erratic", "changed").fill_null(False),
             fair_average=(class_average + pl.col("bias")).clip(low, low + span),
             # The model and the plain comparison with the other raters must both say so.
@@ -61,6 +61,7 @@ def _habits(reviews: pl.LazyFrame) -> pl.LazyFrame:
             observed_average=share.mean(),
             others_average=others.mean(),
             misfit=(surprise**2).mean(),
+            gap=pl.col("gap").mean(),
             distance=pl.col("gap").abs().mean(),
             lowest=share.min(),
             highest=share.max(),

@@ -116,8 +116,8 @@ def failure_reason(status: str) -> str:
         return ""
     if status == "collapsed":
         cause = _(
-            "This model collapsed: it came to copy some raters' scores exactly and to trust those raters without "
-            "limit. It needs many ratings from every rater and for every submission."
+            "This model collapsed: it came to copy some reviewers' scores exactly and to trust those reviewers without "
+            "limit. It needs many ratings from every reviewer and for every submission."
         )
     else:
         cause = _("This model did not converge: its grades were still moving when the fit ended.")
@@ -144,7 +144,7 @@ def fit_model(
     """
     raters, items, scores = np.asarray(rater), np.asarray(item), np.asarray(score, np.float64)
     if scores.ndim != 1 or not raters.shape == items.shape == scores.shape:
-        raise InputError(_("Every score needs one rater and one submission."))
+        raise InputError(_("Every score needs one reviewer and one submission."))
     given = ~np.isnan(scores)
     if not given.any():
         raise InputError(_("There are no peer ratings to grade."))

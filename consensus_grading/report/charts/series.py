@@ -29,7 +29,7 @@ MOST_STEPS = 400
 DASHES = ("none", "7 3", "2 3", "9 3 2 3")
 
 
-def _evenly(count: int, most: int) -> list[int]:
+def evenly(count: int, most: int) -> list[int]:
     return [round(position) for position in np.linspace(0, count - 1, min(count, most))]
 
 
@@ -53,7 +53,7 @@ def intervals(
     known = np.flatnonzero(np.isfinite(centre))
     if sort:
         known = known[np.argsort(centre[known], kind="stable")]
-    rows = known[_evenly(len(known), MOST_ROWS)]
+    rows = known[evenly(len(known), MOST_ROWS)]
     limits = extent(centre[rows], left[rows], right[rows], floats([reference]))
     if labels is not None and len(rows) <= MOST_NAMED_ROWS:
         canvas = labelled_rows([labels[int(row)] for row in rows], limits)
@@ -115,13 +115,13 @@ def lines(
     for name, colour, dashes in legend:
         values = data[name]
         known = np.flatnonzero(np.isfinite(values) & np.isfinite(across))
-        rows = known[_evenly(len(known), MOST_STEPS)]
+        rows = known[evenly(len(known), MOST_STEPS)]
         points = " ".join(f"{canvas.x.at(across[n]):.1f},{canvas.y.at(values[n]):.1f}" for n in rows)
         canvas.add("polyline", name, points=points, fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes)
         for n in rows if len(rows) <= 30 else ():
             tooltip = f"{name}, {steps[n]}: {number(values[n])}"
             canvas.add("circle", tooltip, cx=canvas.x.at(across[n]), cy=canvas.y.at(values[n]), r=3.5, fill=colour)
-        told = rows[_evenly(len(rows), 12)]
+        told = rows[evenly(len(rows), 12)]
         spoken.append(f"{name}: " + "; ".join(f"{steps[n]}, {number(values[n])}" for n in told) + ".")
     if len(legend) > 1:
         canvas.legend(legend)

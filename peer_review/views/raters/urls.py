@@ -1,12 +1,14 @@
-from django.http import HttpResponse
 from django.urls import path
 
-from peer_review import permissions
-from peer_review.views.access import course_view
+from peer_review.views.raters import methods, report
 
-_todo = course_view(permissions.is_staff)(lambda request, **named: HttpResponse(status=501))
+ASSIGNMENT = "courses/<slug:course>/assignments/<int:assignment>/"
 
 urlpatterns = [
-    path("courses/<slug:course>/assignments/<int:assignment>/raters/", _todo, name="raters"),
-    path("courses/<slug:course>/assignments/<int:assignment>/models/", _todo, name="models"),
+    path(ASSIGNMENT + "raters/", report.overview, name="raters"),
+    path(ASSIGNMENT + "raters/download/", report.download, name="raters_download"),
+    path(ASSIGNMENT + "raters/<int:person>/", report.detail, name="rater"),
+    path(ASSIGNMENT + "models/", methods.compare, name="models"),
+    path(ASSIGNMENT + "models/progress/", methods.progress, name="models_progress"),
+    path(ASSIGNMENT + "models/choose/", methods.choose, name="choose_method"),
 ]

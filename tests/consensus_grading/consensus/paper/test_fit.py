@@ -206,7 +206,7 @@ def test_tiny_classes_never_give_nonsense(bias, easiness, score):
     ("score", "options", "message"),
     [
         ([3, 13], {}, "between 2 and 12"),
-        ([3], {}, "one rater and one submission"),
+        ([3], {}, "one reviewer and one submission"),
         ([np.nan, np.nan], {}, "no peer ratings"),
         ([3, 4], {"bias": "linear"}, "not one of"),
         ([3, 4], {"fix": {"quality": "some"}}, "not one of"),

@@ -1,0 +1,19 @@
+"""What pages show of a rater's results."""
+
+from django import template
+
+from peer_review.models import Rater, RaterResult
+
+register = template.Library()
+
+
+@register.filter
+def notes(result: RaterResult) -> list[str]:
+    from consensus_grading.report.raters import rater_notes
+
+    return rater_notes(result.details | {"label": result.label})
+
+
+@register.simple_tag
+def rater_results(person: Rater) -> list[RaterResult]:
+    return list(person.results.select_related("assignment").order_by("assignment_id"))
