@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -12,6 +13,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="ApiPlatform",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+            ],
+        ),
         migrations.CreateModel(
             name="Assignment",
             fields=[
@@ -131,6 +139,37 @@ class Migration(migrations.Migration):
                 related_name="assignments",
                 to="peer_review.course",
             ),
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("ending", models.CharField(max_length=4)),
+                ("read_only", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("used_at", models.DateTimeField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "platform",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_tokens",
+                        to="peer_review.apiplatform",
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_tokens",
+                        to="peer_review.course",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Criterion",
@@ -289,6 +328,28 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="peer_review.override",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PlatformCourse",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=255)),
+                (
+                    "course",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="api_place", to="peer_review.course"
+                    ),
+                ),
+                (
+                    "platform",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="places",
+                        to="peer_review.apiplatform",
                     ),
                 ),
             ],
@@ -663,6 +724,131 @@ class Migration(migrations.Migration):
                 to="peer_review.submission",
             ),
         ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.CharField(max_length=2000)),
+                ("events", models.JSONField()),
+                ("encrypted_secret", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to="peer_review.course",
+                    ),
+                ),
+                (
+                    "platform",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to="peer_review.apiplatform",
+                    ),
+                ),
+                (
+                    "token",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.apitoken",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("message_id", models.UUIDField(default=uuid.uuid4)),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[
+                            ("assignment.closed", "Grading closed"),
+                            ("assignment.graded", "Grades computed"),
+                            ("assignment.failed", "Grading failed"),
+                            ("grades.released", "Grades released"),
+                            ("grades.changed", "Released grades changed"),
+                            ("comments.flagged", "Comments flagged"),
+                        ],
+                        max_length=30,
+                    ),
+                ),
+                ("first_flag", models.BigIntegerField(null=True)),
+                ("last_flag", models.BigIntegerField(null=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("pending", "Waiting"), ("delivered", "Delivered"), ("failed", "Failed")],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                ("attempted_at", models.DateTimeField(null=True)),
+                ("status_code", models.PositiveSmallIntegerField(null=True)),
+                (
+                    "problem",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("status", "The receiver answered with an error or a redirect."),
+                            ("timeout", "The receiver took too long to answer."),
+                            ("unreachable", "The receiver could not be reached."),
+                            ("certificate", "The receiver's certificate is not trusted."),
+                            ("private", "The address is on a private network. A site operator can allow it."),
+                            ("paused", "The token that set up this webhook was revoked."),
+                            ("secret", "The site's secret key has changed. Remove this webhook and add it again."),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.assignment"
+                    ),
+                ),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.auditentry",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.gradingrun",
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="peer_review.webhook",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+            },
+        ),
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["state", "closes_at"], name="peer_review_state_7b9156_idx"),
@@ -699,6 +885,17 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("state__in", ["open", "grading", "graded", "failed"])),
                 name="peer_review_assignment_state",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="apitoken",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("course__isnull", True), ("platform__isnull", False)),
+                    models.Q(("course__isnull", False), ("platform__isnull", True)),
+                    _connector="OR",
+                ),
+                name="peer_review_token_has_one_owner",
             ),
         ),
         migrations.AddConstraint(
@@ -751,6 +948,12 @@ class Migration(migrations.Migration):
             model_name="job",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("attempts", 0)), fields=("key",), name="peer_review_job_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="platformcourse",
+            constraint=models.UniqueConstraint(
+                fields=("platform", "external_id"), name="peer_review_platform_course_id"
             ),
         ),
         migrations.AddIndex(
@@ -961,5 +1164,30 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="authorship",
             constraint=models.UniqueConstraint(fields=("submission", "rater"), name="peer_review_authorship"),
+        ),
+        migrations.AddConstraint(
+            model_name="webhook",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("course__isnull", True), ("platform__isnull", False)),
+                    models.Q(("course__isnull", False), ("platform__isnull", True)),
+                    _connector="OR",
+                ),
+                name="peer_review_webhook_has_one_owner",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "id"], name="peer_review_webhook_6f4bce_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "created_at"], name="peer_review_webhook_bf3e2a_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="delivery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["pending", "delivered", "failed"])), name="peer_review_delivery_state"
+            ),
         ),
     ]
