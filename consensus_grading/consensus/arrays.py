@@ -27,3 +27,7 @@ def extremes(group: Codes, values: Floats, groups: int) -> tuple[Floats, Floats]
     np.minimum.at(least, group, values)
     np.maximum.at(greatest, group, values)
     return least, greatest
+
+
+def variances(group: Codes, values: Floats, groups: int) -> Floats:
+    return means(group, (values - means(group, values, groups)[group]) ** 2, groups)

@@ -22,3 +22,7 @@ class Estimate:
     competence: Floats
     # Per assignment
     noise: Floats
+    # Per review: what is added to a score that lies implausibly far below the others.
+    relief: Floats | float = 0.0
+    # How far grades go from the plain mean to what the lines above imply.
+    trust: float = 1.0

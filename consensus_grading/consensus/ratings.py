@@ -86,8 +86,21 @@ class Ratings:
         return np.round((self.score - self.item_low[self.item]) / self.item_span[self.item], 12).clip(0, 1)
 
     @cached_property
+    def assignment(self) -> Codes:
+        """Per review."""
+        return self.item_assignment[self.item]
+
+    @cached_property
+    def rater_reviews(self) -> Codes:
+        return counts(self.rater, len(self.raters))
+
+    @cached_property
     def item_reviews(self) -> Codes:
         return counts(self.item, len(self.submissions))
+
+    @cached_property
+    def item_share(self) -> Floats:
+        return means(self.item, self.share, len(self.submissions))
 
     @cached_property
     def item_mean(self) -> Floats:
@@ -97,6 +110,11 @@ class Ratings:
     def item_median(self) -> Floats:
         ordered = pl.DataFrame({"item": self.item, "score": self.score}).set_sorted("item")
         return ordered.group_by("item", maintain_order=True).median()["score"].to_numpy()
+
+    def item_points(self, share: Floats) -> Floats:
+        """From a scale of 0 to 1 back to each item's own, whose ends come out exactly."""
+        share = share.clip(0, 1)
+        return (self.item_low * (1 - share) + self.item_high * share).clip(self.item_low, self.item_high)
 
     @cached_property
     def criterion_means(self) -> pl.DataFrame:

@@ -49,7 +49,8 @@ class Consensus:
     def reviews(self) -> pl.DataFrame:
         ratings, estimate, item = self.ratings, self.estimate, self.ratings.item
         items, low, span = len(ratings.submissions), ratings.item_low[item], ratings.item_span[item]
-        corrected = (ratings.share - estimate.offset) / estimate.slope
+        corrected = (ratings.share + estimate.relief - estimate.offset) / estimate.slope
+        trust = estimate.trust
         weight = estimate.slope**2 / estimate.scatter
         total = sums(item, weight, items)[item]
         others = np.where(ratings.item_reviews[item] > 1, total - weight, np.nan)
@@ -58,8 +59,8 @@ class Consensus:
         return ratings.submissions[item].with_columns(
             rater=ratings.raters.gather(ratings.rater),
             score=ratings.score,
-            corrected=low + span * corrected.clip(0, 1),
-            weight=weight / total,
+            corrected=ratings.score + trust * span * (corrected.clip(0, 1) - ratings.share),
+            weight=trust * weight / total + (1 - trust) / ratings.item_reviews[item],
             expected=pl.Series(low + span * expected, nan_to_null=True),
             surprise=pl.Series(
                 (ratings.share - expected) / np.sqrt(estimate.scatter + estimate.slope**2 / others), nan_to_null=True
@@ -89,6 +90,12 @@ class Consensus:
                 "competence": estimate.competence,
             }
         ).filter(pl.col("ratings") > 0)
+
+    def next_checks(self, count: int) -> pl.DataFrame:
+        """The submissions that staff should grade next, `count` for each assignment, without their peer grades."""
+        waiting = self.grades.filter(~pl.col("checked")).sort("check_priority", descending=True, maintain_order=True)
+        ranked = waiting.select(*WORK, rank=pl.int_range(1, pl.len() + 1).over("assignment"))
+        return ranked.filter(pl.col("rank") <= count).sort("assignment", "rank")
 
     @cached_property
     def assignments(self) -> pl.DataFrame:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from consensus_grading.consensus.arrays import Codes, Floats
 from consensus_grading.consensus.cells import WORK, rubrics_of, scored_rows
 from consensus_grading.consensus.ratings import Ratings, only_assignment
 from consensus_grading.consensus.scale import Rubrics, Scale
@@ -17,7 +19,7 @@ UNNAMED = ""
 class Checks:
     marks: Ratings  # Staff members are its raters.
     criteria: pl.DataFrame  # assignment, submission, criterion, weight, staff
-    grades: pl.DataFrame  # assignment, submission, staff, grader, and item, which is null where no peer rated
+    grades: pl.DataFrame  # assignment, submission, staff, item (null if no peer rated), grader (-1: several)
 
 
 def read_checks(staff: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Checks:
@@ -43,6 +45,7 @@ def read_checks(staff: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Check
         criteria.group_by(WORK, maintain_order=True)
         .agg((pl.col("staff") * pl.col("weight")).sum())
         .join(peers, on=WORK, how="left", maintain_order="left")
+        .with_columns(grader=np.where(marks.item_reviews > 1, -1, marks.rater[np.cumsum(marks.item_reviews) - 1]))
     )
     return Checks(marks, criteria, grades)
 
@@ -75,3 +78,13 @@ def _with_assignment(staff: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> 
             % {"name": name}
         )
     return staff
+
+
+def matched_checks(checks: Checks | None, ratings: Ratings) -> tuple[Codes, Floats, Codes]:
+    """For each check of peer-rated work: its item, the staff grade from 0 to 1, and who gave it."""
+    if checks is None:
+        return np.empty(0, np.intp), np.empty(0), np.empty(0, np.intp)
+    matched = checks.grades.drop_nulls("item")
+    item = matched["item"].to_numpy().astype(np.intp)
+    share = (matched["staff"].to_numpy() - ratings.item_low[item]) / ratings.item_span[item]
+    return item, share, matched["grader"].to_numpy()

@@ -1,0 +1,28 @@
+"""`consensus-grading raters`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from consensus_grading.cli.grade import fit, method_option
+from consensus_grading.cli.inputs import ratings_input, staff_input
+from consensus_grading.cli.output import show
+from consensus_grading.consensus.scale import Rubrics
+
+if TYPE_CHECKING:
+    import polars as pl
+
+ON_A_TERMINAL = ("rater", "ratings", "bias", "bias_low", "bias_high", "competence", "label")
+
+
+@click.command("raters")
+@ratings_input
+@staff_input
+@method_option
+def command(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", method: str) -> None:
+    """Show each rater's bias in points, with a 90% interval, and their competence (1 is typical)."""
+    from consensus_grading.consensus.diagnostics import rater_report
+
+    report = rater_report(fit(ratings, rubric, staff, method))
+    show(report.select(ON_A_TERMINAL) if sys.stdout.isatty() else report, "Raters")
