@@ -1048,7 +1048,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="review",
-            index=models.Index(fields=["assignment", "kind", "state"], name="peer_review_assignm_63f686_idx"),
+            index=models.Index(fields=["assignment", "kind", "state", "id"], name="peer_review_assignm_ac2ff3_idx"),
         ),
         migrations.AddConstraint(
             model_name="review",
@@ -1164,6 +1164,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="authorship",
             constraint=models.UniqueConstraint(fields=("submission", "rater"), name="peer_review_authorship"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["actor_key"], name="peer_review_actor_k_c146e7_idx"),
         ),
         migrations.AddConstraint(
             model_name="webhook",
