@@ -22,7 +22,7 @@ class Options:
     EMBEDDINGS: str = ""
     LEXICON_DIR: str = ""
     ALLOW_ESSAY_EXPORT: bool = False
-    API_RATE: str = "1200/minute"
+    API_RATE: str = "3000/minute"
 
 
 def options() -> Options:

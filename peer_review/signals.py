@@ -18,3 +18,5 @@ comments_flagged = Signal()  # flags: a queryset of the new Flag rows
 
 # The sender is the Rater class, with `person`, whose role, section or `active` may have changed.
 person_changed = Signal()
+# The sender is the Rater class, with `account`: a user who was erased from a course, for a host to delete if it will.
+account_unlinked = Signal()

@@ -7,7 +7,7 @@ import click
 
 from consensus_grading.errors import GradingError
 
-COMMANDS = ("grade", "raters", "models", "comments", "essays")
+COMMANDS = ("grade", "gradebook", "raters", "models", "comments", "essays")
 
 
 class Commands(click.Group):

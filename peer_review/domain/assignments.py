@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.consensus.methods import METHODS
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
+from peer_review.domain.deletion import purge_assignment
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.locks import lock_assignment, lock_course
 from peer_review.errors import Refused
@@ -96,7 +97,7 @@ def delete_assignment(assignment: Assignment, *, by: Actor) -> None:
     if assignment.released_at:
         raise Refused(_("Grades have been released for this assignment, so it cannot be deleted."))
     audit.record("delete_assignment", assignment.course, by, assignment=assignment.pk)
-    assignment.delete()
+    purge_assignment(assignment)
 
 
 def _scoring(criteria: Sequence[Criterion]) -> dict[str, list[Any]]:

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 import polars as pl
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from peer_review.domain import audit
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.locks import lock_assignment
-from peer_review.models import Actor, Assignment, Authorship, Rater, Review, Role, Submission
-from peer_review.models.bulk import read_matching, write_frame
+from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, Submission
+from peer_review.models.bulk import MAX_VALUES, read_matching, write_frame
 from peer_review.signals import authors_changed
 
 PAIR = {"submission_id": pl.Int64, "rater_id": pl.Int64}
@@ -27,6 +28,7 @@ def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by:
     new = wanted.join(known, on=list(PAIR), how="anti")
     if new.height:
         write_frame(Authorship, new)
+        _mark_changed(new["submission_id"].unique())
         audit.record("add_authors", assignment, by, count=new.height)
         separate_self_ratings(assignment)
         authors_changed.send(Assignment, assignment=assignment)
@@ -40,10 +42,17 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
     lock_assignment(assignment)
     if wrong := list(submission.authorships.exclude(rater__in=keys).values_list("rater_id", flat=True)):
         submission.authorships.filter(rater__in=wrong).delete()
+        _mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
         if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
             ratings_changed(assignment)
     add_authors(assignment, [(submission.pk, key) for key in keys], by=by)
+
+
+def _mark_changed(submissions: pl.Series) -> None:
+    """A platform that asks for changed grades must learn that one now belongs to someone else."""
+    for part in submissions.to_frame().iter_slices(MAX_VALUES):
+        Grade.objects.filter(submission__in=part.to_series().to_list()).update(changed_at=timezone.now())
 
 
 def separate_self_ratings(assignment: Assignment) -> None:

@@ -1,6 +1,7 @@
 """Finding people by the ids that other systems use, and enrolling them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +15,8 @@ from peer_review.domain import audit
 from peer_review.domain.authors import separate_self_ratings
 from peer_review.domain.locks import lock_course
 from peer_review.errors import Refused
-from peer_review.models import Actor, Course, OutsideId, Rater, Review, Role
-from peer_review.models.base import ID_LENGTH
+from peer_review.models import Actor, AuditEntry, Course, OutsideId, Rater, Review, Role
+from peer_review.models.base import ID_LENGTH, relations_to
 from peer_review.models.bulk import read_matching, write_frame
 from peer_review.signals import person_changed
 
@@ -94,16 +95,17 @@ class Enrolment:
 
 @transaction.atomic
 def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolment:
-    """Add or update people from a table with `id` or `email`, and optionally `name` and `section`.
+    """Add or update people from a table with `id` or `email`, and optionally `username`, `name` and `section`.
 
-    Someone whom the ratings knew by email becomes the same person. A blank cell erases nothing, and no role changes.
+    Someone whom the ratings knew by email or username becomes the same person.
+    A blank cell erases nothing, and no role changes.
     """
     lock_course(course.pk)
     roster = roster.select(
         pl.col(name).cast(pl.String).replace("", None)
         if name in roster.columns
         else pl.lit(None, pl.String).alias(name)
-        for name in ("id", *ROSTER_DETAILS)
+        for name in ("id", "username", *ROSTER_DETAILS)
     ).with_columns(pl.col("email").str.to_lowercase())
     roster = (
         roster.with_columns(id=pl.coalesce("id", "email"))
@@ -111,7 +113,8 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
         .unique("id", keep="last", maintain_order=True)
     )
     _check_lengths(roster)
-    _adopt_email_ids(course, roster)
+    for column in ("email", "username"):
+        _adopt_ids(course, roster, column)
     keys = resolve_people(course, roster["id"])
     columns = {name: (name, pl.String) for name in ("external_id", *ROSTER_DETAILS)}
     stored = read_matching(
@@ -140,19 +143,22 @@ def _check_lengths(roster: pl.DataFrame) -> None:
         raise InputError(problems)
 
 
-def _adopt_email_ids(course: Course, roster: pl.DataFrame) -> None:
-    """Give their roster id to people who so far had their email address as id."""
-    pairs = roster.filter(pl.col("id").str.to_lowercase() != pl.col("email")).unique("email", keep="none")
+def _adopt_ids(course: Course, roster: pl.DataFrame, column: str) -> None:
+    """Give their roster id to people whose id so far was their value in this column, such as their email address."""
+    # One student's username may be another's id, and then it says nothing.
+    pairs = roster.filter(~pl.col(column).is_in(roster["id"].implode())).unique(column, keep="none")
     students = Rater.objects.filter(course=course, role=Role.STUDENT)
-    by_address = dict(_keys(students, "external_id", pairs["email"], "pk").iter_rows())
-    pairs = pairs.filter(pl.col("email").is_in(list(by_address)))
+    if column != "email":
+        students = students.filter(enrolled=False)
+    by_other = dict(_keys(students, "external_id", pairs[column], "pk").iter_rows())
+    pairs = pairs.filter(pl.col(column).is_in(list(by_other)))
     by_id = find_people(course, pairs["id"])
     renamed = []
-    for id_, address in pairs.select("id", "email").iter_rows():
+    for id_, other in pairs.select("id", column).iter_rows():
         if id_ not in by_id:
-            renamed.append(Rater(pk=by_address[address], external_id=id_))
-        elif by_id[id_] != by_address[address]:
-            merge_people(Rater.objects.get(pk=by_id[id_]), Rater.objects.get(pk=by_address[address]))
+            renamed.append(Rater(pk=by_other[other], external_id=id_))
+        elif by_id[id_] != by_other[other]:
+            merge_people(Rater.objects.get(pk=by_id[id_]), Rater.objects.get(pk=by_other[other]))
     Rater.objects.bulk_update(renamed, ["external_id"], batch_size=500)
 
 
@@ -165,17 +171,13 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     live = Review.objects.exclude(state=Review.State.VOID).exclude(kind=Review.Kind.SPOT_CHECK)
     twice = live.filter(rater=duplicate, submission__in=live.filter(rater=kept).values("submission"))
     twice.update(state=Review.State.VOID)
-    for relation in Rater._meta.get_fields(include_hidden=True):
-        if relation.auto_created and (relation.one_to_many or relation.one_to_one):
-            name = relation.remote_field.name  # type: ignore[union-attr]
-            rows = relation.related_model._base_manager  # type: ignore[union-attr]
-            for key in rows.filter(**{name: duplicate}).values_list("pk", flat=True):
-                try:
-                    with transaction.atomic():
-                        rows.filter(pk=key).update(**{name: kept})
-                except IntegrityError:
-                    # Both had such a row. The duplicate's goes with it.
-                    continue
+    for relation in relations_to(Rater):
+        name, rows = relation.field.name, relation.field.model._base_manager
+        for key in rows.filter(**{name: duplicate}).values_list("pk", flat=True):
+            # Where both had such a row, the duplicate's is deleted with it.
+            with suppress(IntegrityError), transaction.atomic():
+                rows.filter(pk=key).update(**{name: kept})
+    AuditEntry._base_manager.filter(actor_kind="person", actor_key=duplicate.pk).update(actor_key=kept.pk)
     duplicate.delete()
     for name in (*ROSTER_DETAILS, "user_id", "enrolled"):
         setattr(kept, name, getattr(kept, name) or getattr(duplicate, name))

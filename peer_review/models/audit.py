@@ -41,3 +41,4 @@ class AuditEntry(AppendOnly):
 
     class Meta:
         verbose_name_plural = "audit entries"
+        indexes = [models.Index(fields=["actor_key"])]

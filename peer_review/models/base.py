@@ -21,6 +21,12 @@ def unique(name: str, *fields: str, where: models.Q | None = None) -> models.Uni
     return models.UniqueConstraint(name=f"peer_review_{name}", fields=fields, condition=where)
 
 
+def relations_to(model: type[models.Model]) -> list[models.ForeignObjectRel]:
+    """Every foreign key that points at the model."""
+    fields = model._meta.get_fields(include_hidden=True)
+    return [field for field in fields if isinstance(field, models.ForeignObjectRel) and not field.many_to_many]
+
+
 class ImmutableError(TypeError):
     """A record of what happened was about to be rewritten."""
 

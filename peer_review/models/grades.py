@@ -21,6 +21,15 @@ class Override(AppendOnly):
 
 
 class GradeQuerySet(models.QuerySet["Grade"]):
+    def with_status(self, status: str) -> "GradeQuerySet":
+        conditions: dict[str, Q] = {
+            Grade.Status.HELD: Q(held=True),
+            Grade.Status.READY: Q(held=False, released_value=None),
+            Grade.Status.RELEASED: Q(held=False, released_value=F("value")),
+            Grade.Status.CHANGED: Q(held=False, released_value__isnull=False) & ~Q(released_value=F("value")),
+        }
+        return self.filter(conditions[status])
+
     def releasable(self) -> "GradeQuerySet":
         """Grades that a release would show for the first time, or change."""
         return self.filter(

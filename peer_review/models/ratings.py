@@ -80,7 +80,7 @@ class Review(models.Model):
             one_of("review_kind", "kind", ReviewKind),
             one_of("review_state", "state", ReviewState),
         ]
-        indexes = [models.Index(fields=["assignment", "kind", "state"])]
+        indexes = [models.Index(fields=["assignment", "kind", "state", "id"])]
 
 
 class Rating(models.Model):

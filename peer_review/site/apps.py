@@ -9,3 +9,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("peer_review.site.celery")
+        import_module("peer_review.site.receivers")

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from celery import Celery
-from celery.signals import task_postrun
+from celery.signals import setup_logging, task_postrun
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "peer_review.site.settings")
@@ -16,6 +16,11 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # Otherwise the web server's other threads would send through Celery's fallback app.
 app.set_default()
+
+
+@setup_logging.connect
+def keep_the_sites_logging(**kwargs: Any) -> None:
+    """Celery leaves logging alone if this signal has a receiver."""
 
 
 @task_postrun.connect

@@ -9,15 +9,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
+from peer_review.conf import options
 from peer_review.site.command import SUPERVISED
 
 logger = logging.getLogger(__name__)
 
 THREADS = 8
+# Room above the upload limit, so that a file just past it gets the page's own message.
+FORM_OVERHEAD_BYTES = 16 * 1024 * 1024
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -56,6 +60,21 @@ def supervising(commands: list[str]) -> Iterator[None]:
             child.wait()
 
 
-def serve(listener: socket.socket, workers: int, *, scheduler: bool = True) -> None:
-    with supervising(["worker"] * workers + ["run_scheduler"] * scheduler):
-        create_server(get_wsgi_application(), sockets=[listener], threads=THREADS, ident="").run()
+def serve_pages(listener: socket.socket) -> None:
+    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        ident="",
+        connection_limit=500,
+        # Refused from the header alone, before any of it is read.
+        max_request_body_size=options().MAX_UPLOAD_BYTES + FORM_OVERHEAD_BYTES,
+        **(proxy if settings.BEHIND_PROXY else {}),
+    )
+    server.run()
+
+
+def serve(listener: socket.socket, workers: int) -> None:
+    with supervising(["worker"] * workers + ["run_scheduler"]):
+        serve_pages(listener)

@@ -2,7 +2,7 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import F, Q
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy, ngettext
@@ -24,23 +24,17 @@ COLUMNS = {
     "adjustment": "adjustment",
     "reviews": "ratings",
 }
-STATUSES = {
-    Grade.Status.HELD: Q(held=True),
-    Grade.Status.READY: Q(held=False, released_value=None),
-    Grade.Status.RELEASED: Q(held=False, released_value=F("value")),
-    Grade.Status.CHANGED: Q(held=False, released_value__isnull=False) & ~Q(released_value=F("value")),
-}
 
 
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    grades, sort = assignment.grades.all(), sorting(request, COLUMNS, "submission")
+    grades, sort = Grade.objects.filter(assignment=assignment), sorting(request, COLUMNS, "submission")
     if text := search_text(request):
         written = Authorship.objects.filter(rater__in=search_people(assignment.course, text)).values("submission")
         grades = grades.filter(Q(submission__external_id__icontains=text) | Q(submission__in=written))
     status = request.GET.get("status", "")
-    if status in STATUSES:
-        grades = grades.filter(STATUSES[Grade.Status(status)])
+    if status in Grade.Status.values:
+        grades = grades.with_status(status)
     rows = (
         grades.order_by(*sort.order)
         .select_related("submission", "result")

@@ -113,7 +113,8 @@ def sign_in_links(request: CourseRequest) -> FileResponse:
     rows = [(each.external_id, each.name, each.email, site + sign_in_path(each)) for each in students.iterator()]
     audit.record("give_sign_in_links", course, request.access.actor, count=len(rows))
     file = BytesIO()
-    write_csv(pl.DataFrame(rows, dict.fromkeys(("id", "name", "email", "link"), pl.String), orient="row"), file)
+    columns = dict.fromkeys(("id", "name", "email", "link"), pl.String)
+    write_csv(pl.DataFrame(rows, columns, orient="row"), file, bom=True)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{course.slug}-sign-in-links.csv")
 

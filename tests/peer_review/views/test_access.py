@@ -27,6 +27,9 @@ INSTRUCTOR_ONLY = {
     "edit_person",
     "sign_in_link",
     "sign_in_links",
+    "export_person",
+    "erase_person",
+    "delete_course",
 }
 
 

@@ -5,7 +5,7 @@ from django.contrib.auth import get_user_model
 from django.core.management import call_command
 from django.core.management.base import BaseCommand
 
-from peer_review.site.serving import listen, serve
+from peer_review.site.serving import listen, serve, serve_pages
 
 
 class Command(BaseCommand):
@@ -15,12 +15,16 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
         parser.add_argument("--workers", type=int, default=2, help="worker processes (default: 2)")
+        parser.add_argument("--web-only", action="store_true", help="where workers and a scheduler run elsewhere")
 
-    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+    def handle(self, *args: Any, host: str, port: int, workers: int, web_only: bool, **options: Any) -> None:
         call_command("migrate", verbosity=0)
         listener = listen(host, port)
         self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
         if not get_user_model().objects.exists():
             self.stdout.write("There is no account yet. Make the first with: peer-review createsuperuser")
         self.stdout.flush()
-        serve(listener, workers)
+        if web_only:
+            serve_pages(listener)
+        else:
+            serve(listener, workers)

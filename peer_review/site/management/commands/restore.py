@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from peer_review.site.backups import restore
+
+
+class Command(BaseCommand):
+    help = "Restores the embedded site from a backup. What was there is kept in a folder beside it."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        try:
+            aside = restore(file)
+        except OSError as error:
+            raise CommandError(f"Cannot restore {file}: {error.strerror}.") from error
+        self.stdout.write("Restored." + (f" The earlier site is in {aside}" if aside else ""))
