@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import peer_review.models.reviewing
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -333,6 +334,29 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Plan",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("opens_at", models.DateTimeField(blank=True, null=True)),
+                ("submit_by", models.DateTimeField()),
+                ("review_by", models.DateTimeField()),
+                ("reviews_each", models.PositiveSmallIntegerField(default=4)),
+                ("accepts_text", models.BooleanField(default=True)),
+                ("accepts_link", models.BooleanField(default=False)),
+                ("accepts_files", models.BooleanField(default=True)),
+                ("accepts_late_work", models.BooleanField(default=True)),
+                ("comment_required", models.BooleanField(default=True)),
+                ("self_assessment", models.BooleanField(default=False)),
+                ("within_sections", models.BooleanField(default=False)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="plan", to="peer_review.assignment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="PlatformCourse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -414,6 +438,50 @@ class Migration(migrations.Migration):
                     "rater",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="outside_ids", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KeptApart",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "first",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.rater",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Extension",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("submit_by", models.DateTimeField(blank=True, null=True)),
+                ("review_by", models.DateTimeField(blank=True, null=True)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="extensions",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="extensions", to="peer_review.rater"
                     ),
                 ),
             ],
@@ -613,6 +681,49 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="OptionalReview",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "review",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="optional", to="peer_review.review"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Draft",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("tab", models.CharField(max_length=40)),
+                ("values", models.JSONField()),
+                ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.assignment"
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="drafts", to="peer_review.rater"
+                    ),
+                ),
+                (
+                    "review",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="drafts",
+                        to="peer_review.review",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Comment",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -697,6 +808,21 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="overrides", to="peer_review.submission"
             ),
         ),
+        migrations.CreateModel(
+            name="HandIn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("changed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("locked", models.BooleanField(default=False)),
+                ("returned", models.BooleanField(default=False)),
+                (
+                    "submission",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="hand_in", to="peer_review.submission"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="grade",
             name="submission",
@@ -723,6 +849,64 @@ class Migration(migrations.Migration):
                 related_name="audit_entries",
                 to="peer_review.submission",
             ),
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file", models.FileField(upload_to=peer_review.models.reviewing._storage_name)),
+                ("name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="peer_review.submission",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="TeamMember",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("team", models.PositiveIntegerField()),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="team_members",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="team_places", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UnreadableReport",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("note", models.TextField()),
+                ("settled", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "review",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="unreadable", to="peer_review.review"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Webhook",
@@ -951,6 +1135,27 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="plan",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("submit_by__lt", models.F("review_by"))), name="peer_review_plan_dates"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="plan",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reviews_each__gte", 1)), name="peer_review_plan_reviews"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="plan",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("accepts_text", True), ("accepts_link", True), ("accepts_files", True), _connector="OR"
+                ),
+                name="peer_review_plan_accepts_work",
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="platformcourse",
             constraint=models.UniqueConstraint(
                 fields=("platform", "external_id"), name="peer_review_platform_course_id"
@@ -989,6 +1194,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="outsideid",
             constraint=models.UniqueConstraint(fields=("course", "source", "value"), name="peer_review_outside_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="keptapart",
+            constraint=models.UniqueConstraint(fields=("first", "second"), name="peer_review_kept_apart_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="extension",
+            constraint=models.UniqueConstraint(fields=("assignment", "student"), name="peer_review_extension_once"),
         ),
         migrations.AddIndex(
             model_name="raterresult",
@@ -1168,6 +1381,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="auditentry",
             index=models.Index(fields=["actor_key"], name="peer_review_actor_k_c146e7_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="teammember",
+            index=models.Index(fields=["assignment", "team"], name="peer_review_assignm_1ad4b8_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="teammember",
+            constraint=models.UniqueConstraint(fields=("assignment", "student"), name="peer_review_one_team"),
         ),
         migrations.AddConstraint(
             model_name="webhook",
