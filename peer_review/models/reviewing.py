@@ -1,0 +1,143 @@
+"""What a peer review that runs in the product needs beyond its assignment, submissions and reviews."""
+
+import uuid
+from datetime import datetime
+from typing import Literal
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from peer_review.models.assignments import Assignment
+from peer_review.models.base import check, unique
+from peer_review.models.courses import Rater
+from peer_review.models.ratings import Review, Submission
+
+Phase = Literal["upcoming", "submitting", "reviewing", "catching_up", "closed"]
+
+
+class Plan(models.Model):
+    """The dates and rules of a peer review. An assignment that only imports ratings has none."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="plan")
+    opens_at = models.DateTimeField(null=True, blank=True)
+    submit_by = models.DateTimeField()
+    review_by = models.DateTimeField()
+    reviews_each = models.PositiveSmallIntegerField(default=4)
+    accepts_text = models.BooleanField(default=True)
+    accepts_link = models.BooleanField(default=False)
+    accepts_files = models.BooleanField(default=True)
+    accepts_late_work = models.BooleanField(default=True)
+    comment_required = models.BooleanField(default=True)
+    self_assessment = models.BooleanField(default=False)
+    within_sections = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            check("plan_dates", Q(submit_by__lt=F("review_by"))),
+            check("plan_reviews", Q(reviews_each__gte=1)),
+            check("plan_accepts_work", Q(accepts_text=True) | Q(accepts_link=True) | Q(accepts_files=True)),
+        ]
+
+    @property
+    def phase(self) -> Phase:
+        """Where the class is. A student with an extension may be a phase behind."""
+        now, assignment = timezone.now(), self.assignment
+        if not assignment.is_open or (assignment.closes_at and assignment.closes_at <= now):
+            return "closed"
+        if self.opens_at and now < self.opens_at:
+            return "upcoming"
+        return "submitting" if now < self.submit_by else "reviewing" if now < self.review_by else "catching_up"
+
+    def within_grading(self, moment: datetime) -> datetime:
+        """No deadline outlasts the close of grading."""
+        return min(moment, self.assignment.closes_at or moment)
+
+
+class Extension(models.Model):
+    """One student's later deadlines. An empty one is the class's."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions", db_index=False)
+    student = models.ForeignKey(Rater, models.CASCADE, related_name="extensions")
+    submit_by = models.DateTimeField(null=True, blank=True)
+    review_by = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [unique("extension_once", "assignment", "student")]
+
+
+class TeamMember(models.Model):
+    """Students with the same `team` number hand in one piece of work."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="team_members", db_index=False)
+    student = models.ForeignKey(Rater, models.CASCADE, related_name="team_places")
+    team = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [unique("one_team", "assignment", "student")]
+        indexes = [models.Index(fields=["assignment", "team"])]
+
+
+class KeptApart(models.Model):
+    """Two people who never review each other, in any assignment of their course."""
+
+    first = models.ForeignKey(Rater, models.CASCADE, related_name="+", db_index=False)
+    second = models.ForeignKey(Rater, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [unique("kept_apart_once", "first", "second")]
+
+
+class HandIn(models.Model):
+    """The standing of a submission that was handed in here."""
+
+    submission = models.OneToOneField(Submission, models.CASCADE, related_name="hand_in")
+    changed_at = models.DateTimeField(default=timezone.now)
+    # Set once an author has opened a classmate's work, or a classmate has opened this.
+    locked = models.BooleanField(default=False)
+    # Staff gave it back, so it can be handed in once more, locked or not.
+    returned = models.BooleanField(default=False)
+
+
+def _storage_name(_attachment: "Attachment", _name: str) -> str:
+    key = uuid.uuid4().hex
+    return f"peer_review/work/{key[:2]}/{key}"
+
+
+class Attachment(models.Model):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="attachments")
+    file = models.FileField(upload_to=_storage_name)
+    # As the author named it. Never shown to a reviewer.
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Draft(models.Model):
+    """What one browser tab has typed and not handed in: for a review, or else for the student's own work."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
+    student = models.ForeignKey(Rater, models.CASCADE, related_name="drafts")
+    review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="drafts")
+    tab = models.CharField(max_length=40)
+    values = models.JSONField()
+    saved_at = models.DateTimeField(default=timezone.now)
+
+
+class OptionalReview(models.Model):
+    """Marks a review that is a favour: leaving it undone never counts against the student."""
+
+    review = models.OneToOneField(Review, models.CASCADE, related_name="optional")
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class UnreadableReport(models.Model):
+    """A reviewer could not read the work, and gave the review back."""
+
+    review = models.OneToOneField(Review, models.CASCADE, related_name="unreadable")
+    note = models.TextField()
+    settled = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)

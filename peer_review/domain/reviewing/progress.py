@@ -1,0 +1,75 @@
+"""Who has done what, and who is behind."""
+
+from typing import Any
+
+import polars as pl
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
+from peer_review.models import Assignment, Authorship, Review, Submission
+from peer_review.models.bulk import read_frame
+from peer_review.models.reviewing import Plan, UnreadableReport
+
+UNFINISHED = (Review.State.ASSIGNED, Review.State.DRAFT)
+FINISHED = (Review.State.SUBMITTED, Review.State.EXCLUDED)
+
+
+def peer_reviews(assignment: Assignment) -> QuerySet[Review]:
+    return Review.objects.filter(assignment=assignment, kind=Review.Kind.PEER)
+
+
+def owed_reviews(plan: Plan) -> QuerySet[Any]:
+    """Unfinished peer reviews that are not optional, each with the time it is `due`."""
+    unfinished = peer_reviews(plan.assignment).filter(state__in=UNFINISHED, optional=None)
+    return unfinished.annotate(due=review_deadline(plan))
+
+
+def yet_to_hand_in(plan: Plan) -> QuerySet[Any]:
+    """Students with no work, or whose work was given back. Each has `submit_by` and `review_by`."""
+    work = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=plan.assignment_id)
+    return students_with_deadlines(plan).filter(~Exists(work.exclude(submission__hand_in__returned=True)))
+
+
+def yet_to_review(plan: Plan) -> QuerySet[Any]:
+    """Students who owe a review. Each has `submit_by` and `review_by`."""
+    return students_with_deadlines(plan).filter(pk__in=owed_reviews(plan).values("rater"))
+
+
+def behind_on_work(plan: Plan) -> QuerySet[Any]:
+    return yet_to_hand_in(plan).filter(submit_by__lte=timezone.now())
+
+
+def behind_on_reviews(plan: Plan) -> QuerySet[Any]:
+    overdue = owed_reviews(plan).filter(due__lte=timezone.now())
+    return students_with_deadlines(plan).filter(pk__in=overdue.values("rater"))
+
+
+def short_of_reviews(assignment: Assignment) -> QuerySet[Any]:
+    """Work that would be held for staff if grading closed now, each with the number of reviews `received`."""
+    counted = Q(reviews__kind=Review.Kind.PEER, reviews__state=Review.State.SUBMITTED)
+    work = Submission.objects.filter(assignment=assignment, is_sample=False)
+    return work.annotate(received=Count("reviews", filter=counted)).filter(received__lt=assignment.min_ratings)
+
+
+def open_reports(assignment: Assignment) -> QuerySet[UnreadableReport]:
+    """Reports of unreadable work that staff have not dealt with."""
+    return UnreadableReport.objects.filter(review__assignment=assignment, settled=False)
+
+
+def review_counts(assignment: Assignment) -> pl.DataFrame:
+    """`rater_id`, `asked` and `done`, for everyone who was given a peer review. `done` never passes `asked`.
+
+    An undone review was not really asked for if it was optional or withdrawn, or if grading closed before it was due.
+    """
+    asked = done = Q(state__in=FINISHED)
+    if plan := plan_of(assignment):
+        owed = owed_reviews(plan)
+        if assignment.closed_at:
+            owed = owed.filter(due__lte=assignment.closed_at)
+        # An optional review that was done makes up for one that was not.
+        asked = (done & Q(optional=None)) | Q(pk__in=owed.values("pk"))
+    live = peer_reviews(assignment).exclude(state=Review.State.VOID)
+    counts = live.values("rater_id").annotate(asked=Count("pk", filter=asked), done=Count("pk", filter=done))
+    table = read_frame(counts, **{name: (name, pl.Int64) for name in ("rater_id", "asked", "done")})  # type: ignore[arg-type]
+    return table.with_columns(asked=pl.max_horizontal("asked", "done"))
