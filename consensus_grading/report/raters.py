@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from consensus_grading.consensus.diagnostics.classes import GOOD_RELIABILITY, ClassReport
 from consensus_grading.report import charts
+from consensus_grading.report.charts.canvas import decimal_mark
 from consensus_grading.translation import gettext as _
 
 FAIR_RELIABILITY = 0.6
@@ -48,11 +49,11 @@ def class_findings(report: ClassReport) -> list[str]:
     needed = report.ratings_needed
     if needed and report.ratings < needed * report.submissions and (report.reliability or 0) < GOOD_RELIABILITY:
         if needed <= MOST_RATINGS_ADVISED:
-            findings.append(_("About %(count)s ratings per submission would make it high.") % {"count": needed})
+            findings.append(_("About %(count)s ratings per submission would make it reliable.") % {"count": needed})
         else:
-            findings.append(_("No workable number of ratings would make it high. A clearer rubric may."))
+            findings.append(_("No workable number of ratings would make it reliable. A clearer rubric may."))
     if report.margin:
-        margin = f"{report.margin:.{decimals_for(report.high - report.low)}f}"
+        margin = _decimal(report.margin, decimals_for(report.high - report.low))
         findings.append(_("A typical grade is known to within %(points)s points.") % {"points": margin})
     if report.group_count > 1:
         findings.append(
@@ -67,23 +68,25 @@ def class_findings(report: ClassReport) -> list[str]:
 
 def _reliability(report: ClassReport) -> str:
     if report.reliability is None:
-        return _("Reliability cannot be measured: too few submissions have two ratings, or all scores are the same.")
+        return _("Reliability cannot be measured: too little work has two ratings, or all scores are the same.")
     if report.reliability >= GOOD_RELIABILITY:
-        verdict = _("Reliability is high (%(value).2f of 1): other reviewers would rank this work much the same.")
+        verdict = _("The plain average is reliable (%(value)s of 1): other reviewers would rank the work alike.")
     elif report.reliability >= FAIR_RELIABILITY:
-        verdict = _("Reliability is moderate (%(value).2f of 1): other reviewers would reorder similar work.")
+        verdict = _("The plain average is fairly reliable (%(value)s of 1): others would reorder similar work.")
     else:
-        verdict = _("Reliability is low (%(value).2f of 1): these ratings tell strong work from weak only roughly.")
-    return verdict % {"value": report.reliability}
+        verdict = _("The plain average is not very reliable (%(value)s of 1): much depends on who reviewed the work.")
+    return verdict % {"value": _decimal(report.reliability, 2)}
+
+
+def _decimal(value: float, places: int) -> str:
+    return f"{value:.{places}f}".replace(".", decimal_mark())
 
 
 def glossary() -> list[tuple[str, str]]:
     return [
         (
             _("Bias"),
-            _(
-                "Points above or below a fair reviewer, on typical work. Its likely range holds the truth 9 times in 10."
-            ),
+            _("Points above or below a fair reviewer, on typical work. Its likely range is right 9 times in 10."),
         ),
         (
             _("Harsh, lenient"),
@@ -97,9 +100,7 @@ def glossary() -> list[tuple[str, str]]:
         ),
         (
             _("Inconsistency"),
-            _(
-                "How far scores stray from what the other reviewers and this reviewer's habits predict. About 1 is normal."
-            ),
+            _("How far scores stray from what the others and this reviewer's habits predict. About 1 is normal."),
         ),
         (
             _("Agreement"),

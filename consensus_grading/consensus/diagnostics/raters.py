@@ -89,7 +89,13 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
         reviews.drop_nulls("gap")
         .with_columns(weight=1 / pl.col("spread"))
         .group_by("rater", "assignment")
-        .agg(weight.sum(), total=(weight * gap).sum(), raw=(weight * gap**2).sum(), freedom=pl.len() - 1)
+        .agg(
+            weight.sum(),
+            misfit=(pl.col("surprise") ** 2).sum(),
+            total=(weight * gap).sum(),
+            raw=(weight * gap**2).sum(),
+            freedom=pl.len() - 1,
+        )
         .with_columns(gap=total / weight, squares=(pl.col("raw") - total**2 / weight).clip(0))
         # Noise is the scatter around each rater's own mean gap. One raw gap stands in where nobody rated twice.
         .with_columns(
@@ -103,11 +109,13 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
     own_freedom, own_noise = pl.col("own_freedom"), pl.col("own_noise")
     between = (pl.col("between") - total**2 / weight) / steps
     scatter = squares / freedom
+    # Raw gaps also scatter when the other raters are biased, so the model must find the rater erratic too.
+    unexplained = pl.col("misfit") / (freedom + steps + 1)
     return (
         cells.with_columns(weight / noise, total / noise, squares / noise)
         .group_by("rater")
         .agg(
-            pl.col("weight", "total", "squares", "freedom").sum(),
+            pl.col("weight", "total", "squares", "freedom", "misfit").sum(),
             pl.col("class_freedom").first(),
             between=(total * gap).sum(),
             steps=pl.len() - 1,
@@ -119,7 +127,7 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
             "change",
             leaning=evidence.normal_from_t(total / (weight * own_noise).sqrt(), own_freedom),
             # Real scores have heavier tails than the normal curve, so the class's noise is never taken as exact.
-            erratic=pl.when(freedom >= FEWEST_TO_COMPARE - 1, scatter >= 2).then(
+            erratic=pl.when(freedom >= FEWEST_TO_COMPARE - 1, scatter >= 2, unexplained >= 2).then(
                 evidence.normal_from_f(scatter, freedom, pl.col("class_freedom").clip(upper_bound=60))
                 > evidence.ERRATIC
             ),

@@ -116,11 +116,11 @@ def failure_reason(status: str) -> str:
         return ""
     if status == "collapsed":
         cause = _(
-            "This model collapsed: it came to copy some reviewers' scores exactly and to trust those reviewers without "
-            "limit. It needs many ratings from every reviewer and for every submission."
+            "The fit collapsed: it came to copy some reviewers' scores exactly and to trust those reviewers without "
+            "limit. Such a model needs many ratings from every reviewer and for every submission."
         )
     else:
-        cause = _("This model did not converge: its grades were still moving when the fit ended.")
+        cause = _("The fit did not converge: its grades were still moving when it ended.")
     return cause + " " + _("Use the default method, “consensus”, which is made for few ratings.")
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from markupsafe import Markup, escape
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from consensus_grading.consensus.arrays import Floats
+from consensus_grading.translation import gettext as _
+
 Limits = tuple[float, float]
 
 # Narrow enough that a phone shows the text at about 11 pixels.
@@ -26,9 +27,14 @@ def floats(values: Any) -> Floats:
     return np.asarray(values, dtype=np.float64)
 
 
+def decimal_mark() -> str:
+    # Translators: one half, written as your language writes decimals.
+    return _("0.5")[1]
+
+
 def number(value: float) -> str:
-    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{round(value, 10) + 0.0:.4g}"
-    return text.replace("-", "−")
+    text = f"{value:_.0f}" if abs(value) >= 1000 else f"{round(value, 10) + 0.0:.4g}"
+    return text.replace("-", "−").replace("_", "\N{NARROW NO-BREAK SPACE}").replace(".", decimal_mark())
 
 
 def shorten(label: object, letters: int) -> str:

@@ -7,12 +7,12 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+from consensus_grading.consensus.arrays import Floats
 from consensus_grading.report.charts.canvas import (
     ACCENT,
     COLOURS,
     MAIN,
     Canvas,
-    Floats,
     Limits,
     extent,
     floats,

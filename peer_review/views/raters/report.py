@@ -51,13 +51,14 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         charted=len(charted),
         rows=paged(request, results.order_by(*sort.order)),
         sort=sort,
+        anchor="each",
         glossary=wording.glossary(),
         **_charts(charted),
         **_listed(assignment, summary),
     )
 
 
-def _charts(results: list[RaterResult]) -> dict[str, str]:
+def _charts(results: list[RaterResult]) -> dict[str, Any]:
     from consensus_grading.report.raters import bias_chart, competence_chart
 
     names, labelled = [result.rater for result in results], [bool(result.label) for result in results]

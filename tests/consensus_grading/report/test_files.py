@@ -27,7 +27,7 @@ def test_the_report_is_one_file_that_keeps_names_as_text(tmp_path):
     assert "<script" not in page
     assert "Grades: &lt;script&gt;1" in page
     assert not re.search(r"src=|href=\"[^#]|url\(|@import", page)
-    for part in ("Reliability is", ">Harsh</span>", "changed the most", "Surprising ratings", "have no comments"):
+    for part in ("reliable (", ">Harsh</span>", "changed the most", "Surprising ratings", "have no comments"):
         assert part in page
     rows = {name: len(pl.read_csv(tmp_path / f"new/folder/{name}.csv")) for name in ("grades", "raters", "flags")}
     assert rows == {"grades": 80, "raters": 40, "flags": 0}

@@ -27,7 +27,7 @@ def test_the_report_names_the_harsh_reviewer_and_can_be_searched(cast):
 
     page = client.get(cast.url("raters", assignment))
     assert page.text.count('class="chart"') == 2
-    assert "Reliability is" in page.text
+    assert "reliable (" in page.text
     assert listed()[0] == listed(sort="-bias")[-1] == "Student 000"
     assert listed(sort="-reviewer")[0] == "Student 023"
     assert listed(note="harsh") == ["Student 000"]
