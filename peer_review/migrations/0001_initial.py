@@ -761,6 +761,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SecondOpinion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("working", "Working"),
+                            ("useful", "Useful"),
+                            ("too_little", "Too Little"),
+                            ("failed", "Failed"),
+                        ],
+                        default="working",
+                        max_length=10,
+                    ),
+                ),
+                ("percent_done", models.PositiveSmallIntegerField(default=0)),
+                ("read_at", models.DateTimeField(null=True)),
+                ("essays", models.PositiveIntegerField(default=0)),
+                ("kappa", models.FloatField(null=True)),
+                ("typical_gap", models.FloatField(null=True)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="second_opinion",
+                        to="peer_review.assignment",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Submission",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -829,6 +862,34 @@ class Migration(migrations.Migration):
             field=models.OneToOneField(
                 on_delete=django.db.models.deletion.CASCADE, related_name="grade", to="peer_review.submission"
             ),
+        ),
+        migrations.CreateModel(
+            name="EssayPrediction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("score", models.FloatField()),
+                ("predicted", models.FloatField()),
+                ("gap", models.FloatField()),
+                ("disagrees", models.BooleanField()),
+                ("deviation", models.FloatField(null=True)),
+                (
+                    "opinion",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="peer_review.secondopinion",
+                    ),
+                ),
+                (
+                    "submission",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="essay_prediction",
+                        to="peer_review.submission",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="authorship",
@@ -1250,6 +1311,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="secondopinion",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["working", "useful", "too_little", "failed"])),
+                name="peer_review_opinion_state",
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="submission",
             constraint=models.UniqueConstraint(fields=("assignment", "external_id"), name="peer_review_submission_id"),
         ),
@@ -1373,6 +1441,10 @@ class Migration(migrations.Migration):
                 ),
                 name="peer_review_released_grade_has_source",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="essayprediction",
+            index=models.Index(fields=["opinion", "disagrees"], name="peer_review_opinion_b32f9d_idx"),
         ),
         migrations.AddConstraint(
             model_name="authorship",
