@@ -44,6 +44,7 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
         submission.authorships.filter(rater__in=wrong).delete()
         _mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
+        authors_changed.send(Assignment, assignment=assignment)
         if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
             ratings_changed(assignment)
     add_authors(assignment, [(submission.pk, key) for key in keys], by=by)

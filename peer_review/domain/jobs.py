@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
-from celery import current_app
+from celery import Celery, current_app
 from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -34,6 +34,9 @@ MAX_ATTEMPTS = 5
 # A task hands its worker back after this long, so that a host's own tasks get their turn.
 SHIFT_SECONDS = 20
 MAX_WAKE_UPS = 16
+
+# This module is imported at start-up, on the thread that made the host's Celery app.
+_startup_app: Celery = current_app._get_current_object()  # type: ignore[attr-defined]
 
 Function = TypeVar("Function", bound=Callable[..., None])
 _give_up_handlers: dict[Callable[..., None], Callable[..., None]] = {}
@@ -85,9 +88,14 @@ def enqueue(
         transaction.on_commit(_wake_worker)
 
 
+def celery_app() -> Celery:
+    """Celery's current app is per thread, and a web server's threads would get its unconfigured fallback."""
+    return _startup_app if current_app.main == "default" else current_app
+
+
 def _wake_worker() -> bool:
     try:
-        current_app.send_task(WORK_TASK, retry=False, ignore_result=True)
+        celery_app().send_task(WORK_TASK, retry=False, ignore_result=True)
     except Exception as error:
         # The row is safe, and the next sweep sends again.
         logger.warning("The broker did not take a message: %s", type(error).__name__)

@@ -191,7 +191,7 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
 
 @transaction.atomic
 def update_person(person: Rater, *, by: Actor, **fields: object) -> None:
-    """Change someone's details, role or `active`. A course keeps at least one instructor."""
+    """Change someone's details, role or `active`. Only an LMS may leave a course without an instructor."""
     lock_course(person.course_id)
     instructors = Rater.objects.filter(course_id=person.course_id, role=Role.INSTRUCTOR, active=True)
     had_instructor = instructors.exists()
@@ -200,7 +200,7 @@ def update_person(person: Rater, *, by: Actor, **fields: object) -> None:
         setattr(person, name, value)
     person.email = person.email.lower()
     person.save(update_fields=list(fields))
-    if had_instructor and not instructors.exists():
+    if had_instructor and by.kind != "system" and not instructors.exists():
         raise Refused(_("A course needs at least one instructor."))
     if was_student and person.role != Role.STUDENT:
         # A student's link may have been passed around more freely than a staff link would be.

@@ -1,0 +1,91 @@
+import io
+import json
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.contrib.auth import get_user_model
+
+from peer_review.domain.grading import regrade
+from peer_review.domain.overrides import override_grade
+from peer_review.domain.people import update_person
+from peer_review.domain.privacy import erase_person
+from peer_review.errors import Refused
+from peer_review.models import Assignment, Comment, Course, Grade, OutsideId, Result, Submission
+from tests.peer_review.cast import make_cast, run_jobs, signed_in
+from tests.peer_review.furnishings import furnish_all
+
+MARK = "zqmark"
+
+
+def everything():
+    """Every row of every table, by model."""
+    return {model.__name__: list(model._base_manager.order_by("pk").values()) for model in apps.get_models()}
+
+
+@pytest.fixture
+def marked(cast):
+    """A course that uses every feature, where all that is personal to its first student carries MARK."""
+    assignment, student = Assignment.objects.get(pk=furnish_all(cast)["assignment"]), cast.students[0]
+    account = get_user_model().objects.create_user(MARK, f"{MARK}@example.org")
+    update_person(student, by=cast.by, name=f"Name {MARK}", email=account.email, section=MARK, user=account)
+    cast.course.raters.filter(pk=student.pk).update(external_id=MARK)
+    student.refresh_from_db()
+    OutsideId.objects.create(course=cast.course, rater=student, source="elsewhere", value=MARK)
+    own = assignment.submissions.get(authors=student)
+    Submission.objects.filter(pk=own.pk).update(external_id=f"essay-{MARK}", text=f"By {MARK}")
+    Comment.objects.filter(review__rater=student).update(text=f"Written by {MARK}")
+    Comment.objects.filter(review__submission=own).update(text=f"Dear {MARK}")
+    override_grade(own, 10, f"{MARK} was ill", by=cast.by)
+    regrade(assignment, by=cast.by)
+    run_jobs()
+    return assignment, student
+
+
+def test_an_export_holds_their_data_and_names_no_classmate(cast, marked):
+    response = signed_in(cast.instructor).post(cast.url("export_person", marked[1]))
+    text = zipfile.ZipFile(io.BytesIO(response.getvalue())).read("data.json").decode()
+    assert {"Review", "Rating", "Comment", "OutsideId", "RaterResult"} <= json.loads(text)["records"].keys()
+    assert all(f"{words} {MARK}" in text for words in ("Name", "By", "Written by"))
+    assert not [other for other in cast.students[1:] if other.name in text or other.email in text]
+
+
+def test_erasing_leaves_no_trace_and_moves_no_grade(cast, marked):
+    (assignment, student), client = marked, signed_in(cast.instructor)
+    grades, results = Grade.objects.order_by("pk").values_list("value", "released_value", "version"), Result.objects
+    before, results_before, url = list(grades), list(results.order_by("pk").values()), cast.url("erase_person", student)
+    assert client.post(url, {"typed": "someone else"}).status_code == 200
+    assert client.post(url, {"typed": MARK}).status_code == 302
+    assert [name for name, rows in everything().items() if MARK in repr(rows)] == []
+    assert list(results.order_by("pk").values()) == results_before
+    regrade(assignment, by=cast.by)
+    run_jobs()
+    assert list(grades.all()) == before
+    assert client.get(cast.url("grades", assignment)).status_code == 200
+
+
+def test_an_account_that_is_used_elsewhere_outlives_an_erasure(cast):
+    other = make_cast("other", students=4)
+    update_person(cast.students[0], by=cast.by, user=other.instructor.user)
+    erase_person(cast.students[0], by=cast.by)
+    assert signed_in(other.instructor).get(other.url("course")).status_code == 200
+    with pytest.raises(Refused):
+        erase_person(cast.instructor, by=cast.by)
+
+
+def test_deleting_a_course_leaves_exactly_the_other_courses_rows(db):
+    def counts():
+        ours = {model.__name__ for model in apps.get_app_config("peer_review").get_models()}
+        return {name: len(rows) for name, rows in everything().items() if name in ours}
+
+    furnish_all(make_cast("kept"))
+    run_jobs()
+    before, cast = counts(), make_cast("doomed")
+    furnish_all(cast)
+    client, student = signed_in(cast.instructor), signed_in(cast.students[0])
+    client.post(cast.url("delete_course"), {"typed": "doomed"})
+    assert student.get(cast.url("course")).status_code != 200
+    run_jobs()
+    assert Course.objects.get().slug == "kept"
+    # Platforms belong to the site and not to a course.
+    assert {name for name, count in counts().items() if count != before[name] and "Platform" not in name} == set()
