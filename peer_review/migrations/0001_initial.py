@@ -80,6 +80,32 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LtiInvitation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("name", models.CharField(max_length=100)),
+                ("expires_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiKey",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("private_pem", models.TextField()),
+                ("public_pem", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiNonce",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.CharField(max_length=64, unique=True)),
+                ("used_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Comparison",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -272,6 +298,191 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="LtiContext",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(db_index=True, max_length=255)),
+                ("columns_url", models.CharField(blank=True, max_length=1000)),
+                ("scopes", models.JSONField(default=list)),
+                ("roster_url", models.CharField(blank=True, max_length=1000)),
+                ("roster_asked_at", models.DateTimeField(null=True)),
+                ("roster_synced_at", models.DateTimeField(null=True)),
+                (
+                    "roster_problem",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unreachable", "The LMS could not be reached."),
+                            ("busy", "The LMS is busy or out of service."),
+                            (
+                                "address",
+                                "The LMS uses a private or unencrypted address, which this site's operator must allow.",
+                            ),
+                            (
+                                "token",
+                                "The LMS did not accept this site's key. Ask the site's operator to check the registration.",
+                            ),
+                            ("forbidden", "The LMS does not allow this. Check the tool's permissions there."),
+                            ("missing", "The LMS could not find this. It may have been deleted there."),
+                            ("rejected", "The LMS turned this down."),
+                            ("stale", "The gradebook has a newer grade for this student."),
+                            ("garbled", "The LMS's answer could not be understood."),
+                            (
+                                "no_column",
+                                "There is no gradebook column. Add this assignment in the LMS, and open it there once.",
+                            ),
+                            (
+                                "roster",
+                                "The LMS did not share its list of people. Each person is added when they open the tool.",
+                            ),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lti_contexts",
+                        to="peer_review.course",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiColumn",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url", models.CharField(max_length=1000)),
+                ("failures_in_a_row", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lti_columns",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "context",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="columns",
+                        to="peer_review.lticontext",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("external_id", models.CharField(max_length=255)),
+                ("title", models.CharField(blank=True, max_length=255)),
+                ("column_url", models.CharField(blank=True, max_length=1000)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="lti_links",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "context",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="peer_review.lticontext",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiPassback",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("paused", models.BooleanField(default=False)),
+                (
+                    "problem",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unreachable", "The LMS could not be reached."),
+                            ("busy", "The LMS is busy or out of service."),
+                            (
+                                "address",
+                                "The LMS uses a private or unencrypted address, which this site's operator must allow.",
+                            ),
+                            (
+                                "token",
+                                "The LMS did not accept this site's key. Ask the site's operator to check the registration.",
+                            ),
+                            ("forbidden", "The LMS does not allow this. Check the tool's permissions there."),
+                            ("missing", "The LMS could not find this. It may have been deleted there."),
+                            ("rejected", "The LMS turned this down."),
+                            ("stale", "The gradebook has a newer grade for this student."),
+                            ("garbled", "The LMS's answer could not be understood."),
+                            (
+                                "no_column",
+                                "There is no gradebook column. Add this assignment in the LMS, and open it there once.",
+                            ),
+                            (
+                                "roster",
+                                "The LMS did not share its list of people. Each person is added when they open the tool.",
+                            ),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.assignment"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiPlatform",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                ("issuer", models.CharField(max_length=200)),
+                ("client_id", models.CharField(max_length=255)),
+                ("deployment_ids", models.JSONField(default=list)),
+                ("login_url", models.CharField(max_length=1000)),
+                ("token_url", models.CharField(max_length=1000)),
+                ("token_audience", models.CharField(blank=True, max_length=1000)),
+                ("keys_url", models.CharField(max_length=1000)),
+                ("extra_origins", models.JSONField(default=list)),
+                ("locked_id_numbers", models.BooleanField(default=False)),
+                ("active", models.BooleanField(default=True)),
+                ("family", models.CharField(blank=True, max_length=40)),
+                ("key_set", models.JSONField(default=list)),
+                ("keys_fetched_at", models.DateTimeField(null=True)),
+                ("busy_until", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("issuer", "client_id"), name="peer_review_lti_platform")
+                ],
+            },
+        ),
+        migrations.AddField(
+            model_name="lticontext",
+            name="platform",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="contexts",
+                to="peer_review.ltiplatform",
+            ),
         ),
         migrations.CreateModel(
             name="Override",
@@ -470,6 +681,99 @@ class Migration(migrations.Migration):
                     "rater",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="outside_ids", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiListing",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "context",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="listings",
+                        to="peer_review.lticontext",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LtiDelivery",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("value", models.FloatField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("sent", "Sent"),
+                            ("failed", "Not delivered"),
+                            ("withdrawn", "No longer their grade"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("stamp", models.DateTimeField(null=True)),
+                (
+                    "problem",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unreachable", "The LMS could not be reached."),
+                            ("busy", "The LMS is busy or out of service."),
+                            (
+                                "address",
+                                "The LMS uses a private or unencrypted address, which this site's operator must allow.",
+                            ),
+                            (
+                                "token",
+                                "The LMS did not accept this site's key. Ask the site's operator to check the registration.",
+                            ),
+                            ("forbidden", "The LMS does not allow this. Check the tool's permissions there."),
+                            ("missing", "The LMS could not find this. It may have been deleted there."),
+                            ("rejected", "The LMS turned this down."),
+                            ("stale", "The gradebook has a newer grade for this student."),
+                            ("garbled", "The LMS's answer could not be understood."),
+                            (
+                                "no_column",
+                                "There is no gradebook column. Add this assignment in the LMS, and open it there once.",
+                            ),
+                            (
+                                "roster",
+                                "The LMS did not share its list of people. Each person is added when they open the tool.",
+                            ),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("detail", models.CharField(blank=True, max_length=200)),
+                (
+                    "column",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="peer_review.lticolumn",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lti_deliveries",
+                        to="peer_review.rater",
                     ),
                 ),
             ],
@@ -1263,6 +1567,18 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="lticolumn",
+            constraint=models.UniqueConstraint(fields=("context", "url"), name="peer_review_lti_column"),
+        ),
+        migrations.AddConstraint(
+            model_name="ltilink",
+            constraint=models.UniqueConstraint(fields=("context", "external_id"), name="peer_review_lti_link"),
+        ),
+        migrations.AddConstraint(
+            model_name="lticontext",
+            constraint=models.UniqueConstraint(fields=("platform", "external_id"), name="peer_review_lti_context"),
+        ),
+        migrations.AddConstraint(
             model_name="plan",
             constraint=models.CheckConstraint(
                 condition=models.Q(("submit_by__lt", models.F("review_by"))), name="peer_review_plan_dates"
@@ -1322,6 +1638,25 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="outsideid",
             constraint=models.UniqueConstraint(fields=("course", "source", "value"), name="peer_review_outside_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="ltilisting",
+            constraint=models.UniqueConstraint(fields=("context", "rater"), name="peer_review_lti_listing"),
+        ),
+        migrations.AddIndex(
+            model_name="ltidelivery",
+            index=models.Index(fields=["column", "state", "attempts", "id"], name="peer_review_column__b94947_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="ltidelivery",
+            constraint=models.UniqueConstraint(fields=("column", "rater"), name="peer_review_lti_delivery"),
+        ),
+        migrations.AddConstraint(
+            model_name="ltidelivery",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["waiting", "sent", "failed", "withdrawn"])),
+                name="peer_review_lti_delivery_state",
+            ),
         ),
         migrations.AddConstraint(
             model_name="keptapart",
