@@ -1,6 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+CATALOGUE := peer_review/locale/pt/LC_MESSAGES/django
 
 .PHONY: install demo test test-browser test-lti lint messages requirements
 
@@ -34,7 +35,9 @@ lint: install
 
 # Needs GNU gettext. Fill in the new messages in the .po file, then run it again.
 messages: install
-	$(BIN)/python tests/messages.py
+	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python manage.py makemessages --locale pt --add-location file --no-obsolete \
+		--ignore tests --ignore benchmarks --ignore 'consensus_grading/*.html'
+	msgfmt --check-format -o $(CATALOGUE).mo $(CATALOGUE).po
 
 requirements: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make requirements" \

@@ -12,6 +12,7 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 from peer_review.site.settings import *  # noqa: F403
 from peer_review.site.settings import DATA_DIR, DATABASES
+from tests.support import ROOT
 
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
@@ -20,3 +21,5 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+# Where `make messages` puts the library's messages too.
+LOCALE_PATHS = [ROOT / "peer_review" / "locale"]

@@ -84,6 +84,11 @@ def restore_review(review: Review, *, by: Actor, reason: str = "") -> None:
     _move(review, (Review.State.EXCLUDED,), Review.State.SUBMITTED, "restore_review", by, reason)
 
 
+def reopen_review(review: Review, *, by: Actor, reason: str = "") -> None:
+    """Give a review back to its rater. It does not count until they hand it in again."""
+    _move(review, (Review.State.SUBMITTED, Review.State.EXCLUDED), Review.State.DRAFT, "reopen_review", by, reason)
+
+
 def void_review(review: Review, *, by: Actor, reason: str = "") -> None:
     """Withdraw a review for good. Its rater may write another."""
     _move(review, tuple(Review.State.values), Review.State.VOID, "void_review", by, reason)

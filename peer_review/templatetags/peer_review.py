@@ -55,14 +55,15 @@ def tab(context: template.Context, name: str, label: str, *arguments: Any) -> st
 
 @register.simple_tag(takes_context=True)
 def sort_heading(context: template.Context, name: str, label: str, css_class: str = "") -> str:
-    """A table heading that sorts by its column. The view passes `sort`, from `paging.sorting`."""
+    """A table heading that sorts by its column. The view passes `sort`, from `paging.sorting`, and maybe an `anchor`."""
     sort: Sorting = context["sort"]
     direction = {name: "ascending", f"-{name}": "descending"}.get(sort.key, "none")
     query = context["request"].GET.copy()
     query["sort"] = f"-{name}" if direction == "ascending" else name
     query.pop("page", None)
-    markup = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}">{}</a></th>'
-    return format_html(markup, css_class, direction, query.urlencode(), label)
+    markup = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}{}">{}</a></th>'
+    anchor = f"#{context['anchor']}" if "anchor" in context else ""
+    return format_html(markup, css_class, direction, query.urlencode(), anchor, label)
 
 
 @register.filter(expects_localtime=True)

@@ -1,7 +1,6 @@
 """Real worker and scheduler processes on the tests' own database."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -10,10 +9,7 @@ from urllib.parse import urlsplit
 
 from django.db import connection
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.servers import free_port as free_port
 
 
 def wait_until(condition, seconds=90):
@@ -22,6 +18,12 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return outcome
+
+
+def fresh_environment(folder, **extra):
+    """For a site of its own in `folder`, with none of the tests' settings."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "DATABASE_", "CELERY_"))}
+    return inherited | {"PEER_REVIEW_DATA_DIR": str(folder), **extra}
 
 
 def site_environment(**extra):

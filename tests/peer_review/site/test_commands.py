@@ -1,6 +1,5 @@
 """The `peer-review` command as an operator runs it, on the embedded database and broker."""
 
-import os
 import re
 import signal
 import subprocess
@@ -11,20 +10,15 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.peer_review.processes import free_port, wait_until
+from tests.peer_review.processes import free_port, fresh_environment, wait_until
 
 pytestmark = pytest.mark.processes
 
 COMMAND = Path(sys.executable).with_name("peer-review")
 
 
-def environment(folder):
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "DATABASE_", "CELERY_"))}
-    return inherited | {"PEER_REVIEW_DATA_DIR": str(folder)}
-
-
 def run(folder, *arguments):
-    return subprocess.run([COMMAND, *arguments], env=environment(folder), capture_output=True, text=True)
+    return subprocess.run([COMMAND, *arguments], env=fresh_environment(folder), capture_output=True, text=True)
 
 
 @contextmanager
@@ -37,7 +31,7 @@ def serving(folder, *arguments):
         with suppress(requests.ConnectionError):
             return requests.get(f"{site}/healthz", timeout=90).ok
 
-    with subprocess.Popen(command, env=environment(folder), stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, env=fresh_environment(folder), stdout=subprocess.PIPE, text=True) as process:
         try:
             wait_until(ready)
             yield site, process
@@ -74,7 +68,8 @@ def test_a_backup_of_a_running_site_restores_elsewhere(tmp_path):
     (first / "uploads" / "essay").write_text("An essay")
     with serving(first, "serve", "--workers", "1") as (site, _process):
         body = {"external_id": "lab", "title": "Lab", "low": 0, "high": 10}
-        lab = f"/api/v1/assignments/{requests.post(f'{site}/api/v1/assignments/', json=body, headers=header).json()['id']}/"
+        created = requests.post(f"{site}/api/v1/assignments/", json=body, headers=header).json()
+        lab = f"/api/v1/assignments/{created['id']}/"
         ratings = [{"submission": "a", "rater": rater, "score": 10} for rater in "xyz"]
         requests.post(f"{site}{lab}ratings/", json=ratings, headers=header).raise_for_status()
         requests.post(f"{site}{lab}close/", headers=header).raise_for_status()

@@ -1,5 +1,4 @@
 import logging
-import os
 import subprocess
 import sys
 
@@ -12,6 +11,7 @@ from peer_review.site.logs import DiscreetFormatter
 from peer_review.site.storage import kept_secret_key
 from peer_review.views import sign_in
 from tests.peer_review.cast import signed_in
+from tests.peer_review.processes import fresh_environment
 
 
 def test_the_secret_key_is_generated_once_and_private(tmp_path):
@@ -22,11 +22,7 @@ def test_the_secret_key_is_generated_once_and_private(tmp_path):
 
 @pytest.mark.processes
 def test_the_deployment_checks_are_clean_behind_an_https_proxy(tmp_path):
-    environment = os.environ | {
-        "DJANGO_SETTINGS_MODULE": "peer_review.site.settings",
-        "PEER_REVIEW_DATA_DIR": str(tmp_path),
-        "PEER_REVIEW_URL": "https://grades.example.org",
-    }
+    environment = fresh_environment(tmp_path, PEER_REVIEW_URL="https://grades.example.org")
     command = [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

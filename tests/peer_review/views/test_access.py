@@ -30,6 +30,7 @@ INSTRUCTOR_ONLY = {
     "export_person",
     "erase_person",
     "delete_course",
+    "choose_method",
 }
 
 
