@@ -1254,7 +1254,6 @@ class Migration(migrations.Migration):
                 ("file", models.FileField(upload_to=peer_review.models.reviewing._storage_name)),
                 ("name", models.CharField(max_length=255)),
                 ("size", models.PositiveBigIntegerField()),
-                ("digest", models.CharField(max_length=64)),
                 (
                     "submission",
                     models.ForeignKey(
