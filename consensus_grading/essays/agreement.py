@@ -7,9 +7,9 @@ import numpy as np
 from consensus_grading.consensus.arrays import Floats
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.essays.corpus import Rows
+from consensus_grading.essays.options import FEWEST_TO_BE_USEFUL
 
 RESAMPLES = 400
-FEWEST_TO_BE_USEFUL = 30
 USEFUL_KAPPA = 0.3
 # A large disagreement exceeds both this many typical gaps and this share of the scale.
 LARGE_IN_GAPS = 2.0

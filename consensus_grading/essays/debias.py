@@ -29,11 +29,7 @@ class Comments:
     def analysed(self) -> Mask:
         if self.texts.is_null().all():
             return np.zeros(len(self.texts), bool)
-        return np.isfinite(self.readings[DIMENSIONS[0]].to_numpy())
-
-    def deviations(self, rows: Rows, misalignment: Floats) -> Deviations:
-        readings = self.readings[rows]
-        return centroid_deviation(readings.select(DIMENSIONS).to_numpy(), misalignment, readings["words"])
+        return self.readings[DIMENSIONS[0]].is_not_null().to_numpy()
 
 
 @dataclass(frozen=True)
@@ -48,6 +44,11 @@ class TrainingSet:
     def misalignment(self) -> Floats:
         return self.scorer.misalignment(self.rows)
 
+    @cached_property
+    def deviations(self) -> Deviations:
+        readings = self.comments.readings[self.rows]
+        return centroid_deviation(readings.select(DIMENSIONS).to_numpy(), self.misalignment, readings["words"])
+
     def kept(self, strategy: str, alpha: float, among: Mask, seed: int = 0) -> Rows:
         """Drops the share `alpha` of those essays that `among` marks, the most suspect first."""
         if not alpha:
@@ -60,7 +61,7 @@ class TrainingSet:
     def _suspicion(self, strategy: str, seed: int) -> Floats:
         match strategy:
             case "subjectivity":
-                return self.comments.deviations(self.rows, self.misalignment).deviation
+                return self.deviations.deviation
             case "flags":
                 return self._mismatch
             case "misalignment":

@@ -116,7 +116,13 @@ PORTUGUESE = Language(
     ),
     verb_endings=re.compile(r"(?:[aei](?:r(?:am|em|ão|ia|iam|á)?|ndo|mos|ssem?)|[ai]d[oa]s?|avam?|iam|[oei]u|[ae]m?)$"),
     verb_forms=("ando", "endo", "indo"),
-    spelling_variants=(("ê(?=[mn])", "é"), ("ô(?=[mn])", "ó"), ("^esport", "desport"), ("[cp](?=[tç])", "")),
+    spelling_variants=(
+        ("ê(?=[mn])", "é"),
+        ("ô(?=[mn])", "ó"),
+        ("^esporte", "desporto"),
+        ("^esport", "desport"),
+        ("[cp](?=[tç])", ""),
+    ),
     syllable=re.compile(r"[aeoáéóâêôãõà][iu]?|[iuíúü]"),
     flesch_base=248.835,
 )

@@ -13,10 +13,10 @@ GLOSSARY = (
     ("Kappa", "Quadratic weighted kappa: agreement from 0 (chance) to 1 (perfect). Big misses count the most."),
     ("Subjectivity", "How near a rater's comment comes to each of five kinds of opinionated language."),
     ("Alpha", "The share of ratings left out of training, chosen by one of the rules below."),
-    ("subjectivity", "Drops the comments whose language is least like others with the same misalignment."),
-    ("flags", "Drops the comments whose words fit their score least."),
-    ("misalignment", "Drops the scores farthest from the prediction."),
-    ("random", "Drops as many by chance. A rule that does no better has found nothing."),
+    ("Dropping by subjectivity", "Drops the comments whose language is least like others with the same misalignment."),
+    ("Dropping by flags", "Drops the comments whose words fit their score least."),
+    ("Dropping by misalignment", "Drops the scores farthest from the prediction."),
+    ("Dropping at random", "Drops as many by chance. A rule that does no better has found nothing."),
 )
 
 

@@ -28,7 +28,8 @@ class TooFewEssays(InputError):
 @dataclass(frozen=True)
 class EssayScores:
     scale: Scale
-    # assignment, submission, score, predicted, misalignment (score minus predicted), kept; in the order given
+    # In the order given: assignment, submission, score, predicted, misalignment (score minus predicted), kept, and
+    # deviation (of the comment from its group's centroid).
     essays: pl.DataFrame
     training_set: pl.DataFrame  # assignment, submission, score and text of the essays kept
     agreement: Agreement
@@ -71,19 +72,20 @@ def score_essays(
     scorer = Scorer(read_corpus(table, language, progress), table["score"].to_numpy(), scale, learner)
     swept = sweep_alpha(scorer, comments, table["staff_score"].to_numpy(), progress) if sweep else None
     everything = TrainingSet(scorer, comments, np.flatnonzero(np.isfinite(scorer.scores)))
+    centroids, deviation = None, np.full(len(table), np.nan)
+    if comments.analysed.any():
+        centroids, deviation[everything.rows] = everything.deviations.centroids, everything.deviations.deviation
     table = table.with_columns(
         predicted=_cross_validate(everything, drop_by, alpha, among, progress),
         kept=np.isin(np.arange(len(table)), everything.kept(drop_by, alpha, among)),
+        deviation=pl.Series(deviation, nan_to_null=True),
     ).with_columns(misalignment=pl.col("score") - pl.col("predicted"))
 
     scored, trusted, given = table.drop_nulls("score"), table.drop_nulls("staff_score"), table.sort("row")
     both = pl.col("score", "predicted")
-    centroids = None
-    if comments.analysed.any():
-        centroids = comments.deviations(everything.rows, scored["misalignment"].to_numpy()).centroids
     return EssayScores(
         scale=scale,
-        essays=given.select(*KEY, "score", "predicted", "misalignment", "kept"),
+        essays=given.select(*KEY, "score", "predicted", "misalignment", "kept", "deviation"),
         training_set=given.filter("kept").select(*KEY, "score", "text"),
         agreement=_agreement(scored, "score", scale),
         within_assignments=_agreement(
@@ -97,7 +99,9 @@ def score_essays(
 
 
 def _check_choices(language: str, learner: str, alpha: float, drop_by: str) -> None:
-    for choice, choices in ((language, LANGUAGES), (learner, LEARNERS), (drop_by, STRATEGIES)):
+    if language not in LANGUAGES:
+        raise InputError(_("The essay scorer reads English and Portuguese (en and pt), and no other language."))
+    for choice, choices in ((learner, LEARNERS), (drop_by, STRATEGIES)):
         if choice not in choices:
             raise InputError(_("“%(choice)s” is not one of %(all)s.") % {"choice": choice, "all": ", ".join(choices)})
     if not 0 <= alpha <= MOST_ALPHA:

@@ -59,7 +59,7 @@ def figures(result: EssayScores) -> list[tuple[str, Markup]]:
             diagonal=True,
         )
     }
-    title = _("Misalignment: how far raters are from the scorer")
+    title = _("How far raters are from the scorer")
     drawn[title] = histogram(essays["misalignment"], title=title, x_label=gap, y_label=_("Essays"))
     if result.learners is not None:
         edges = np.linspace(-0.55, 0.55, 12) * result.scale.span

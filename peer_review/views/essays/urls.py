@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from peer_review.views.essays import pages
+
+ESSAYS = "courses/<slug:course>/assignments/<int:assignment>/essays/"
+
+urlpatterns = [
+    path(ESSAYS, pages.overview, name="essays"),
+    path(ESSAYS + "progress/", pages.progress, name="essays_progress"),
+    path(ESSAYS + "start/", pages.start, name="start_essays"),
+    path(ESSAYS + "stop/", pages.stop, name="stop_essays"),
+    path(ESSAYS + "training-set/", pages.training_set, name="essays_training_set"),
+]

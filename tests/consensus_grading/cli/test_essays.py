@@ -26,7 +26,7 @@ def test_one_row_an_essay_and_a_report(run, tmp_path):
     result = run("--scale 0 10 --prompts prompts.csv --staff staff.csv --alpha 0.2 --sweep --compare --out out")
     assert result.exit_code == 0, result.output
     table = pl.read_csv(io.StringIO(result.stdout))
-    assert table.columns == ["assignment", "submission", "score", "predicted", "misalignment", "kept"]
+    assert table.columns[:6] == ["assignment", "submission", "score", "predicted", "misalignment", "kept"]
     assert table["misalignment"].to_list() == pytest.approx((table["score"] - table["predicted"]).to_list(), abs=1e-5)
     training = pl.read_csv("out/training.csv")
     assert training["submission"].equals(table.filter("kept")["submission"])

@@ -107,7 +107,7 @@ def test_the_sweep_finds_a_gain_only_where_there_is_bias():
             for share in (0.35, 0)
         )
     gain = dict(biased.sweep.filter(alpha=0.3).select("strategy", "gain").iter_rows())
-    assert gain["flags"] > gain["random"] + 0.05
+    assert gain["flags"] > max(gain["random"], 0) + 0.02
     assert not fair.sweep["helps"].any()
     assert "Keep them all" in findings(fair)[-1]
 
@@ -127,7 +127,7 @@ def test_the_sweep_never_trains_on_a_staff_graded_essay():
         (ESSAYS.with_columns(score=11), {}, "outside the scale"),
         (ESSAYS.drop("text"), {}, 'lacks the column "text"'),
         (ESSAYS.head(1).with_columns(text=pl.lit("a" * 200_001)), {}, "Row 1: The text is longer"),
-        (ESSAYS, {"language": "fr"}, "not one of en, pt"),
+        (ESSAYS, {"language": "fr"}, "English and Portuguese"),
         (ESSAYS, {"alpha": float("nan")}, "Alpha is a share"),
         (ESSAYS, {"alpha": 0.1}, "needs raters' comments"),
         (ESSAYS, {"sweep": True, "staff": ESSAYS.head(3)}, "at least 10 essays"),

@@ -1,0 +1,24 @@
+"""What staff pages show of the essay scorer."""
+
+from typing import Any
+
+from django import template
+
+from peer_review.domain.essays.opinions import disagreements, opinion_on, trusted_predictions
+from peer_review.models import Assignment, Submission
+from peer_review.models.essays import EssayPrediction
+
+register = template.Library()
+
+
+@register.simple_tag
+def essay_standing(assignment: Assignment) -> dict[str, Any] | None:
+    """None where the scorer is off and has no graded text to read."""
+    if opinion := opinion_on(assignment):
+        return {"opinion": opinion, "disagreements": disagreements(assignment).count()}
+    return {"opinion": None} if assignment.grades.exclude(submission__text="").exists() else None
+
+
+@register.simple_tag
+def essay_prediction(submission: Submission) -> EssayPrediction | None:
+    return trusted_predictions(submission.assignment).filter(submission=submission).select_related("opinion").first()
