@@ -227,6 +227,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Comment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("for_author", models.BooleanField(default=False)),
+                (
+                    "visibility",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Not screened yet"),
+                            ("shown", "Shown"),
+                            ("held", "Hidden until staff look"),
+                            ("hidden", "Hidden by staff"),
+                        ],
+                        default="pending",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "criterion",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.criterion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="GradingRun",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -779,6 +810,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LanguageProfile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("argumentation", models.FloatField(null=True)),
+                ("presupposition", models.FloatField(null=True)),
+                ("modalization", models.FloatField(null=True)),
+                ("sentiment", models.FloatField(null=True)),
+                ("valuation", models.FloatField(null=True)),
+                ("comments", models.PositiveIntegerField()),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="language_profiles",
+                        to="peer_review.rater",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="KeptApart",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -861,6 +921,38 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Reading",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("argumentation", models.FloatField(null=True)),
+                ("presupposition", models.FloatField(null=True)),
+                ("modalization", models.FloatField(null=True)),
+                ("sentiment", models.FloatField(null=True)),
+                ("valuation", models.FloatField(null=True)),
+                ("key", models.CharField(max_length=32)),
+                ("skipped", models.CharField(max_length=20, null=True)),
+                ("words", models.PositiveIntegerField()),
+                ("praise", models.FloatField()),
+                ("criticism", models.FloatField()),
+                ("negations", models.FloatField()),
+                ("contrasts", models.FloatField()),
+                ("closing", models.FloatField()),
+                ("insulting", models.BooleanField()),
+                ("contentless", models.BooleanField()),
+                ("fingerprint", models.BigIntegerField()),
+                ("terms", models.BinaryField()),
+                (
+                    "comment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="reading", to="peer_review.comment"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Result",
@@ -1030,6 +1122,54 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Flag",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reason", models.CharField(max_length=20)),
+                ("evidence", models.JSONField()),
+                ("priority", models.FloatField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "To look at"),
+                            ("dismissed", "Dismissed"),
+                            ("hidden", "Comment hidden"),
+                            ("excluded", "Review excluded"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flags",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "comment",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flag",
+                        to="peer_review.comment",
+                    ),
+                ),
+                (
+                    "review",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="flags", to="peer_review.review"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Draft",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1059,42 +1199,12 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Comment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("text", models.TextField()),
-                ("for_author", models.BooleanField(default=False)),
-                (
-                    "visibility",
-                    models.CharField(
-                        choices=[
-                            ("pending", "Not screened yet"),
-                            ("shown", "Shown"),
-                            ("held", "Hidden until staff look"),
-                            ("hidden", "Hidden by staff"),
-                        ],
-                        default="pending",
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "criterion",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="peer_review.criterion",
-                    ),
-                ),
-                (
-                    "review",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="peer_review.review"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="comment",
+            name="review",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="peer_review.review"
+            ),
         ),
         migrations.CreateModel(
             name="SecondOpinion",
@@ -1464,6 +1574,55 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "deliveries",
             },
         ),
+        migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "group_by",
+                    models.CharField(
+                        choices=[
+                            ("score", "Comments with the same score"),
+                            ("misalignment", "Comments whose score is as far from the grade"),
+                        ],
+                        default="score",
+                        max_length=12,
+                    ),
+                ),
+                ("alpha", models.FloatField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("running", "Running"), ("done", "Done"), ("failed", "Failed")],
+                        default="done",
+                        max_length=10,
+                    ),
+                ),
+                ("number", models.PositiveIntegerField(default=0)),
+                ("chunks", models.PositiveIntegerField(default=0)),
+                ("waiting", models.JSONField(default=list)),
+                ("again", models.BooleanField(default=False)),
+                ("error", models.TextField(blank=True)),
+                ("summary", models.JSONField(default=dict)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comment_analysis",
+                        to="peer_review.assignment",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "analyses",
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("state__in", ["running", "done", "failed"])),
+                        name="peer_review_analysis_state",
+                    )
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["state", "closes_at"], name="peer_review_state_7b9156_idx"),
@@ -1658,6 +1817,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="languageprofile",
+            constraint=models.UniqueConstraint(
+                fields=("assignment", "rater"), name="peer_review_language_profile_once"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="keptapart",
             constraint=models.UniqueConstraint(fields=("first", "second"), name="peer_review_kept_apart_once"),
         ),
@@ -1686,6 +1851,32 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("score__gte", models.F("low")), ("score__lte", models.F("high"))),
                 name="peer_review_rating_on_scale",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="flag",
+            index=models.Index(fields=["assignment", "state", "-priority"], name="peer_review_assignm_a327c7_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="flag",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("comment__isnull", True)), fields=("review",), name="peer_review_review_flag_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="flag",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("state", "hidden"), _negated=True), ("comment__isnull", False), _connector="OR"
+                ),
+                name="peer_review_hidden_flag_has_comment",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="flag",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["open", "dismissed", "hidden", "excluded"])),
+                name="peer_review_flag_state",
             ),
         ),
         migrations.AddConstraint(
