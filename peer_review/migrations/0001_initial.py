@@ -414,6 +414,7 @@ class Migration(migrations.Migration):
                 ("external_id", models.CharField(max_length=255)),
                 ("title", models.CharField(blank=True, max_length=255)),
                 ("column_url", models.CharField(blank=True, max_length=1000)),
+                ("named_key", models.BigIntegerField(null=True)),
                 (
                     "assignment",
                     models.ForeignKey(
