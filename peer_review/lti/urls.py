@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from peer_review.lti import launching, registering
+
+urlpatterns = [
+    path("jwks/", registering.keys, name="lti_keys"),
+    path("register/<str:token>/", registering.register, name="lti_register"),
+    path("login/", launching.login, name="lti_login"),
+    path("authorise/", launching.authorise, name="lti_authorise"),
+    path("launch/", launching.launch, name="lti_launch"),
+    path("deep-link/", launching.launch, name="lti_deep_link"),
+    path("arrive/", launching.arrive, name="lti_arrive"),
+    path("ended/", launching.ended, name="lti_ended"),
+]

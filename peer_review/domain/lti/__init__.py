@@ -1,0 +1,1 @@
+"""Launches from learning platforms, their rosters, and the grades that go back."""

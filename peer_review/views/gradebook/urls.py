@@ -1,3 +1,23 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from peer_review.views.gradebook import choosing, deliveries, platforms
+
+assignment_pages = [
+    path("", deliveries.status, name="gradebook"),
+    path("send/", deliveries.act, name="gradebook_action"),
+    path("unmatched/", deliveries.unmatched, name="lti_unmatched"),
+    path("unmatched/<int:person>/", deliveries.match, name="lti_match"),
+]
+
+urlpatterns = [
+    path("platforms/", platforms.overview, name="lti_platforms"),
+    path("platforms/new/", platforms.edit, name="lti_add_platform"),
+    path("platforms/<int:platform>/", platforms.edit, name="lti_platform"),
+    path("platforms/links/<int:invitation>/cancel/", platforms.cancel_invitation, name="lti_cancel_invitation"),
+    path("platforms/keys/", platforms.rotate, name="lti_rotate"),
+    path("lti/choose/", choosing.deep_link, name="lti_choose"),
+    path("courses/<slug:course>/lms/links/<int:link>/", choosing.point, name="lti_link"),
+    path("courses/<slug:course>/lms/roster/", deliveries.sync_roster, name="lti_sync"),
+    path("courses/<slug:course>/lms/move/", deliveries.move_connection, name="lti_move"),
+    path("courses/<slug:course>/assignments/<int:assignment>/gradebook/", include(assignment_pages)),
+]

@@ -1,0 +1,106 @@
+"""Tying places in the platform to assignments and courses here."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.core import signing
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from peer_review.clients.lti.claims import Launch, address
+from peer_review.clients.lti.messages import deep_link_answer
+from peer_review.domain import audit
+from peer_review.domain.locks import lock_course
+from peer_review.domain.lti import columns, passback, roster
+from peer_review.domain.lti.keys import signing_key
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Course, Rater, Role
+from peer_review.models.lti import LtiContext, LtiLink, LtiPlatform
+
+CHOICE_SALT, CODE_SALT = "peer_review.lti.choice", "peer_review.lti.code"
+LIFETIME = timedelta(hours=1)
+
+
+def note_link(context: LtiContext, launch: Launch) -> LtiLink:
+    """A link in a copied course still names the old course's assignment, and so starts without one."""
+    link, _created = context.links.get_or_create(external_id=launch.link_id)
+    assignment = link.assignment
+    named = launch.assignment_key
+    # What an instructor chose here stands until the link is set to something else in the platform.
+    if named and named != link.named_key:
+        assignment = context.course.assignments.filter(pk=named).first() or assignment
+    title, column_url = launch.link_title, launch.column_url or link.column_url
+    if (link.title, link.column_url, link.named_key) != (title, column_url, named):
+        link.title, link.column_url, link.named_key = title, column_url, named
+        point_link(link, assignment)
+    return link
+
+
+@transaction.atomic
+def point_link(link: LtiLink, assignment: Assignment | None) -> None:
+    link.assignment = assignment
+    link.save()
+    if assignment:
+        if link.column_url:
+            columns.attach(link.context, assignment, link.column_url)
+        passback.request(assignment)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A deep linking request. It travels signed in the form, so that it works where a frame can keep no cookie."""
+
+    platform: int
+    person: int
+    deployment_id: str
+    return_url: str
+    data: Any
+
+
+def start_choice(platform: LtiPlatform, person: Rater, launch: Launch) -> str:
+    return_url = address(launch.deep_linking.get("deep_link_return_url"))
+    if person.role != Role.INSTRUCTOR:
+        raise Refused(_("Only an instructor can add an assignment."))
+    if not return_url:
+        raise Refused(_("The LMS left something out of this launch: %(what)s") % {"what": "deep_link_return_url"})
+    choice = Choice(platform.pk, person.pk, launch.deployment_id, return_url, launch.deep_linking.get("data"))
+    return signing.dumps(asdict(choice), salt=CHOICE_SALT)
+
+
+def read_choice(ticket: str) -> tuple[Choice, LtiPlatform, Rater]:
+    try:
+        choice = Choice(**signing.loads(ticket, salt=CHOICE_SALT, max_age=LIFETIME))
+        platform = LtiPlatform.objects.get(pk=choice.platform, active=True)
+        return choice, platform, Rater.objects.get(pk=choice.person, role=Role.INSTRUCTOR, active=True)
+    except (signing.BadSignature, LtiPlatform.DoesNotExist, Rater.DoesNotExist):
+        raise Refused(_("This page has expired.")) from None
+
+
+def answer_choice(choice: Choice, platform: LtiPlatform, assignment: Assignment, launch_url: str) -> str:
+    item = columns.line_item(assignment)
+    return deep_link_answer(platform, signing_key(), choice.deployment_id, choice.data, launch_url, item)
+
+
+def connection_code(course: Course) -> str:
+    return signing.dumps(course.pk, salt=CODE_SALT)
+
+
+@transaction.atomic
+def move_connection(course: Course, code: str, *, by: Actor) -> Course:
+    """Have launches open the course whose code this is, in place of the empty one that the first launch made."""
+    try:
+        target = Course.objects.get(pk=signing.loads(code.strip(), salt=CODE_SALT, max_age=LIFETIME))
+    except (signing.BadSignature, Course.DoesNotExist):
+        raise Refused(_("That code is wrong, or more than an hour old.")) from None
+    for key in sorted((course.pk, target.pk)):
+        lock_course(key)
+    if course.assignments.exists() or not course.lti_contexts.exists() or target.lti_contexts.exists():
+        raise Refused(_("Only a course without assignments can be replaced, and only by one that has no LMS yet."))
+    course.lti_contexts.update(course=target)
+    for context in target.lti_contexts.all():
+        context.listings.all().delete()
+        roster.request_sync(context)
+    audit.record("connect_lms", target, by)
+    course.delete()
+    return target

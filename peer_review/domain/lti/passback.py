@@ -1,0 +1,144 @@
+"""Deciding which grades go to the gradebook. `sending` then posts them."""
+
+from datetime import timedelta
+
+import polars as pl
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from peer_review.clients.lti.transport import ServiceError
+from peer_review.domain import audit, jobs
+from peer_review.domain.final_grades import final_grades
+from peer_review.domain.locks import lock_assignment
+from peer_review.domain.lti import columns, identity, sending
+from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role
+from peer_review.models.bulk import MAX_VALUES, read_frame, write_frame
+from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback
+
+State = LtiDelivery.State
+
+
+def request(assignment: Assignment, person: Rater | None = None) -> None:
+    """Bring the gradebook up to date, for everyone or for one person."""
+    if assignment.released_at:
+        jobs.enqueue(plan, assignment.course_id, assignment_id=assignment.pk, person=person.pk if person else None)
+
+
+def catch_up(course: Course, person: Rater | None = None) -> None:
+    """For people whom the platform has only now made known."""
+    released = course.assignments.filter(released_at__isnull=False)
+    for assignment in released.filter(submissions__authors=person).distinct() if person else released:
+        request(assignment, person)
+
+
+def join_people(course_id: int) -> None:
+    if (course := Course.objects.filter(pk=course_id).first()) and identity.join_imported(course):
+        catch_up(course)
+
+
+def plan(assignment_id: int, person: int | None, failures: int = 0) -> None:
+    assignment = Assignment.objects.select_related("course").filter(pk=assignment_id).first()
+    if assignment is None:
+        return
+    setting, _created = LtiPassback.objects.get_or_create(assignment=assignment)
+    if setting.paused:
+        return
+    if not assignment.lti_columns.exists():
+        # One search at a time, and for everyone: two would each add a column.
+        if person:
+            request(assignment)
+            return
+        if not _get_column(assignment, setting, failures):
+            return
+    if not person and identity.join_imported(assignment.course):
+        catch_up(assignment.course)
+    with transaction.atomic():
+        lock_assignment(assignment)
+        grades = final_grades(assignment, [person] if person else None).select("rater_id", "value")
+        known = assignment.course.raters.filter(identity.has_subject(), role=Role.STUDENT, active=True)
+        reachable = read_frame(known.filter(pk=person) if person else known, rater_id=("pk", pl.Int64))
+        for column in assignment.lti_columns.all():
+            _queue(column, grades, reachable, person)
+
+
+def _get_column(assignment: Assignment, setting: LtiPassback, failures: int) -> bool:
+    try:
+        with sending.turn_to_add_column(assignment):
+            if not assignment.lti_columns.exists():
+                columns.find_or_add(assignment)
+        setting.problem = ""
+    except ServiceError as error:
+        setting.problem = error.problem
+        if error.may_pass and failures < sending.MAX_FAILURES:
+            later = timezone.now() + max(sending.pause(failures), timedelta(seconds=error.wait))
+            arguments = {"assignment_id": assignment.pk, "person": None, "failures": failures + 1}
+            jobs.enqueue(plan, assignment.course_id, priority=jobs.NORMAL, run_after=later, **arguments)
+    setting.save(update_fields=["problem"])
+    return not setting.problem
+
+
+def _queue(column: LtiColumn, grades: pl.DataFrame, reachable: pl.DataFrame, person: int | None) -> None:
+    deliveries = column.deliveries.filter(rater_id=person) if person else column.deliveries.all()
+    stored = read_frame(
+        deliveries, rater_id=("rater_id", pl.Int64), was=("value", pl.Float64), state=("state", pl.String)
+    )
+    changed = grades.join(reachable, on="rater_id").join(stored, on="rater_id", how="left")
+    changed = changed.filter(pl.col("value").ne_missing(pl.col("was")) | (pl.col("state") == State.WITHDRAWN.value))
+    write_frame(
+        LtiDelivery,
+        changed.select("rater_id", "value").sort("rater_id"),
+        update_on=["column_id", "rater_id"],
+        column_id=column.pk,
+        state=State.WAITING,
+        attempts=0,
+        problem="",
+        detail="",
+    )
+    # The work turned out to be someone else's. Platforms differ too much on erasing a grade, so staff are told.
+    for part in stored.join(grades, on="rater_id", how="anti").iter_slices(MAX_VALUES):
+        gone = deliveries.filter(rater__in=part["rater_id"].to_list())
+        gone.filter(stamp=None).delete()
+        gone.update(state=State.WITHDRAWN, problem="", detail="")
+    if deliveries.filter(state=State.WAITING).exists():
+        sending.request(column)
+
+
+@transaction.atomic
+def resend(assignment: Assignment, deliveries: QuerySet[LtiDelivery], *, by: Actor) -> None:
+    """Queue these again. The plan that follows corrects any whose grade has changed."""
+    count = deliveries.exclude(state=State.WITHDRAWN).update(state=State.WAITING, attempts=0, problem="", detail="")
+    assignment.lti_columns.update(failures_in_a_row=0)
+    audit.record("resend_grades", assignment, by, count=count)
+    request(assignment)
+
+
+@transaction.atomic
+def set_paused(assignment: Assignment, paused: bool, *, by: Actor) -> None:
+    LtiPassback.objects.update_or_create(assignment=assignment, defaults={"paused": paused})
+    audit.record("pause_passback" if paused else "resume_passback", assignment, by)
+    request(assignment)
+
+
+@transaction.atomic
+def forget_column(column: LtiColumn, *, by: Actor) -> None:
+    """For a column that was deleted in the platform. If it was the last, another is looked for."""
+    column.context.links.filter(column_url=column.url).update(column_url="")
+    column.delete()
+    audit.record("forget_column", column.assignment, by)
+    request(column.assignment)
+
+
+def deliveries_of(assignment: Assignment) -> QuerySet[LtiDelivery]:
+    return LtiDelivery.objects.filter(column__assignment=assignment)
+
+
+def tally(assignment: Assignment) -> dict[str, int]:
+    counts = deliveries_of(assignment).values_list("state").annotate(Count("pk"))
+    return dict.fromkeys(State.values, 0) | dict(counts)
+
+
+def unmatched(assignment: Assignment) -> QuerySet[Rater]:
+    """Students with work here, whose grade has nowhere to go because the platform has not named them."""
+    work = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=assignment)
+    return assignment.course.raters.filter(Exists(work), ~identity.has_subject(), role=Role.STUDENT, active=True)
