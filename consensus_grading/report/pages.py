@@ -100,14 +100,14 @@ def _trend_chart(consensus: Consensus, raters: pl.DataFrame) -> str:
         return ""
     trend, steps = diagnostics.rater_trend(consensus), consensus.assignments.select("assignment")
     series = {
-        str(rater): steps.join(trend.filter(rater=pl.lit(rater)), on="assignment", how="left", maintain_order="left")[
-            "gap"
-        ]
+        f"Reviewer {rater}": steps.join(
+            trend.filter(rater=pl.lit(rater)), on="assignment", how="left", maintain_order="left"
+        )["gap"]
         for rater in changed
     }
     names = [str(name) for name in steps["assignment"]]
     title = "Reviewers who changed between assignments"
-    return charts.lines(names, series, title=title, y_label="Points above the others", reference=0)
+    return charts.lines(names, series, title=title, y_label="Points above the others", reference=0, name_single=True)
 
 
 def models_page(fits: Sequence[Fit]) -> str:

@@ -50,7 +50,7 @@ def class_findings(report: ClassReport) -> list[str]:
     if needed and report.ratings < needed * report.submissions and (report.reliability or 0) < GOOD_RELIABILITY:
         if needed <= MOST_RATINGS_ADVISED:
             findings.append(_("About %(count)s ratings per submission would make it reliable.") % {"count": needed})
-        else:
+        elif (report.reliability or 0) < FAIR_RELIABILITY:
             findings.append(_("No workable number of ratings would make it reliable. A clearer rubric may."))
     if report.margin:
         margin = _decimal(report.margin, decimals_for(report.high - report.low))

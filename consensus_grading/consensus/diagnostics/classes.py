@@ -10,7 +10,7 @@ import polars as pl
 
 from consensus_grading import Consensus
 from consensus_grading.consensus.diagnostics import evidence
-from consensus_grading.consensus.diagnostics.reviews import scale_of, within
+from consensus_grading.consensus.diagnostics.reviews import scale_of, unexplained, within
 from consensus_grading.consensus.links import linked_groups
 
 GOOD_RELIABILITY = 0.8
@@ -76,13 +76,17 @@ def _report(consensus: Consensus, assignment: object, reviews: pl.DataFrame) -> 
     low, high = scale_of(consensus, assignment)
     grades = consensus.grades.filter(within(assignment))
     score = pl.col("score")
-    work = reviews.group_by("submission").agg(
-        ratings=pl.len(),
-        mean=score.mean(),
-        variance=score.var(),
-        disagreement=pl.col("corrected").var(),
-        lowest=score.min(),
-        highest=score.max(),
+    work = (
+        reviews.with_columns(disagreement=unexplained())
+        .group_by("submission")
+        .agg(
+            ratings=pl.len(),
+            mean=score.mean(),
+            variance=score.var(),
+            disagreement=pl.col("disagreement").mean(),
+            lowest=score.min(),
+            highest=score.max(),
+        )
     )
     single, reliability = _reliability(work, high - low)
     needed = None

@@ -60,7 +60,7 @@ def _habits(reviews: pl.LazyFrame) -> pl.LazyFrame:
             compared=others.count(),
             observed_average=share.mean(),
             others_average=others.mean(),
-            misfit=(surprise**2).mean(),
+            misfit=pl.col("misfit").mean(),
             gap=pl.col("gap").mean(),
             distance=pl.col("gap").abs().mean(),
             lowest=share.min(),
@@ -91,7 +91,7 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
         .group_by("rater", "assignment")
         .agg(
             weight.sum(),
-            misfit=(pl.col("surprise") ** 2).sum(),
+            misfit=pl.col("misfit").sum(),
             total=(weight * gap).sum(),
             raw=(weight * gap**2).sum(),
             freedom=pl.len() - 1,

@@ -4,7 +4,7 @@ import polars as pl
 
 from consensus_grading import Consensus
 from consensus_grading.consensus.cells import WORK
-from consensus_grading.consensus.diagnostics.evidence import is_surprising
+from consensus_grading.consensus.diagnostics.evidence import LEAST_NOISE, is_surprising
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
@@ -21,10 +21,16 @@ def within(assignment: object) -> pl.Expr:
     return pl.lit(True) if assignment is None else pl.col("assignment") == pl.lit(assignment)
 
 
+def unexplained() -> pl.Expr:
+    """A review's squared distance from its expected score, less the part that is the other raters' noise."""
+    return (pl.col("score") - pl.col("expected")) ** 2 * (1 - 1 / pl.len().over(WORK))
+
+
 def compared_reviews(consensus: Consensus) -> pl.DataFrame:
     """Adds, as shares of the scale: the `share` given, the mean of the `others`, and the `gap` between the two.
 
-    `spread` is the variance of that gap, in units of one rating's variance.
+    `spread` is the variance of that gap, in units of one rating's variance. `misfit` is the squared error of
+    the expected score, with 1 for the assignment's mean. Unlike `surprise`, it makes no allowance for a noisy rater.
     """
     share, count = pl.col("share"), pl.len().over(WORK)
     return (
@@ -34,6 +40,8 @@ def compared_reviews(consensus: Consensus) -> pl.DataFrame:
         .with_columns(share=(pl.col("score") - pl.col("low")) / pl.col("span"), peers=count - 1)
         .with_columns(others=pl.when(pl.col("peers") > 0).then((share.sum().over(WORK) - share) / pl.col("peers")))
         .with_columns(gap=share - pl.col("others"), spread=1 + 1 / pl.col("peers"))
+        .with_columns(misfit=(unexplained() / pl.col("span") ** 2))
+        .with_columns(pl.col("misfit") / pl.col("misfit").mean().over("assignment").clip(LEAST_NOISE**2))
         .collect()
     )
 

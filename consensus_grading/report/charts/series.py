@@ -90,6 +90,7 @@ def lines(
     y_label: str,
     y_limits: Limits | None = None,
     reference: float | None = None,
+    name_single: bool = False,
 ) -> Markup:
     """One line for each series. `x` holds numbers, or names for a profile. `reference` is a horizontal line."""
     steps = np.asarray(x)
@@ -123,6 +124,6 @@ def lines(
             canvas.add("circle", tooltip, cx=canvas.x.at(across[n]), cy=canvas.y.at(values[n]), r=3.5, fill=colour)
         told = rows[evenly(len(rows), 12)]
         spoken.append(f"{name}: " + "; ".join(f"{steps[n]}, {number(values[n])}" for n in told) + ".")
-    if len(legend) > 1:
+    if len(legend) > 1 or name_single:
         canvas.legend(legend)
     return canvas.svg(title, " ".join(spoken))
