@@ -2041,7 +2041,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="authorship",
-            constraint=models.UniqueConstraint(fields=("submission", "rater"), name="peer_review_authorship"),
+            constraint=models.UniqueConstraint(fields=("submission", "rater"), name="peer_review_authorship_once"),
         ),
         migrations.AddIndex(
             model_name="auditentry",
