@@ -9,6 +9,8 @@ Mask = NDArray[np.bool_]
 
 
 def sums(group: Codes, values: Floats, groups: int) -> Floats:
+    if groups == 1:  # as for a course of one assignment, where adding to one bin is slow
+        return np.array([values.sum()], np.float64)
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from consensus_grading.consensus.arrays import Codes, Floats, Mask, means, sums, variances
 
 # Prior standard deviations of a level, in shares of the scale, and of a slope.
-COURSE = (0.045, 0.1)
+COURSE = (0.05, 0.05)
 ASSIGNMENT = (0.035, 0.05)
 SELECTION = (0.07, 0.3)  # for each standard deviation by which the checked work is weaker, or stronger, than the rest
 GRADER = 0.02
@@ -19,7 +19,7 @@ UNDO = 0.5  # the share of the model's corrections that staff would take back
 
 USUAL_EXTRA = 0.06**2  # Variance between staff and peers that more peers would not remove,
 EXTRA_CHECKS = 3  # which counts as much as this many checks.
-TAILS = 6  # Degrees of freedom of the Student t that lets one check be an exception.
+TAILS = 10  # Degrees of freedom of the Student t that lets one check be an exception.
 MOVE_PER_CHECK = 0.025  # The class moves at most this share of the scale for each check in the course.
 LEAST_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
 ROUNDS = 12

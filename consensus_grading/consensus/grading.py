@@ -10,11 +10,12 @@ from consensus_grading.consensus.calibration import PeerGrades, calibrate
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.estimate import Z_90, Estimate
 from consensus_grading.consensus.methods import DEFAULT_METHOD, METHODS, PAPER_METHODS
-from consensus_grading.consensus.model import Anchors, Model
+from consensus_grading.consensus.model import Model
 from consensus_grading.consensus.practice import read_practice
 from consensus_grading.consensus.priority import check_priority, own_error
 from consensus_grading.consensus.ratings import Ratings, peer_rows
 from consensus_grading.consensus.result import Consensus
+from consensus_grading.consensus.rounds import Anchors
 from consensus_grading.consensus.scale import Rubrics
 from consensus_grading.consensus.staff import Checks, matched_checks, read_checks
 from consensus_grading.errors import InputError

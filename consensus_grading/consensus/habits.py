@@ -21,11 +21,10 @@ LEAST_NOISE = 0.2  # of the class's variance: nobody counts for more than five t
 MOST_BIAS = 0.9  # Beyond this a rater's scores could not be told apart.
 
 
-def evidence(gap: Floats, quality: Floats, precision: Floats, count: Floats) -> Floats:
+def evidence(gap: Floats, quality: Floats, precision: Floats | float) -> Floats:
     """The seven terms that each review adds to its rater's sums. `gap` is the score less the quality."""
     terms, lever = np.empty((7, len(gap))), 0.5 - quality
-    terms[0] = count
-    np.multiply(precision, count, out=terms[1])
+    terms[0], terms[1] = 1, precision
     np.multiply(terms[1], lever, out=terms[2])
     np.multiply(terms[2], lever, out=terms[3])
     np.multiply(terms[1], gap, out=terms[4])

@@ -17,9 +17,12 @@ from consensus_grading.translation import gettext as _
 class Practice:
     totals: Floats  # The sums of `evidence` for each rater, at a noise of 1.
 
-    @staticmethod
-    def scaling(noise: float) -> Floats:
-        return np.array([[1], *[[1 / noise]] * 6])
+    @property
+    def reviews(self) -> int:
+        return int(self.totals[0].sum())
+
+    def evidence(self, raters: slice, noise: float) -> Floats:
+        return np.vstack([self.totals[0, raters], self.totals[1:, raters] / noise])
 
 
 def read_practice(table: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Practice | None:
@@ -35,6 +38,6 @@ def read_practice(table: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Pra
         return None
     # How far the class as a whole is from staff on a sample is left to spot checks. The 1 lets a lone rater count.
     shared = sums(given.item, given.share - right.share, len(given.submissions)) / (given.item_reviews + 1)
-    quality, ones = right.share + shared[given.item], np.ones(known.sum())
-    terms = evidence((given.share - quality)[known], quality[known], ones, ones)
+    quality = right.share + shared[given.item]
+    terms = evidence((given.share - quality)[known], quality[known], 1)
     return Practice(np.array([sums(rater[known], row, len(ratings.raters)) for row in terms]))
