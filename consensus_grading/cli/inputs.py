@@ -25,10 +25,16 @@ _ENCODING, _RUBRICS = "consensus_grading.encoding", "consensus_grading.rubrics"
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Names the file in any error, since a command may read several."""
+    from consensus_grading.files.sheet import SeveralSheets, UnclearColumns
+
+    hints: dict[type, list[str]] = {
+        UnclearColumns: ["For ratings, use --column ROLE=HEADING to say what a column is, and --grid for a grid."],
+        SeveralSheets: ["For ratings, use --sheet NAME. Any other table must be the only one in its file."],
+    }
     try:
         yield
     except InputError as error:
-        raise InputError([f"{path.name} cannot be used.", *error.problems]) from error
+        raise InputError([f"{path.name} cannot be used.", *error.problems, *hints.get(type(error), [])]) from error
 
 
 def with_parameters(command: Command, *parameters: Callable[[Command], Command]) -> Command:

@@ -11,7 +11,7 @@ from itertools import islice
 import polars as pl
 
 from consensus_grading.errors import InputError
-from consensus_grading.files.limits import MAX_BYTES, check_shape
+from consensus_grading.files.limits import MAX_BYTES, check_shape, is_too_large
 from consensus_grading.files.problems import at_rows, quoted
 from consensus_grading.translation import gettext as _
 
@@ -38,11 +38,13 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     return str(match), [guess] if match.encoding == "cp1252" and not encoding else []
 
 
-def split_cells(text: str) -> pl.DataFrame:
+def split_cells(text: str, max_cells: int) -> pl.DataFrame:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator, width = _find_separator(text[:200_000])
-    check_shape(text.count("\n"), width)
+    if is_too_large(text.count("\n"), width, len(text), max_cells):  # Then line breaks inside cells must not count.
+        rows = pl.Series([text]).str.replace_all('"[^"]*"', "").str.count_matches("\n", literal=True).item()
+        check_shape(rows, width, len(text), max_cells)
     if _is_quoted_by_the_book(text, separator):
         # Ten times as fast as the csv module, but it stops at a row that is wider than the first ones.
         with suppress(pl.exceptions.PolarsError):
@@ -50,7 +52,7 @@ def split_cells(text: str) -> pl.DataFrame:
             return pl.read_csv(
                 text.encode(), has_header=False, separator=separator, schema=schema, raise_if_empty=False
             )
-    return _split_by_hand_typed_rules(text, separator)
+    return _split_by_hand_typed_rules(text, separator, max_cells)
 
 
 def _find_separator(start: str) -> tuple[str, int]:
@@ -73,7 +75,7 @@ def _is_quoted_by_the_book(text: str, separator: str) -> bool:
     return bool(pl.Series([text]).str.contains(rf"\A{cell}(?:[{ends}]{cell})*\z").item())
 
 
-def _split_by_hand_typed_rules(text: str, separator: str) -> pl.DataFrame:
+def _split_by_hand_typed_rules(text: str, separator: str, max_cells: int) -> pl.DataFrame:
     """Also reads quotes in the middle of a cell, a space before a quote, and rows of any width."""
     rows: list[list[str]] = []
     width = 1
@@ -83,9 +85,9 @@ def _split_by_hand_typed_rules(text: str, separator: str) -> pl.DataFrame:
         for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True):
             rows.append(row)
             width = max(width, len(row))
+            check_shape(len(rows), width, len(text), max_cells)
     except csv.Error:
         cause = _("a cell starts with a quotation mark but does not end with one. Close it, or remove it.")
         raise InputError(at_rows([len(rows) + 1], cause)) from None
-    check_shape(len(rows), width)
     padded = [[cell or None for cell in row] + [None] * (width - len(row)) for row in rows]
     return pl.DataFrame(padded, schema={str(place): pl.String for place in range(width)}, orient="row")

@@ -2,14 +2,14 @@
 
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
-from consensus_grading.files.ids import EMAIL, split_authors
+from consensus_grading.files.ids import EMAIL, comparable, split_authors
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.roster import people_in
 from consensus_grading.files.sheet import Sheet, Source, open_sheet
@@ -59,7 +59,7 @@ _FORMATS = {
 def gradebook(
     platform: str, grades: pl.DataFrame, title: str, maximum: float, export: Source | None = None
 ) -> TableFile:
-    """A table to write as CSV. `grades` has one row per student: id, username, email, name and grade.
+    """A table to write as CSV. `grades` has one row per student: id, username, email, name, canvas_id and grade.
 
     `export` is the gradebook as the platform exports it. Its own ids and column then go back to it, which is surer.
     Students without a grade are left out, since a blank cell can erase one.
@@ -76,7 +76,8 @@ def gradebook(
     blank, notes = pl.lit(None, pl.String), []
     if platform == "canvas":
         heading = _RESERVED_IN_CANVAS.sub(r"\1-\2", title)
-        identity = {"Student": pl.coalesce("name", "id"), "ID": blank, "SIS User ID": number}
+        number = pl.when(pl.col("id").ne_missing(pl.col("canvas_id"))).then(number)
+        identity = {"Student": pl.coalesce("name", "id"), "ID": pl.col("canvas_id"), "SIS User ID": number}
         identity |= {"SIS Login ID": login, "Section": blank}
     elif platform == "moodle":
         heading = title
@@ -106,7 +107,7 @@ def grades_by_student(grades: pl.DataFrame, ratings: pl.DataFrame, roster: pl.Da
     authors = ratings.select("submission", id=split_authors(pl.col("author"))).explode("id").drop_nulls().unique()
     table = grades.select("submission", pl.col("grade").round(2, "half_away_from_zero"))
     table = table.join(authors.sort("id"), on="submission", how="left", maintain_order="left_right")
-    blank = dict.fromkeys(("username", "email", "name"), pl.lit(None, pl.String))
+    blank = dict.fromkeys(("username", "email", "name", "canvas_id"), pl.lit(None, pl.String))
     table = table.select("grade", id=pl.coalesce("id", "submission"), **blank)
     if twice := table.filter(pl.col("id").is_duplicated())["id"].unique().sort().to_list():
         message = _("These students have more than one submission, so their grade is not clear: %(ids)s.")
@@ -135,7 +136,7 @@ def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sh
     if not set(map(simplified, kept)) & set(map(simplified, form.identity[:2])):
         message = _("This does not look like a gradebook from %(platform)s: it has no column %(column)s.")
         raise InputError(message % {"platform": PLATFORMS[platform], "column": quoted(form.identity[0])})
-    item = _find_item(form, sheet, title)
+    item = _find_item(form, grade_columns(platform, sheet).values(), title)
     matched, absent = _match_students(grades, people_in(sheet))
     notes += absent
     grade, theirs = grades["grade"].gather(matched["student"]), _maximum_of(item, sheet)
@@ -147,8 +148,15 @@ def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sh
     return TableFile(_finished(platform, who, form.heading(item), grade, None), tuple(notes))
 
 
-def _find_item(form: _Format, sheet: Sheet, title: str) -> re.Match[str]:
-    items = [item for heading in sheet.columns if (item := form.item.fullmatch(heading))]
+def grade_columns(platform: str, export: Sheet) -> dict[str, re.Match[str]]:
+    """The assignments in a platform's exported gradebook, by their heading."""
+    pattern = _FORMATS[platform].item
+    return {heading: item for heading in export.columns if (item := pattern.fullmatch(heading[:500]))}
+
+
+def _find_item(form: _Format, items: Collection[re.Match[str]], title: str) -> re.Match[str]:
+    if not items:
+        raise InputError(_("That gradebook has no column for an assignment. Add one there, and export it again."))
     found = [item for item in items if item[0] == title] or [
         item for item in items if simplified(item["title"]) == simplified(title)
     ]
@@ -173,11 +181,12 @@ def _match_students(grades: pl.DataFrame, people: pl.DataFrame) -> tuple[pl.Data
 
     def keys(table: pl.DataFrame, index: str, columns: Sequence[str]) -> pl.DataFrame:
         found = table.unpivot(list(columns), index=index, value_name="key").drop_nulls("key")
-        # Canvas writes "Okafor, Ada".
-        return found.select(index, pl.col("key").str.to_lowercase().str.replace(r"^([^,]+), ([^,]+)$", "$2 $1"))
+        return found.select(index, comparable(pl.col("key")))
 
     students, lines = grades.with_row_index("student"), people.with_row_index("line")
     pairs = keys(students, "student", IDS).join(keys(lines, "line", IDS), on="key")
+    by_canvas_id = keys(students, "student", ["canvas_id"]).join(keys(lines, "line", ["canvas_id"]), on="key")
+    pairs = pl.concat([pairs, by_canvas_id])
     # In a form, students are often known only by a name, which is then their id.
     unmatched = students.join(pairs, on="student", how="anti")
     pairs = pl.concat([pairs, keys(unmatched, "student", ["id"]).join(keys(lines, "line", ["name"]), on="key")])

@@ -22,15 +22,14 @@ SPELLINGS = {
     "commentaire, kommentar",
     "text": "text, essay text, full text, essay, response, answer, texto, redacao",
     "prompt": "prompt, question, topic, tema, proposta",
-    "id": "student id, id number, student number, sis user id, org defined id, roster id, user id, id, matricula, "
-    "username, user name, sis login id, login",
+    "id": "student id, id number, student number, sis user id, org defined id, roster id, user id, id, matricula",
     "email": "email, email address, mail, student email, endereco de email, correo, correo electronico, courriel",
     "username": "username, user name, sis login id, login id, login",
     "name": "name, full name, student name, display name, student, nome, nome completo, aluno, nombre, nom",
     "first_name": "first name, given name, forename, prenom, vorname",
     "last_name": "last name, surname, family name, sobrenome, apellidos, nachname",
     "role": "role, papel, rol",
-    "group": "group, team, groups, group name, grupo, equipe",
+    "section": "section, sections, class, cohort, turma",
 }
 SUFFIXES = ("", "id", "email", "emailaddress", "username", "number", "no", "code", "name", "title")
 _NAMED_THINGS = ("assignment", "submission", "rater", "author", "criterion")

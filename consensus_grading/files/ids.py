@@ -59,6 +59,11 @@ def unify_spellings(table: pl.DataFrame, names: list[str], *, codes: bool) -> tu
     return table, [note % {"ids": listing(apart)}] if len(apart) else []
 
 
+def comparable(name: pl.Expr) -> pl.Expr:
+    """In lower case, and with Canvas's "Okafor, Ada" turned round."""
+    return name.str.to_lowercase().str.replace(r"^([^,]+), ([^,]+)$", "$2 $1")
+
+
 def split_authors(author: pl.Expr) -> pl.Expr:
     """Group work lists its authors with semicolons. A comma could be part of a name."""
     return author.str.split(";").list.eval(pl.element().str.strip_chars()).list.filter(pl.element() != "")

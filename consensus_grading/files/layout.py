@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.errors import InputError
 from consensus_grading.files.headings import headings_for, is_summary, simplified
 from consensus_grading.files.problems import listing
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Sheet
+from consensus_grading.files.sheet import ReadOptions, Sheet, UnclearColumns
 from consensus_grading.translation import gettext as _
 
 ROLES = ("rater", "author", "submission", "assignment", "criterion", "score", "comment")
@@ -39,6 +38,7 @@ class Layout:
 
     columns: Mapping[str, Sequence[str]]
     grid: bool = False
+    rival_scores: bool = False  # As with "Score (raw)" beside "Score (%)", which may or may not be criteria.
 
     @property
     def across(self) -> str:
@@ -85,7 +85,7 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
         # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
         sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _BOOKKEEPING.fullmatch(simplified(h))]
         columns["score"] += [h for h in sparse if sheet.columns[h].str.contains(r"\d").any() and not is_summary(h)]
-    return Layout(columns, grid)
+    return Layout(columns, grid, "score" not in given and len(headings_for("score", columns["score"])) > 1)
 
 
 def _is_prose(cells: pl.Series) -> bool:
@@ -168,17 +168,16 @@ def _require_columns(sheet: Sheet, layout: Layout, staff: bool) -> None:
     }
     if layout.grid:
         if has["submission"] == has["rater"]:
-            raise InputError(_("A grid needs one column of raters or one of submissions, and the others across."))
+            raise UnclearColumns(_("A grid needs one column of raters or one of submissions, and the others across."))
         has[layout.across] = True
     problems = [sheet.missing(role) for role, found in has.items() if not found]
     if problems and len(columns["score"]) > 1 and not layout.grid:
         problems.append(_("If each score column is one rater or one submission, read the file as a grid."))
-    alike = headings_for("score", columns["score"])
-    if len(columns["score"]) > 1 and not layout.grid and (columns["criterion"] or len(alike) > 1):
+    if len(columns["score"]) > 1 and not layout.grid and (columns["criterion"] or layout.rival_scores):
         message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
         problems.append(message % {"role": '"score"', "columns": listing(columns["score"])})
     if problems:
-        raise InputError(problems)
+        raise UnclearColumns(problems)
 
 
 def _joined_comments(sheet: Sheet, headings: Sequence[str]) -> pl.Series:

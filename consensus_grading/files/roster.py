@@ -10,18 +10,21 @@ from consensus_grading.files.sheet import ReadOptions, Sheet, Source, open_sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.translation import gettext as _
 
-ROLES = ("email", "username", "id", "first_name", "last_name", "name", "role", "group")
-COLUMNS = ("id", "email", "username", "name", "role", "group")
+ROLES = ("email", "username", "id", "first_name", "last_name", "name", "role", "section")
+COLUMNS = ("id", "email", "username", "name", "section", "canvas_id")
+STAFF_ROLES = r"(?i)teach|instruct|lectur|assistant|tutor|grader|admin|manager|observer|designer|staff|professor|^ta$"
 CANVAS_NOT_STUDENTS = ("Points Possible", "Student, Test", "Test Student")
 
 
 def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile:
-    """One row per person: text id, email, username, name, role and group, and `row`.
+    """One row per student: text id, email, username, name, section and canvas_id, and `row`.
 
     `id` is always filled: by the username or the email, where there is no other.
     """
     sheet = open_sheet(source, options)
-    table = people_in(sheet, options).filter(pl.coalesce("id", "name").str.contains(r"\w")).select(*COLUMNS, "row")
+    table = people_in(sheet, options).filter(pl.coalesce("id", "name").str.contains(r"\w"))
+    is_staff = pl.col("role").str.contains(STAFF_ROLES).fill_null(False)
+    staff, table = table.filter(is_staff)["row"], table.filter(~is_staff).select(*COLUMNS, "row")
     if table.is_empty():
         raise InputError(_("The file lists nobody."))
     problems = Problems()
@@ -34,6 +37,8 @@ def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile
     problems.add_each(pl.concat(shared).unique(maintain_order=True), _shared)
     problems.raise_if_any()
     notes = [at_rows(repeats, _("this person is already listed above."))] if len(repeats) else []
+    if len(staff):
+        notes.append(at_rows(staff, _("this person's role is not that of a student, so they were left out.")))
     return TableFile(table, (*sheet.notes, *notes))
 
 
@@ -46,8 +51,9 @@ def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
     headings = {simplified(heading): heading for heading in sheet.columns}
     if "endoflineindicator" in headings:  # Brightspace
         table = table.with_columns(pl.col("id", "username").str.strip_prefix("#").replace("", None))
-    if "sisuserid" in headings and "id" in headings:  # Canvas has its own id for those without a student number.
-        table = table.with_columns(pl.col("id").fill_null(sheet.columns[headings["id"]]))
+    is_canvas = {"id", "sisloginid", "section"} <= headings.keys()
+    table = table.with_columns(sheet.only("canvas_id", [headings["id"]] if is_canvas else []))
+    table = table.with_columns(id=pl.coalesce("id", "canvas_id"))  # For those without a student number.
     parts = pl.concat_str("first_name", "last_name", separator=" ", ignore_nulls=True).replace("", None)
     login_email = pl.when(pl.col("username").str.contains(EMAIL)).then("username")
     table = table.with_columns(

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +10,7 @@ import polars as pl
 from consensus_grading.errors import InputError
 from consensus_grading.files.delimited import decode, split_cells
 from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
-from consensus_grading.files.limits import MAX_BYTES, check_size
+from consensus_grading.files.limits import MAX_BYTES, MAX_CELLS, check_size
 from consensus_grading.files.problems import at_rows, listing, quoted
 from consensus_grading.files.spreadsheets import is_spreadsheet, sheets_as_csv
 from consensus_grading.translation import gettext as _
@@ -27,6 +27,7 @@ class ReadOptions:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Role to headings. No headings: no such column.
     labels: Mapping[str, float] = field(default_factory=dict)  # Such as {"Good": 4}
     grid: bool | None = None  # Whether the score columns are raters or submissions, rather than criteria.
+    max_cells: int = MAX_CELLS
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Sheet:
     columns: dict[str, pl.Series]  # By heading. Cells are trimmed, and null if blank.
     rows: pl.Series  # The numbers that a spreadsheet program shows beside them.
     notes: tuple[str, ...] = ()
+    sheet_names: tuple[str, ...] = ()  # Of a workbook, with this one first.
 
     def heading(self, name: str) -> str:
         """The heading that a person means by `name`."""
@@ -57,7 +59,7 @@ class Sheet:
             return pl.repeat(None, len(self.rows), dtype=pl.String, eager=True).alias(role)
         if any(not self.columns[other].equals(self.columns[headings[0]]) for other in headings[1:]):
             message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
-            raise InputError(message % {"role": quoted(role), "columns": listing(headings)})
+            raise UnclearColumns(message % {"role": quoted(role), "columns": listing(headings)})
         return self.columns[headings[0]].alias(role)
 
     def missing(self, role: str) -> str:
@@ -66,6 +68,10 @@ class Sheet:
 
 
 Source = Path | bytes | Sheet
+
+
+class UnclearColumns(InputError):
+    """The file needs someone to say what its columns are."""
 
 
 class SeveralSheets(InputError):
@@ -82,11 +88,12 @@ def open_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     data = _load(source)
     if not is_spreadsheet(data):
         text, notes = decode(data, options.encoding)
-        return _under_headings(_cells(text), options, notes, delimited=True)
-    sheets = {name: _cells(text) for name, text in sheets_as_csv(data).items()}
+        return _under_headings(_cells(text, options), options, notes, delimited=True)
+    sheets = {name: _cells(text, options) for name, text in sheets_as_csv(data).items()}
     name = _choose_sheet(sheets, options)
     notes = [_("Only the sheet %(name)s was read.") % {"name": quoted(name)}] if len(sheets) > 1 else []
-    return _under_headings(sheets[name], options, notes, delimited=False)
+    sheet = _under_headings(sheets[name], options, notes, delimited=False)
+    return replace(sheet, sheet_names=tuple(dict.fromkeys([name, *sheets])))
 
 
 def _load(source: Path | bytes) -> bytes:
@@ -98,11 +105,11 @@ def _load(source: Path | bytes) -> bytes:
     return source
 
 
-def _cells(text: str) -> pl.DataFrame:
+def _cells(text: str, options: ReadOptions) -> pl.DataFrame:
     """The rows that are not blank, with their number in the last column."""
     for invisible in "\0\ufeff\u200b":
         text = text.replace(invisible, "")
-    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " ")))
+    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " ")), options.max_cells)
     if any(mark in text for mark in ' \t"') or not text.isascii():
         cells = cells.select(pl.all().str.strip_chars()).select(pl.when(pl.all() != "").then(pl.all()))
     cells = cells.rechunk().with_columns(row=pl.int_range(1, pl.len() + 1))

@@ -1,6 +1,6 @@
 """The program that `spreadsheets` starts: a workbook on standard input, its sheets as CSV in JSON on standard output.
 
-It imports nothing of this package, so that it starts at once and within its memory cap.
+Any failure is an exit status other than 0. It imports nothing of this package, so it starts at once.
 """
 
 import csv
@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-UNREADABLE, TOO_LARGE = 3, 4
-
 
 def as_text(cell: Any) -> str:
     if isinstance(cell, float):
@@ -21,10 +19,10 @@ def as_text(cell: Any) -> str:
     return str(getattr(cell, "value", cell))  # An error cell has a value, such as #DIV/0!
 
 
-def as_csv(sheet: "CalamineSheet") -> str:
+def as_csv(sheet: "CalamineSheet", merges: bool) -> str:
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell merged down over several rows, such as a submission beside its ratings, holds for each of them.
-    for (top, left), (bottom, _right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _right) in (sheet.merged_cell_ranges or ()) if merges else ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     text = io.StringIO()
@@ -32,7 +30,7 @@ def as_csv(sheet: "CalamineSheet") -> str:
     return text.getvalue()
 
 
-def main(memory: int, max_characters: int) -> int:
+def main(memory: int, max_cells: int, max_characters: int) -> int:
     import python_calamine as calamine
 
     if sys.platform == "linux":
@@ -41,17 +39,19 @@ def main(memory: int, max_characters: int) -> int:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         inherited = resource.getrlimit(resource.RLIMIT_AS)[0]
         resource.setrlimit(resource.RLIMIT_AS, (min(memory, inherited) if inherited > 0 else memory,) * 2)
-    try:
-        book = calamine.load_workbook(io.BytesIO(sys.stdin.buffer.read()))
-        sheets = {
-            about.name: as_csv(book.get_sheet_by_name(about.name))
-            for about in book.sheets_metadata
-            if about.visible == calamine.SheetVisibleEnum.Visible and about.typ == calamine.SheetTypeEnum.WorkSheet
-        }
-    except calamine.CalamineError:
-        return UNREADABLE
+    data = sys.stdin.buffer.read()
+    merges = b"content.xml" not in data  # The parser cannot list merged cells in OpenDocument.
+    book = calamine.load_workbook(io.BytesIO(data))
+    found = [
+        book.get_sheet_by_name(about.name, load_merged_cells=merges)
+        for about in book.sheets_metadata
+        if about.visible == calamine.SheetVisibleEnum.Visible and about.typ == calamine.SheetTypeEnum.WorkSheet
+    ]
+    if sum((sheet.end[0] + 1) * (sheet.end[1] + 1) for sheet in found if sheet.end) > max_cells:
+        return 1
+    sheets = {sheet.name: as_csv(sheet, merges) for sheet in found}
     if sum(map(len, sheets.values())) > max_characters:
-        return TOO_LARGE
+        return 1
     json.dump({name: text for name, text in sheets.items() if text}, sys.stdout)
     return 0
 

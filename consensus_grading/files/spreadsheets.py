@@ -12,8 +12,13 @@ import zipfile
 from pathlib import Path
 
 from consensus_grading.errors import InputError
-from consensus_grading.files.limits import MAX_BYTES, SPREADSHEET_MEMORY, SPREADSHEET_SECONDS, check_size
-from consensus_grading.files.spreadsheet_process import UNREADABLE
+from consensus_grading.files.limits import (
+    MAX_BYTES,
+    SPREADSHEET_CELLS,
+    SPREADSHEET_MEMORY,
+    SPREADSHEET_SECONDS,
+    check_size,
+)
 from consensus_grading.translation import gettext as _
 
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -25,8 +30,11 @@ def is_spreadsheet(data: bytes) -> bool:
 
 def sheets_as_csv(data: bytes) -> dict[str, str]:
     """Each visible sheet that has cells, by its name."""
-    unreadable = _("The file is damaged, has a password, or is not a spreadsheet. Save it again as xlsx, ods or CSV.")
-    too_large = _("The spreadsheet is too large to open. Delete any cells far outside the table, or save it as CSV.")
+    # The parser gives up on some oversized sheets just as it does on damaged ones.
+    unreadable = _(
+        "The file is damaged, has a password, is not a spreadsheet, or is too large to open. "
+        "Delete any cells far outside the table, or save it as CSV."
+    )
     if data.startswith(ZIP):
         try:
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -34,12 +42,12 @@ def sheets_as_csv(data: bytes) -> dict[str, str]:
             raise InputError(unreadable) from None
         check_size(sum(part.file_size for part in parts))
     script = Path(__file__).with_name("spreadsheet_process.py")
-    command = [sys.executable, "-P", str(script), str(SPREADSHEET_MEMORY), str(MAX_BYTES)]
+    command = [sys.executable, "-P", str(script), str(SPREADSHEET_MEMORY), str(SPREADSHEET_CELLS), str(MAX_BYTES // 4)]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=SPREADSHEET_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise InputError(too_large) from None
+        raise InputError(unreadable) from None
     if done.returncode:
-        raise InputError(unreadable if done.returncode == UNREADABLE else too_large)
+        raise InputError(unreadable)
     sheets: dict[str, str] = json.loads(done.stdout)
     return sheets

@@ -39,7 +39,8 @@ def write_csv(
         if isinstance(kind, pl.List):
             column = defused(column.cast(pl.List(pl.String)).list.join("; "))
         elif kind.is_float():
-            column = (column if decimals is None else column.round(decimals)).fill_nan(None) + 0.0  # No "-0.0".
+            column = (column if decimals is None else column.round(decimals)).fill_nan(None)
+            column = pl.when(column == 0).then(0.0).otherwise(column)  # No "-0".
         elif kind in (pl.String, pl.Categorical, pl.Enum):
             column = defused(column.cast(pl.String))
         columns.append(column.alias(name))

@@ -38,8 +38,7 @@ class _Course:
 def pull(address: str, token: str) -> Pulled:
     """`address` is that of the assignment's page."""
     place = ADDRESS.fullmatch(address)
-    if not place:
-        raise LmsError(_("Give the address of the assignment's page. It ends like /courses/12/assignments/345."))
+    assert place
     with connect(address) as connection:
         course = _Course(connection, f"{place['site']}/api/v1/courses/{place['course']}", token)
         path = f"/assignments/{place['assignment']}"
@@ -55,12 +54,24 @@ def pull(address: str, token: str) -> Pulled:
         people = {user["id"]: _person(user) for user in users}
         criteria = _criteria(rubric["data"])
         ratings, notes = _ratings(_assessments(rubric, int(place["assignment"])), criteria, reviews, people)
-        return pulled(assignment["name"], Rubric(tuple(criteria.values())), ratings, list(people.values()), notes)
+        return pulled(
+            f"{urlsplit(address).hostname}{path}",
+            assignment["name"],
+            Rubric(tuple(criteria.values())),
+            ratings,
+            list(people.values()),
+            notes,
+        )
 
 
 def _person(user: dict[str, Any]) -> dict[str, Any]:
     """With the id that the same person has in a roster read from Canvas's gradebook."""
-    return {"id": str(user.get("sis_user_id") or user["id"]), "name": user.get("name"), "email": user.get("email")}
+    return {
+        "id": str(user.get("sis_user_id") or user["id"]),
+        "name": user.get("name"),
+        "email": user.get("email"),
+        "user": str(user["id"]),
+    }
 
 
 def _criteria(rows: list[dict[str, Any]]) -> dict[str, Criterion]:

@@ -24,7 +24,7 @@ MAX_ANSWER_BYTES = 100 << 20
 MAX_PAGES = 2_000
 MAX_SECONDS = 1_800
 _REVIEW = dict.fromkeys(("submission", "rater", "author", "criterion", "comment"), pl.String) | {"score": pl.Float64}
-_PERSON = dict.fromkeys(("id", "name", "email"), pl.String)
+_PERSON = dict.fromkeys(("id", "name", "email", "user"), pl.String)
 
 
 class LmsError(InputError):
@@ -33,19 +33,25 @@ class LmsError(InputError):
 
 @dataclass(frozen=True)
 class Pulled:
+    key: str  # The same for every pull of this assignment.
     title: str
     rubric: Rubric
     ratings: pl.DataFrame  # submission, rater, author, criterion, comment, score
-    roster: pl.DataFrame  # id, name, email. The ratings use these ids.
+    roster: pl.DataFrame  # id, which the ratings use; name; email; and user, the platform's own id.
     notes: Sequence[str]
 
 
 def pulled(
-    title: str, rubric: Rubric, ratings: list[dict[str, Any]], people: list[dict[str, Any]], notes: Sequence[str]
+    key: str,
+    title: str,
+    rubric: Rubric,
+    ratings: list[dict[str, Any]],
+    people: list[dict[str, Any]],
+    notes: Sequence[str],
 ) -> Pulled:
     if not any(rating.get("score") is not None for rating in ratings):
         raise LmsError(_("“%(title)s” has no scored peer reviews yet.") % {"title": title})
-    return Pulled(title, rubric, pl.DataFrame(ratings, _REVIEW), pl.DataFrame(people, _PERSON), notes)
+    return Pulled(key[-255:], title[:255], rubric, pl.DataFrame(ratings, _REVIEW), pl.DataFrame(people, _PERSON), notes)
 
 
 def check_address(address: str) -> None:

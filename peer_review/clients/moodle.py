@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
@@ -58,8 +59,7 @@ class _Site:
 def pull(address: str, token: str) -> Pulled:
     """`address` is that of the workshop's page. Each assessment gives one overall score."""
     place = ADDRESS.fullmatch(address)
-    if not place:
-        raise LmsError(_("Give the address of the workshop's page. It ends like /mod/workshop/view.php?id=345."))
+    assert place
     with connect(address) as connection:
         site = _Site(connection, place["site"], token)
         module = site.call("core_course_get_course_module", {"cmid": place["module"]})["cm"]
@@ -84,13 +84,20 @@ def pull(address: str, token: str) -> Pulled:
         students = [person for user, person in users.items() if user in participants]
         rubric = Rubric((Criterion(CRITERION, 0, maximum),))
         notes = [note % {"count": left_out}] if left_out else []
-        return pulled(_plain(workshop["name"]), rubric, ratings, students, notes)
+        return pulled(
+            f"{urlsplit(address).hostname}/workshop/{place['module']}",
+            _plain(workshop["name"]),
+            rubric,
+            ratings,
+            students,
+            notes,
+        )
 
 
 def _person(user: dict[str, Any]) -> dict[str, Any]:
     """With the id that the same person has in a roster read from Moodle's gradebook."""
     id_ = user.get("idnumber") or user.get("email", "").lower() or _unlisted(user["id"])
-    return {"id": id_, "name": user.get("fullname"), "email": user.get("email")}
+    return {"id": id_, "name": user.get("fullname"), "email": user.get("email"), "user": str(user["id"])}
 
 
 def _unlisted(user: int) -> str:

@@ -1,14 +1,24 @@
-from django.http import HttpResponse
-from django.urls import path
+from django.urls import include, path
 
-from peer_review import permissions
-from peer_review.views.access import course_view
+from peer_review.views.files import exports, pulls, ratings, rosters
 
-_todo = course_view(permissions.is_staff)(lambda request, **named: HttpResponse(status=501))
-
-urlpatterns = [
-    path("courses/<slug:course>/upload/", _todo, name="upload"),
-    path("courses/<slug:course>/assignments/<int:assignment>/upload/", _todo, name="upload_to"),
-    path("courses/<slug:course>/people/roster/", _todo, name="upload_roster"),
-    path("courses/<slug:course>/assignments/<int:assignment>/export/", _todo, name="export"),
+assignment_pages = [
+    path("upload/", ratings.upload, name="upload_to"),
+    path("export/", exports.choose, name="export"),
+    path("export/grades.csv", exports.grades_csv, name="export_csv"),
+    path("export/results.xlsx", exports.workbook, name="export_workbook"),
+    path("export/gradebook/<int:upload>/", exports.fill_gradebook, name="fill_gradebook"),
 ]
+
+course_pages = [
+    path("upload/", ratings.upload, name="upload"),
+    path("upload/<int:upload>/", ratings.preview, name="preview_upload"),
+    path("pull/", pulls.start, name="start_pull"),
+    path("pull/<int:pull>/", pulls.outcome, name="pull"),
+    path("pull/<int:pull>/progress/", pulls.progress, name="pull_progress"),
+    path("people/roster/", rosters.upload, name="upload_roster"),
+    path("people/roster/<int:upload>/", rosters.preview, name="preview_roster"),
+    path("assignments/<int:assignment>/", include(assignment_pages)),
+]
+
+urlpatterns = [path("courses/<slug:course>/", include(course_pages))]

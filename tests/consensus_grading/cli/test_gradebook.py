@@ -1,0 +1,64 @@
+"""The `gradebook` command, and through it the options that all commands share."""
+
+import polars as pl
+import pytest
+from click.testing import CliRunner
+from python_calamine import load_workbook
+
+from consensus_grading.cli import main, output
+
+RATINGS = "Work;By;Whose;Clarity;Style\nw1;c;a; Good;3\nw1;b;a;2;1\nw2;a;b;5;2\nw2;c;b;3;2\nw3;a;c;1;1\n"
+COLUMNS = ["--column", "rater=By", "--column", "author=Whose", "--label", "good=4"]
+OPTIONS = [*COLUMNS, "--scale", "0", "5", "--range", "style", "1", "3", "--weight", "Style", "2", "--method", "mean"]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ratings.csv").write_text(RATINGS)
+    return lambda *arguments: CliRunner().invoke(main, ["gradebook", "ratings.csv", *arguments])
+
+
+def test_a_gradebook_leaves_out_work_with_too_few_ratings(run):
+    done = run(*OPTIONS, "--for", "moodle", "--title", "Essay")
+    assert done.stdout == "ID number,Essay\na,7\nb,8\n"
+    assert 'fewer than 2 ratings and no staff grade: "w3"' in done.stderr
+
+
+def test_staff_grades_and_a_roster(run, tmp_path):
+    (tmp_path / "staff.csv").write_text("submission,score\nw3,10.5\n")
+    (tmp_path / "roster.csv").write_text("id,username\nb,bo\nc,cy\n")
+    done = run(*OPTIONS, "--for", "blackboard", "--staff", "staff.csv", "--roster", "roster.csv")
+    assert done.stdout.splitlines()[1:] == ["bo,8", "cy,10.5"]
+    assert 'not in the list of students: "a"' in done.stderr
+
+
+def test_the_workbook(run, tmp_path):
+    assert run(*OPTIONS, "--for", "workbook", "--out", "all.xlsx").exit_code == 0
+    assert load_workbook(tmp_path / "all.xlsx").sheet_names == ["Grades", "Raters", "Flags"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (COLUMNS, "never guessed"),
+        ([*COLUMNS, "--scale", "0", "4"], 'ratings.csv cannot be used.\nRow 4: the score "5" for "Clarity" is outside'),
+        ([*OPTIONS, "--weight", "Depth", "2"], 'no criterion "Depth"'),
+        ([*OPTIONS, "--column", "marker=By"], "is not one of"),
+        ([*OPTIONS, "--label", "Good"], "LABEL=POINTS"),
+        (["--scale", "0", "5"], "--column ROLE=HEADING"),
+    ],
+)
+def test_bad_input_is_explained(run, arguments, message):
+    done = run(*arguments, "--for", "canvas")
+    assert done.exit_code != 0
+    assert message in done.stderr
+
+
+def test_a_terminal_gets_a_table_without_markup_or_control_characters(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    output.show(pl.DataFrame({"assignment": [""], "submission": ["[b]x\x1b[2J"], "grade": [7.126]}))
+    shown = capsys.readouterr().out
+    assert "[b]x [2J" in shown
+    assert "7.13" in shown
+    assert "assignment" not in shown

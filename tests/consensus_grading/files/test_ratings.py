@@ -1,0 +1,167 @@
+import pytest
+
+from consensus_grading import Criterion, Rubric, Scale
+from consensus_grading.errors import InputError
+from consensus_grading.files import ReadOptions, read_ratings, read_staff, read_table
+
+FIVE = Scale(0, 5)
+RUBRIC = Rubric((Criterion("Clarity", 0, 5), Criterion("Style", 1, 3, 2)))
+
+
+def read(text, scales=FIVE, **options):
+    return read_ratings(text.encode(), scales, ReadOptions(**options))
+
+
+def cells(found, *names):
+    return found.table.drop_nulls("score").select(names or ("submission", "rater", "criterion", "score")).rows()
+
+
+def problems(text, scales=FIVE, **options):
+    with pytest.raises(InputError) as caught:
+        read(text, scales, **options)
+    return caught.value.problems
+
+
+@pytest.mark.parametrize(
+    ("written", "points"),
+    {"4 / 5": 4, "3,5/5": 3.5, "4 - Good": 4, "Good (4)": 4, "4 pts": 4, "４": 4, "b+": 4.5, "0": 0, "2e0": 2}.items(),
+)
+def test_scores_as_people_write_them(written, points):
+    assert cells(read(f"submission;rater;score\ns;r;{written}", labels={"B+": 4.5}), "score") == [(points,)]
+
+
+def test_blank_is_missing_and_is_reported():
+    found = read("submission,rater,score\na,x,\nb,x,n/a\nc,x,0")
+    assert found.table["score"].to_list() == [None, None, 0]
+    assert found.notes == ("Rows 2, 3: a score is missing. It does not count as zero.",)
+
+
+def test_every_problem_is_listed_with_its_rows():
+    lines = ["a,x,6", "b,x,Good", "c,,1", "d,x,4 / 10", "e,x,Good", "1.23457E+11,x,1", "f,x,nan", "g" * 300 + ",x,1"]
+    found = problems("\n".join(["submission,rater,score", *lines]))
+    starts = ["Row 2", "Rows 3, 6", "Row 4", "Row 5", "Row 7", "Row 8", "Row 9"]
+    assert [line.split(":")[0] for line in found] == starts
+    assert found[0] == 'Row 2: the score "6" is outside the scale 0 to 5.'
+
+
+def test_a_flood_of_problems_is_cut_short():
+    found = problems("submission,rater,score\n" + "".join(f"s,r{n},{n + 6}\n" for n in range(500)))
+    assert found[200:] == ["More problems, not listed: 300."]
+
+
+def test_thousands_are_never_guessed():
+    text = "submission;rater;score\na;x;1,250"
+    assert "thousands" in problems(text, Scale(0, 2000))[0]
+    assert cells(read(text), "score") == [(1.25,)]
+
+
+def test_the_last_of_repeated_ratings_counts():
+    found = read("submission,rater,score,comment\na,x,1,first\na,y,2,\na,x,3,\na,x,,")
+    assert cells(found, "rater", "score", "comment") == [("y", 2, None), ("x", 3, "first")]
+    assert "Row 2: this rating is repeated" in found.notes[-1]
+
+
+def test_emails_and_names_ignore_letter_case_but_codes_do_not():
+    found = read("submission,rater,score\nAda Okafor,Bo@X.edu,1\nada  okafor,aB3,2\nb,bo@x.edu,3\nb,Ab3,4")
+    assert cells(found, "submission", "rater") == [
+        ("Ada Okafor", "bo@x.edu"),
+        ("Ada Okafor", "aB3"),
+        ("b", "bo@x.edu"),
+        ("b", "Ab3"),
+    ]
+    assert "letter case" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "own"),
+    [
+        ("submission,rater,author,score\nw,a,a,5\nw,b,a,1", ["a"]),
+        ("submission,rater,author,score\nw,a,a; b,5\nw,b,,5\nw,c,a; b,1", ["a", "b"]),
+        ("reviewee,reviewer,score\n1,1,5\n1,2,1", ["1"]),
+        ("submission,rater,score\nada,ada,5\nada,bo,1", ["ada"]),
+        ("submission,rater,score\n1,1,5\n1,2,1", []),
+    ],
+)
+def test_ratings_of_ones_own_work_are_marked(text, own):
+    assert [rater for rater, author in cells(read(text), "rater", "author") if rater == author] == own
+
+
+GOOGLE = """Timestamp,Email Address,Score,Whose essay are you reviewing?,"Rate it
+[Clarity]",Rate it [Style],Any comments?,Private comments for staff
+2026/09/27 3:00:00 PM GMT+3,ada@x.edu,0 / 0,Bo,,3,Fine,secret
+2026/09/27 3:05:00 PM GMT+3,bo@x.edu,0 / 0,Ada,4,2,,
+"""
+MICROSOFT = """ID,Start time,Completion time,Email,Name,Your name,Reviewee,Clarity (0-5),Style,Total,Feedback
+1,9/27/26 15:00,9/27/26 15:01,anonymous,,ada@x.edu,Bo,,3,3,Fine
+2,9/27/26 15:00,9/27/26 15:01,anonymous,,bo@x.edu,Ada,4,2,6,
+"""
+
+
+@pytest.mark.parametrize("text", [GOOGLE, MICROSOFT])
+@pytest.mark.parametrize("scales", [FIVE, RUBRIC])
+def test_form_exports(text, scales):
+    assert cells(read(text, scales), "author", "rater", "criterion", "score", "comment") == [
+        ("Bo", "ada@x.edu", "Style", 3, "Fine"),
+        ("Ada", "bo@x.edu", "Clarity", 4, None),
+        ("Ada", "bo@x.edu", "Style", 2, None),
+    ]
+
+
+def test_a_column_of_labels_is_asked_about_and_not_dropped():
+    text = "submission,rater,Clarity,Style\na,x,4,Good\nb,x,3,Poor"
+    assert '"Good" is not a number' in problems(text)[0]
+    assert cells(read(text, labels={"good": 5, "poor": 1}), "score") == [(4,), (5,), (3,), (1,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("rater,a,b,Mean\nx,1,,1\ny,2,3,2.5\nAverage,1.5,3,", {}),
+        ("submission,x,y\na,1,2\nb,,3", {}),
+        (",x,y\na,1,2\nb,,3", {"columns": {"submission": ["column 1"]}, "grid": True}),
+    ],
+)
+def test_grids(text, options):
+    assert sorted(cells(read(text, **options))) == [("a", "x", "", 1), ("a", "y", "", 2), ("b", "y", "", 3)]
+
+
+def test_criteria_without_a_rater_are_not_taken_for_a_grid():
+    assert 'recognised as "rater"' in problems("submission,Clarity,Style\na,1,2\nb,2,3")[0]
+
+
+def test_a_mistyped_score_in_a_sparse_grid_is_reported():
+    assert "Row 2" in problems("rater,a,b,c\nx,1,,about 4\ny,2,3,")[0]
+
+
+def test_columns_can_be_named():
+    columns = {"submission": ["werk"], "rater": ["Door"], "score": ["Cijfer"]}
+    assert cells(read("Lijst\nWerk,Door,Cijfer,Lokaal\na,x,4,12", columns=columns)) == [("a", "x", "", 4)]
+
+
+def test_criteria_are_matched_to_the_rubric():
+    text = "submission,rater,criterion,score\na,x,clarity,5\na,x,STYLE,3\n"
+    assert cells(read(text, RUBRIC), "criterion") == [("Clarity",), ("Style",)]
+    assert problems(text + "b,x,style,5\nb,x,Depth,1\nc,x,,1", RUBRIC) == [
+        'Row 4: the score "5" for "Style" is outside the scale 1 to 3.',
+        'Row 5: the criterion "Depth" is not in the rubric, which has "Clarity", "Style".',
+        'Row 6: the score does not say which criterion it is for: "Clarity", "Style".',
+    ]
+
+
+def test_each_assignment_has_its_own_criteria():
+    text = "assignment,submission,rater,criterion,score\nOne,a,x,p,1\none,a,x,q,1\nTwo,a,x,p,1\n"
+    assert {name: rubric.scale.high for name, rubric in read(text).rubrics.items()} == {"One": 10, "Two": 5}
+    assert problems(text + ",a,x,p,1") == ["Row 5: the assignment is blank."]
+
+
+def test_a_staff_score_without_a_criterion_is_a_whole_grade():
+    table = read_staff(b"submission,grade\na,11\n", {"One": RUBRIC}).table
+    assert "assignment" not in table.columns
+    assert table.select("submission", "criterion", "score").rows() == [("a", "", 11)]
+
+
+def test_other_tables():
+    found = read_table(b"Essay ID;Nota;Essay\ne1;4,5;Words", ["submission", "score", "text"], ["comment"], scale=FIVE)
+    assert found.table.rows() == [("e1", 4.5, "Words", None, 2)]
+    with pytest.raises(InputError, match='Row 2: "submission" is blank'):
+        read_table(b"submission,text\n,Words", ["submission", "text"], filled=["submission"])
