@@ -16,9 +16,9 @@ ROUNDED = ("grade", "low", "high", "mean", "median")
 EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "checked")
 
 
-def rounded(column: str | pl.Expr, assignment: Assignment) -> pl.Expr:
+def rounded(value: pl.Expr, assignment: Assignment) -> pl.Expr:
     """Halves go up, as a student would expect. The nudge keeps 8.125, stored as 8.12499…, a half."""
-    value, unit = pl.col(column) if isinstance(column, str) else column, 10**assignment.decimals
+    unit: int = 10**assignment.decimals
     # `round` gives the float nearest to the decimal, which a vectorised division does not promise.
     return (((value * unit + 0.5 + 1e-6).floor() / unit).round(assignment.decimals)).clip(
         assignment.low, assignment.high
@@ -59,7 +59,9 @@ def result_table(assignment: Assignment, source: RunInput, consensus: "Consensus
     )
     return (
         consensus.grades.filter(own)
-        .select("submission", "check_priority", *EXACT, *(rounded(name, assignment).alias(name) for name in ROUNDED))
+        .select(
+            "submission", "check_priority", *EXACT, *(rounded(pl.col(name), assignment).alias(name) for name in ROUNDED)
+        )
         .join(_json_lists(reviews, "submission", "reviews", counted), "submission", "left")
         .join(criteria, "submission", "left")
         .join(fingerprints, "submission")

@@ -38,7 +38,7 @@ class Authorship(models.Model):
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="authorships")
 
     class Meta:
-        constraints = [unique("authorship", "submission", "rater")]
+        constraints = [unique("authorship_once", "submission", "rater")]
 
 
 class ReviewKind(models.TextChoices):

@@ -8,11 +8,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
-from waitress import create_server
+from waitress.server import create_server
 
 from peer_review.conf import options
 from peer_review.site.command import SUPERVISED
@@ -61,7 +62,7 @@ def supervising(commands: list[str]) -> Iterator[None]:
 
 
 def serve_pages(listener: socket.socket) -> None:
-    proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],

@@ -55,7 +55,7 @@ def tab(context: template.Context, name: str, label: str, *arguments: Any) -> st
 
 @register.simple_tag(takes_context=True)
 def sort_heading(context: template.Context, name: str, label: str, css_class: str = "") -> str:
-    """A table heading that sorts by its column. The view passes `sort`, from `paging.sorting`, and maybe an `anchor`."""
+    """A table heading that sorts by its column. The view passes `sort`, and maybe an `anchor`."""
     sort: Sorting = context["sort"]
     direction = {name: "ascending", f"-{name}": "descending"}.get(sort.key, "none")
     query = context["request"].GET.copy()

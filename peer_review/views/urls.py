@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from peer_review.views import assignments, courses, grades, people, sign_in, students, submissions
 
@@ -33,7 +33,7 @@ assignment_pages = [
     path("submissions/<int:submission>/authors/", submissions.edit_authors, name="submission_authors"),
 ]
 
-course_pages = [
+course_pages: list[URLPattern | URLResolver] = [
     path("", courses.home, name="course"),
     path("settings/", courses.settings, name="course_settings"),
     path("assignments/new/", assignments.create, name="create_assignment"),

@@ -2,12 +2,13 @@
 
 import random
 from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 from django.contrib.auth.models import User
 
 from consensus_grading import Scale
-from consensus_grading.comments.simulate import simulate_comment
+from consensus_grading.comments.simulate import Style, simulate_comment
 from consensus_grading.simulation import simulate_class
 from peer_review.domain.assignments import create_assignment, single_score
 from peer_review.domain.courses import create_course
@@ -20,7 +21,13 @@ from peer_review.models import Actor, Assignment, Course, Rater, Role
 STUDENTS = 120
 SCALE = Scale(0, 20)
 # How often a simulated reviewer writes each kind of comment. A "mismatch" reads like the opposite score.
-STYLES = {"plain": 94, "subjective": 2, "mismatch": 2, "empty": 1.5, "insulting": 0.5}
+STYLES: dict[Style | Literal["mismatch"], float] = {
+    "plain": 94,
+    "subjective": 2,
+    "mismatch": 2,
+    "empty": 1.5,
+    "insulting": 0.5,
+}
 
 
 @dataclass(frozen=True)

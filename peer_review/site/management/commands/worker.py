@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.management.base import BaseCommand
-from kombu.transport import sqlalchemy  # type: ignore[attr-defined]
+from kombu.transport import sqlalchemy
 
 from peer_review.site.celery import app
 
