@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["DIMENSIONS", "Analyser", "CommentReport", "Deviations", "centroid_deviation", "flag_comments"]
 
-# A page that only screens or marks a comment should not wait for NumPy and polars.
+# A page that only screens or marks a comment should not wait for SciPy.
 _LAZY = {
     "Analyser": "analyser",
     "Deviations": "centroids",

@@ -11,6 +11,7 @@ from consensus_grading.comments.analyser import Analyser
 from consensus_grading.comments.flags import FACTS, REVIEW, Findings, Grouping, find_flags
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.comments.mismatch import ScoreReader
+from consensus_grading.comments.profiles import Overview, overview, rater_profiles
 from consensus_grading.comments.reasons import Reason, Skipped, explain, split_at, telling_spans
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.grading import grade
@@ -49,9 +50,11 @@ class CommentReport:
 
     @cached_property
     def raters(self) -> pl.DataFrame:
-        adjusted = pl.DataFrame(self.findings.deviations.vectors, list(DIMENSIONS), orient="row", nan_to_null=True)
-        table = adjusted.with_columns(self.comments["rater"]).drop_nulls()
-        return table.group_by("rater").agg(pl.len().alias("comments"), pl.col(DIMENSIONS).mean()).sort("rater")
+        return rater_profiles(self.findings.deviations, self.comments["rater"])
+
+    @cached_property
+    def overview(self) -> Overview:
+        return overview(self.findings.deviations, self.findings.unusual)
 
     def marked(self, flag: Mapping[str, Any]) -> list[tuple[str, bool]]:
         """The comment of a row of `flags`, in pieces, each with whether it is a telling word."""

@@ -10,6 +10,7 @@ from consensus_grading.comments.centroids import Deviations, centroid_deviation
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.comments.mismatch import share
 from consensus_grading.comments.reasons import Reason
+from consensus_grading.consensus.arrays import Mask
 from consensus_grading.consensus.cells import WORK
 
 Grouping = Literal["score", "misalignment"]
@@ -19,7 +20,7 @@ SURPRISING = 2.5  # standard deviations
 FAR = 0.25  # of the scale
 MOST_NEIGHBOURS = 50  # other scores kept as evidence
 
-_IMPORTANCE = {
+IMPORTANCE = {
     Reason.INSULTING: 90,
     Reason.MISMATCH: 60,
     Reason.OUTLIER: 50,
@@ -33,6 +34,8 @@ _CORROBORATED = 15  # more, where the other raters side with the words against t
 @dataclass(frozen=True)
 class Findings:
     deviations: Deviations
+    unusual: Mask
+    in_points: bool  # or else the groups are in per cent of the scale
     flags: pl.DataFrame  # position (in `comments`; null for a review), the review, criterion, reason, priority, FACTS
 
 
@@ -51,9 +54,9 @@ def find_flags(
     reviews: low, high, grade, expected, surprise.
     """
     comments = comments.with_row_index("position")
-    deviations = centroid_deviation(
-        comments.select(DIMENSIONS).to_numpy(), _groups(comments, reviews, group_by), comments["words"].to_numpy()
-    )
+    groups, in_points = _groups(comments, reviews, group_by)
+    deviations = centroid_deviation(comments.select(DIMENSIONS).to_numpy(), groups, comments["words"])
+    unusual = deviations.unusual(alpha)
     about = ["position", *REVIEW, "criterion", "score"]
     found = {
         Reason.INSULTING: comments.filter("insulting").select(about),
@@ -63,24 +66,31 @@ def find_flags(
         Reason.EMPTY: comments.filter(pl.col("contentless") & ~pl.col("insulting")).select(
             *about, strength=1 - share()
         ),
-        Reason.SUBJECTIVITY: _unusual(comments.select(about), deviations, alpha),
+        Reason.SUBJECTIVITY: _unusual(comments.select(about), deviations, unusual),
     }
     flags = pl.concat(
         [
-            table.with_columns(reason=pl.lit(reason.value), priority=pl.lit(_IMPORTANCE[reason]))
+            table.with_columns(reason=pl.lit(reason.value), priority=pl.lit(IMPORTANCE[reason]))
             for reason, table in found.items()
         ],
         how="diagonal",
     ).with_columns(priority=(pl.col("priority") + pl.col("strength").fill_null(0)).round(3))
     flags = flags.sort("priority", *REVIEW, "position", descending=[True, False, False, False, False])
-    return Findings(deviations, flags.select("position", *REVIEW, "criterion", "reason", "priority", *FACTS))
+    return Findings(
+        deviations, unusual, in_points, flags.select("position", *REVIEW, "criterion", "reason", "priority", *FACTS)
+    )
 
 
-def _groups(comments: pl.DataFrame, reviews: pl.DataFrame, group_by: Grouping) -> pl.Series:
+def _groups(comments: pl.DataFrame, reviews: pl.DataFrame, group_by: Grouping) -> tuple[pl.Series, bool]:
+    """Each comment's score or misalignment, and whether those are in points. Mixed scales need per cent."""
     if group_by == "score":
-        return comments.select(share()).to_series()
-    gaps = reviews.select(*REVIEW, gap=(pl.col("score") - pl.col("grade")) / (pl.col("high") - pl.col("low")))
-    return comments.select(REVIEW).join(gaps, on=REVIEW, how="left", maintain_order="left")["gap"]
+        table = comments.select("low", "high", points="score", percent=100 * share())
+    else:
+        gap = pl.col("score") - pl.col("grade")
+        gaps = reviews.select(*REVIEW, "low", "high", points=gap, percent=100 * gap / (pl.col("high") - pl.col("low")))
+        table = comments.select(REVIEW).join(gaps, on=REVIEW, how="left", maintain_order="left")
+    in_points = table.select("low", "high").drop_nulls().n_unique() <= 1
+    return table["points" if in_points else "percent"], in_points
 
 
 def _saturating(value: pl.Expr) -> pl.Expr:
@@ -136,8 +146,8 @@ def _pasted(comments: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(copies=copies).filter(pl.col("copies") >= pl.when(words >= 8).then(2).otherwise(3))
 
 
-def _unusual(comments: pl.DataFrame, deviations: Deviations, alpha: float | None) -> pl.DataFrame:
-    rows = np.flatnonzero(deviations.unusual(alpha))
+def _unusual(comments: pl.DataFrame, deviations: Deviations, unusual: Mask) -> pl.DataFrame:
+    rows = np.flatnonzero(unusual)
     # Nearer to a lexicon means more of its kind of word.
     nearer = deviations.centroids.select(DIMENSIONS).to_numpy()[deviations.group[rows]] - deviations.vectors[rows]
     dimension = abs(nearer).argmax(axis=1)

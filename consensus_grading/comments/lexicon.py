@@ -12,7 +12,7 @@ from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
 DIMENSIONS = ("argumentation", "presupposition", "modalization", "sentiment", "valuation")
-LISTS = (*DIMENSIONS, "positive", "negative", "negations", "contrasts", "insults", "common", "filler")
+LISTS = (*DIMENSIONS, "positive", "negative", "negations", "contrasts", "intensifiers", "insults", "common", "filler")
 BUILT_IN = Path(__file__).parent / "lexicons"
 NEGATION, CONTRAST = "negation", "contrast"
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
@@ -75,6 +75,10 @@ class Lexicon:
     @cached_property
     def common(self) -> frozenset[str]:
         return frozenset(map(fold, self.lists["common"]))
+
+    @cached_property
+    def intensifiers(self) -> frozenset[str]:
+        return frozenset(map(fold, self.lists["intensifiers"]))
 
     @cached_property
     def letters(self) -> frozenset[str]:

@@ -23,12 +23,12 @@ MOST_EXAMPLES = 20_000
 MOST_EXAMPLE_TERMS = 1_500_000
 FEWEST_WITHOUT_LEXICON = 50
 DISTANT = 1 / 3  # of the scale
-STRONG = 2.3  # log odds: the words are ten times as likely with a distant score as with the given one
+STRONG = 1.1  # log odds: the words are three times as likely with a distant score as with the given one
 TELLING_TERMS = 6
 
 # What is believed before any comment is seen: tone, from -1 to 1, rises with the score and scatters about that line.
 _TONE_SLOPE, _TONE_NOISE = 0.8, 0.28
-_SLOPE_BELIEF, _NOISE_BELIEF, _LEVEL_BELIEF = 0.7, 10, 2  # each in comments' worth of evidence
+_SLOPE_BELIEF, _NOISE_BELIEF, _LEVEL_BELIEF = 3, 10, 2  # each in comments' worth of evidence
 _TERM_WEIGHT, _TONE_WEIGHT = 0.85, 0.08
 _LEVELS = np.linspace(0, 1, 61)  # holds every step of the usual scales
 
@@ -116,7 +116,7 @@ class ScoreReader:
         # A neutral comment resembles the class's usual score, but is no evidence against a rare one.
         outspoken = (tone * direction > 0.1) | (learned * direction > 0.1)
         telling: list[list[int] | None] = [None] * len(table)
-        for row in np.flatnonzero((odds > STRONG) & (abs(reads - given) > 0.25) & outspoken):
+        for row in np.flatnonzero((odds > STRONG) & (abs(reads - given) > 0.2) & outspoken):
             columns = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
             columns = columns[columns < words]
             pull = direction[row] * self._judges[fold[row]].weights[columns] * self._features.rarity[columns]
@@ -181,7 +181,8 @@ def _weigh(judge: _Judge, reading: Floats, given: Floats) -> tuple[Floats, Float
     fits = fit(_LEVELS)
     distant = judge.usual * (abs(given[:, None] - _LEVELS) > DISTANT + 1e-9)
     odds = logsumexp(fits, axis=1, b=distant) - np.log(distant.sum(axis=1)) - fit(given[:, None])[:, 0]
-    belief = judge.usual * np.exp(fits - fits.max(axis=1, keepdims=True))
+    # The root of the usual shares: otherwise, in a generous class, every comment would read like full marks.
+    belief = np.sqrt(judge.usual) * np.exp(fits - fits.max(axis=1, keepdims=True))
     return odds, belief @ _LEVELS / belief.sum(axis=1)
 
 
@@ -194,8 +195,8 @@ def _mean(values: Floats, belief: float) -> float:
 
 
 def _tone(table: pl.DataFrame) -> Floats:
-    """From -1 to 1. A bare negation counts as half a criticism."""
-    against = pl.col("criticism") + pl.col("negations") / 2
+    """From -1 to 1. A bare negation counts almost as a criticism."""
+    against = pl.col("criticism") + 0.8 * pl.col("negations")
     tone = (pl.col("praise") - against) / (pl.col("praise") + against + 2)
     return table.select(tone.cast(pl.Float64)).to_series().to_numpy()
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from consensus_grading.comments.text import Span, normalise
 from consensus_grading.comments.wording import Reader
+from consensus_grading.report.charts.canvas import number
 from consensus_grading.translation import gettext as _
 
 MOST_OTHERS = 6  # scores that a sentence lists
@@ -122,7 +123,7 @@ def split_at(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
 
 
 def _points(value: float) -> str:
-    return f"{round(value, 2) + 0:g}"
+    return number(round(value, 2))
 
 
 def _listed(scores: Sequence[float]) -> str:

@@ -17,12 +17,13 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
 _EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _TOKEN = re.compile(rf"{_LETTER}{{1,60}}(?:['’]{_LETTER}{{1,20}})?|[{_UNSPACED}{_EMOJI}.,;:!?\n]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 PUNCTUATION = frozenset(".,;:!?\n")
 
 
 def normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def prose(text: str) -> str:

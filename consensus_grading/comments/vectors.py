@@ -8,7 +8,7 @@ import numpy as np
 
 from consensus_grading.comments.embeddings import Embeddings
 from consensus_grading.comments.lexicon import DIMENSIONS, Lexicon
-from consensus_grading.consensus.arrays import Floats
+from consensus_grading.consensus.arrays import Codes, Floats
 from consensus_grading.errors import FitError, InputError
 from consensus_grading.translation import gettext as _
 
@@ -28,22 +28,44 @@ class WordMover:
 
     def distances(self, documents: Sequence[Sequence[str]]) -> Floats:
         """Words without an embedding are left out, and a document with none left gets NaN."""
-        # POT's public functions spend longer on checks and conversions than its solver does on a short comment.
-        from ot.lp.emd_wrap import emd_c
-
         terms = list(dict.fromkeys(chain.from_iterable(documents)))
         vocabulary = self._embeddings.unit_vectors(terms)
         position = {terms[row]: row for row in np.flatnonzero(vocabulary.any(axis=1)).tolist()}
         costs = [np.sqrt(np.maximum(2 - 2 * vocabulary @ target.T, 0)) for target in self._targets]
-        demands = [np.full(len(target), 1 / len(target)) for target in self._targets]
+        solvers = [_Transport(cost) for cost in costs]
         distances = np.full((len(documents), len(costs)), np.nan)
         for row, document in enumerate(documents):
-            counts = Counter([position[term] for term in document if term in position])
-            if not counts:
-                continue
-            words, supply = np.array(list(counts)), np.array(list(counts.values())) / counts.total()
-            for column, (cost, demand) in enumerate(zip(costs, demands, strict=True)):
-                _plan, distances[row, column], *_duals, outcome = emd_c(supply, demand, cost[words], _MOST_PIVOTS, 1)
-                if outcome != _OPTIMAL:
-                    raise FitError(_("The distance from a comment to a lexicon could not be found."))
-        return distances
+            if counts := Counter([position[term] for term in document if term in position]):
+                words, shares = np.array(list(counts)), np.array(list(counts.values())) / counts.total()
+                distances[row] = [solver.distance(words, shares) for solver in solvers]
+        return distances.round(9)
+
+
+class _Transport:
+    """Moves documents onto one lexicon. `cost` has a row for each word and a column for each entry."""
+
+    def __init__(self, cost: Floats) -> None:
+        # POT's public functions spend longer on checks and conversions than its solver does on a short comment.
+        from ot.lp.emd_wrap import emd_c
+
+        self._solver = emd_c
+        self._cost = cost
+        self._even = np.full(cost.shape[1], 1 / cost.shape[1])
+        self._prices = np.zeros(cost.shape[1])
+
+    def distance(self, words: Codes, shares: Floats) -> float:
+        if len(words) < len(self._even):
+            return self._solve(shares, self._even, self._cost[words])[0]
+        # A price on each entry shifts every plan's cost alike, so the result stays exact. With the prices that were
+        # optimal for earlier long comments, the solver's greedy start is nearer to the end.
+        discounted = np.subtract(self._cost[words].T, self._prices[:, None], order="C")
+        distance, corrections = self._solve(self._even, shares, discounted)
+        distance += float(self._prices @ self._even)
+        self._prices += 0.2 * (corrections - corrections.mean())
+        return distance
+
+    def _solve(self, supply: Floats, demand: Floats, cost: Floats) -> tuple[float, Floats]:
+        _plan, distance, prices, _other_prices, outcome = self._solver(supply, demand, cost, _MOST_PIVOTS, 1)
+        if outcome != _OPTIMAL:
+            raise FitError(_("The distance from a comment to a lexicon could not be found."))
+        return distance, prices

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -18,6 +18,7 @@ from consensus_grading.comments.text import (
     normalise,
     prose,
     token_spans,
+    tokenise,
 )
 
 TERM_SPACE = 1 << 20
@@ -75,11 +76,20 @@ class Reader:
 
     def tone(self, folded: Sequence[str]) -> Tone:
         praise = criticism = negations = contrasts = late = late_total = 0.0
-        for _start, end, cue in self.cues(folded):
+        seen: dict[str, int] = {}
+        steered = -1
+        for start, end, cue in self.cues(folded):
             if isinstance(cue, str):
                 negations += cue == NEGATION
                 contrasts += cue == CONTRAST
+                steered = start
                 continue
+            if start == steered and cue > 0:  # "No errors" holds nothing against the work.
+                negations, steered = negations - 1, -1
+            # A word that keeps coming back is usually the topic ("error rate") and not a verdict.
+            stem = folded[end - 1][:_STEM]
+            seen[stem] = seen.get(stem, 0) + 1
+            cue *= (2 if start and folded[start - 1] in self.lexicon.intensifiers else 1) / seen[stem]
             praise, criticism = praise + max(cue, 0), criticism + max(-cue, 0)
             if end > 0.75 * len(folded):
                 late, late_total = late + cue, late_total + abs(cue)
@@ -88,8 +98,10 @@ class Reader:
     def insults(self, text: str) -> list[Span]:
         """Where the normalised text insults. Markup is no hiding place, since a student would see it as text."""
         found: set[Span] = set()
-        for version in {normalise(text), prose(text)}:
-            tokens = [_undisguised(token) for token in folded_tokens(version)]
+        # A stretched letter may stand for one or for two.
+        repeats = (1, 2) if _STRETCHED.search(text) else (1,)
+        for version, repeat in product({normalise(text), prose(text)}, repeats):
+            tokens = [_undisguised(token, repeat) for token in tokenise(version)]
             matches = [
                 (start, end)
                 for lexicon in self._spoken(tokens)
@@ -148,8 +160,8 @@ def _stem_hash(token: str) -> int:
 
 
 @lru_cache(maxsize=100_000)
-def _undisguised(token: str) -> str:
-    return token if token.isdigit() else _STRETCHED.sub(r"\1", fold(token).translate(_DIGITS_FOR_LETTERS))
+def _undisguised(token: str, repeat: int) -> str:
+    return token if token.isdigit() else _STRETCHED.sub(r"\1" * repeat, fold(token).translate(_DIGITS_FOR_LETTERS))
 
 
 def _is_drone(word: str) -> bool:

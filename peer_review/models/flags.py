@@ -1,0 +1,123 @@
+"""What the analysis of comments keeps, and the flags that it raises for staff."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.models.assignments import Assignment
+from peer_review.models.base import check, one_of, unique
+from peer_review.models.courses import Rater
+from peer_review.models.ratings import Comment, Review
+
+
+class AnalysisState(models.TextChoices):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Analysis(models.Model):
+    """The newest pass over an assignment's comments."""
+
+    State = AnalysisState
+
+    class Grouping(models.TextChoices):
+        SCORE = "score", _("Comments with the same score")
+        MISALIGNMENT = "misalignment", _("Comments whose score is as far from the grade")
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="comment_analysis")
+    group_by = models.CharField(max_length=12, choices=Grouping, default=Grouping.SCORE)
+    # The share of comments to flag for unusual language. Empty selects the calibrated threshold.
+    alpha = models.FloatField(null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.DONE)
+    # Jobs carry the number of their pass, so that one left over from an earlier pass does nothing.
+    number = models.PositiveIntegerField(default=0)
+    chunks = models.PositiveIntegerField(default=0)
+    # The first key of each chunk that is not read yet.
+    waiting = models.JSONField(default=list)
+    # Something changed during this pass, so another follows.
+    again = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+    # comments, skipped (a count for each cause), in_points, and the library's overview.
+    summary = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name_plural = "analyses"
+        constraints = [one_of("analysis_state", "state", AnalysisState)]
+
+
+class Subjectivity(models.Model):
+    argumentation = models.FloatField(null=True)
+    presupposition = models.FloatField(null=True)
+    modalization = models.FloatField(null=True)
+    sentiment = models.FloatField(null=True)
+    valuation = models.FloatField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Reading(Subjectivity):
+    """A comment's distances and the library's other READING columns. It is reused for as long as `key` holds."""
+
+    comment = models.OneToOneField(Comment, models.CASCADE, related_name="reading")
+    key = models.CharField(max_length=32)
+    skipped = models.CharField(max_length=20, null=True)  # noqa: DJ001 - as in the library's table
+    words = models.PositiveIntegerField()
+    praise = models.FloatField()
+    criticism = models.FloatField()
+    negations = models.FloatField()
+    contrasts = models.FloatField()
+    closing = models.FloatField()
+    insulting = models.BooleanField()
+    contentless = models.BooleanField()
+    fingerprint = models.BigIntegerField()
+    terms = models.BinaryField()
+
+
+class LanguageProfile(Subjectivity):
+    """How much more of each kind of language a rater uses than the class, in standard deviations."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="language_profiles")
+    comments = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [unique("language_profile_once", "assignment", "rater")]
+
+
+class FlagState(models.TextChoices):
+    OPEN = "open", _("To look at")
+    DISMISSED = "dismissed", _("Dismissed")
+    HIDDEN = "hidden", _("Comment hidden")
+    EXCLUDED = "excluded", _("Review excluded")
+
+
+class Flag(models.Model):
+    """Everything that was noticed about one comment, or about a review that has none."""
+
+    State = FlagState
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="flags", db_index=False)
+    review = models.ForeignKey(Review, models.CASCADE, related_name="flags")
+    comment = models.OneToOneField(Comment, models.CASCADE, null=True, related_name="flag")
+    # The most important reason, and [{"reason": ..., its facts}] for all of them in order.
+    reason = models.CharField(max_length=20)
+    evidence = models.JSONField()
+    priority = models.FloatField()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            unique("review_flag_once", "review", where=Q(comment__isnull=True)),
+            check("hidden_flag_has_comment", ~Q(state="hidden") | Q(comment__isnull=False)),
+            one_of("flag_state", "state", FlagState),
+        ]
+        indexes = [models.Index(fields=["assignment", "state", "-priority"])]
+
+    @property
+    def reasons(self) -> list[str]:
+        return [facts["reason"] for facts in self.evidence]

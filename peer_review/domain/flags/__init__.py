@@ -1,0 +1,1 @@
+"""The analysis of comments, and what staff do about its flags."""

@@ -1,11 +1,14 @@
-from django.http import HttpResponse
 from django.urls import path
 
-from peer_review import permissions
-from peer_review.views.access import course_view
+from peer_review.views.flags import language, queue
 
-_todo = course_view(permissions.is_staff)(lambda request, **named: HttpResponse(status=501))
+_FLAGS = "courses/<slug:course>/assignments/<int:assignment>/flags/"
 
 urlpatterns = [
-    path("courses/<slug:course>/assignments/<int:assignment>/flags/", _todo, name="flags"),
+    path(_FLAGS, queue.queue, name="flags"),
+    path(_FLAGS + "<int:flag>/", queue.decide, name="decide_flag"),
+    path(_FLAGS + "all/", queue.decide_many, name="decide_flags"),
+    path(_FLAGS + "language/", language.overview, name="comment_language"),
+    path(_FLAGS + "analyse/", language.analyse, name="analyse_comments"),
+    path(_FLAGS + "progress/", language.progress, name="comment_progress"),
 ]

@@ -1,0 +1,178 @@
+"""One pass over an assignment's comments: chunks that any worker can read, then one short step that flags them.
+
+It starts after a run has stored its grades, in jobs of its own, so nothing here can hold a grade up.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import GradingError, InputError
+from peer_review.domain import audit, jobs
+from peer_review.domain.locks import lock_assignment
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Comment, Review
+from peer_review.models.flags import Analysis
+
+logger = logging.getLogger(__name__)
+
+CHUNK = 2_000  # comments: about two seconds of work, when they are short
+
+
+def request_analysis(assignment: Assignment) -> None:
+    jobs.enqueue(start, assignment.course_id, assignment_id=assignment.pk)
+
+
+@transaction.atomic
+def analyse_again(assignment: Assignment, *, by: Actor, **settings: Any) -> None:
+    """After a failure, a change of language or lexicons, or with a new `alpha` or `group_by`."""
+    lock_assignment(assignment)
+    if not assignment.grades.exists():
+        raise Refused(_("Comments are analysed once there are grades."))
+    if not 0 <= (settings.get("alpha") or 0) <= 1:
+        raise InputError(_("Alpha is a share, from 0 to 1."))
+    Analysis.objects.update_or_create(assignment=assignment, defaults=settings)
+    audit.record("analyse_comments", assignment, by, alpha=settings.get("alpha"))
+    start(assignment.pk)
+
+
+def finished_comments(assignment: Assignment) -> QuerySet[Comment]:
+    """Drafts are still their writer's own."""
+    return Comment.objects.filter(
+        review__assignment=assignment, review__state__in=(Review.State.SUBMITTED, Review.State.EXCLUDED)
+    )
+
+
+def start(assignment_id: int) -> None:
+    with transaction.atomic():
+        assignment = Assignment.objects.filter(pk=assignment_id).first()
+        if assignment is None:
+            return
+        lock_assignment(assignment)
+        analysis = Analysis.objects.get_or_create(assignment=assignment)[0]
+        # Starting over would let a course that grades every few minutes never finish a pass.
+        analysis.again = analysis.state == Analysis.State.RUNNING
+        if not analysis.again:
+            analysis.state, analysis.error, analysis.chunks, analysis.waiting = Analysis.State.RUNNING, "", 0, []
+            analysis.number += 1
+            jobs.enqueue(divide, assignment.course_id, assignment_id=assignment_id, number=analysis.number)
+        analysis.save()
+
+
+def _pass(assignment_id: int, number: int) -> QuerySet[Analysis]:
+    return Analysis.objects.filter(assignment=assignment_id, number=number).select_related("assignment__course")
+
+
+@contextmanager
+def _locked(analysis: Analysis) -> Iterator[Analysis | None]:
+    """The pass as it is now, or None if it is over."""
+    with transaction.atomic():
+        lock_assignment(analysis.assignment)
+        yield _pass(analysis.assignment_id, analysis.number).filter(state=Analysis.State.RUNNING).first()
+
+
+def _end(analysis: Analysis, state: str, error: str = "") -> None:
+    if analysis.again:
+        request_analysis(analysis.assignment)
+    analysis.state, analysis.error, analysis.again = state, error, False
+    analysis.save()
+
+
+def _fail(analysis: Analysis, cause: str) -> None:
+    with _locked(analysis) as current:
+        if current:
+            _end(current, Analysis.State.FAILED, cause)
+
+
+def _give_up(assignment_id: int, number: int, **chunk: int) -> None:
+    if analysis := _pass(assignment_id, number).first():
+        _fail(analysis, _("The worker stopped several times during this run. It may be short of memory."))
+
+
+@contextmanager
+def _recording_failure(analysis: Analysis) -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError:
+        # Likely to pass, so the job tries again.
+        raise
+    except GradingError as error:
+        _fail(analysis, str(error))
+    except Exception as error:
+        logger.exception("The analysis of comments failed in assignment %s", analysis.assignment_id)
+        message = _("An unexpected error occurred (%(name)s). The site's log has the details.")
+        _fail(analysis, message % {"name": type(error).__name__})
+
+
+@jobs.on_giving_up(_give_up)
+def divide(assignment_id: int, number: int) -> None:
+    if not (analysis := _pass(assignment_id, number).first()):
+        return
+    keys = iter(list(finished_comments(analysis.assignment).order_by("pk").values_list("pk", flat=True)))
+    chunks = {part[0]: part[-1] for part in iter(lambda: list(islice(keys, CHUNK)), [])}
+    with _locked(analysis) as current:
+        if current is None or current.chunks:
+            return
+        current.chunks, current.waiting = len(chunks), list(chunks)
+        current.save()
+        for first, last in chunks.items():
+            _enqueue(read_chunk, current, first=first, last=last)
+        if not chunks:
+            _enqueue(conclude, current)
+
+
+def _enqueue(function: Any, analysis: Analysis, **chunk: int) -> None:
+    # A small class does not wait behind a huge one.
+    jobs.enqueue(
+        function,
+        analysis.assignment.course_id,
+        priority=jobs.NORMAL + min(analysis.chunks, jobs.NORMAL - 1),
+        assignment_id=analysis.assignment_id,
+        number=analysis.number,
+        **chunk,
+    )
+
+
+@jobs.on_giving_up(_give_up)
+def read_chunk(assignment_id: int, number: int, first: int, last: int) -> None:
+    from peer_review.domain.flags.readings import analyser_for, read_comments, screen_comments
+
+    analysis = _pass(assignment_id, number).first()
+    if analysis is None or first not in analysis.waiting:
+        return
+    assignment = analysis.assignment
+    comments = finished_comments(assignment).filter(pk__range=(first, last))
+    with _recording_failure(analysis):
+        analyser = analyser_for(assignment.course)
+        # This needs the word lists alone, and goes on after a failure, so that students still get their comments.
+        screen_comments(assignment, comments, analyser)
+        if analysis.state == Analysis.State.RUNNING:
+            read_comments(assignment, comments, analyser)
+    with _locked(analysis) as current:
+        if current and first in current.waiting:
+            current.waiting.remove(first)
+            current.save(update_fields=["waiting"])
+            if not current.waiting:
+                _enqueue(conclude, current)
+
+
+@jobs.on_giving_up(_give_up)
+def conclude(assignment_id: int, number: int) -> None:
+    from peer_review.domain.flags.findings import find, store
+
+    analysis = _pass(assignment_id, number).filter(state=Analysis.State.RUNNING).first()
+    if analysis is None:
+        return
+    with _recording_failure(analysis):
+        outcome = find(analysis)
+        with _locked(analysis) as current:
+            if current:
+                store(current.assignment, outcome)
+                current.summary = outcome.summary
+                _end(current, Analysis.State.DONE)

@@ -1,0 +1,172 @@
+"""The last step of a pass: the stored readings and the newest results go to the library, and flags come back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from django.db.models import QuerySet
+
+from consensus_grading.comments.analyser import READING
+from consensus_grading.comments.flags import FACTS, REVIEW, find_flags
+from consensus_grading.comments.mismatch import MOST_EXAMPLES, ScoreReader
+from consensus_grading.comments.profiles import overview, rater_profiles
+from consensus_grading.comments.reasons import Reason
+from peer_review.domain.flags.queue import add_flags, hold_insults, reopen
+from peer_review.models import Assignment, Comment, Criterion, Grade, Review
+from peer_review.models.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.models.flags import Analysis, Flag, LanguageProfile, Reading
+
+PART = 10_000  # rows in memory as Python objects at a time
+_FLAG = ["review_id", "comment_id"]
+_REVIEW_KEYS = {name: (f"{name}_id", pl.Int64) for name in REVIEW}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    flags: pl.DataFrame  # review_id, comment_id, reason, evidence, priority
+    profiles: pl.DataFrame
+    summary: dict[str, Any]
+
+
+def find(analysis: Analysis) -> Outcome:
+    assignment = analysis.assignment
+    reviews, scores = _scores([assignment.grades.all()])
+    reviews = reviews.join(read_frame(assignment.reviews.all(), review=("pk", pl.Int64), **_REVIEW_KEYS), on="review")
+    keys = _reading_keys(Reading.objects.filter(comment__review__assignment=assignment))
+    reader = ScoreReader(_examples(assignment, keys, scores))
+    parts = (_with_scores(part, scores) for part in _readings(keys))
+    comments = pl.concat(part.hstack(reader.compare(part)).drop("terms") for part in parts)
+    # A self-assessment or a practice review is screened for insults, and no more.
+    comments = comments.filter((pl.col("kind") == Review.Kind.PEER.value) | pl.col("insulting"))
+    findings = find_flags(
+        comments,
+        scores.join(reviews.select("review", *REVIEW), on="review"),
+        reviews,
+        alpha=analysis.alpha,
+        group_by="score" if analysis.group_by == Analysis.Grouping.SCORE else "misalignment",
+    )
+    summary = {
+        "comments": len(comments),
+        "skipped": dict(comments["skipped"].drop_nulls().value_counts().iter_rows()),
+        "in_points": findings.in_points,
+        "group_by": analysis.group_by,
+        "overview": overview(findings.deviations, findings.unusual),
+    }
+    profiles = rater_profiles(findings.deviations, comments["rater"]).rename({"rater": "rater_id"})
+    return Outcome(_by_comment(findings.flags, comments, reviews), profiles, summary)
+
+
+def _scores(parts: Sequence[QuerySet[Grade]]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each counted review as its run saw it, and each score that a comment could explain, with its range."""
+    columns = ("assignment__low", "assignment__high", "result__grade", "result__reviews")
+    totals: list[tuple[Any, ...]] = []
+    cells: list[tuple[int, int, float]] = []
+    for grades in parts:
+        for low, high, grade, counted in grades.exclude(result=None).values_list(*columns).iterator(PART):
+            for review, score, _corrected, _weight, expected, surprise, own in counted:
+                totals.append((review, score, low, high, grade, expected, surprise))
+                cells += [(review, criterion, points) for criterion, points in own]
+    numbers = dict.fromkeys(("score", "low", "high", "grade", "expected", "surprise"), pl.Float64)
+    reviews = pl.DataFrame(totals, pl.Schema({"review": pl.Int64(), **numbers}), orient="row")
+    cell = pl.Schema({"review": pl.Int64(), "criterion": pl.Int64(), "score": pl.Float64()})
+    by_criterion = pl.DataFrame(cells, cell, orient="row")
+    ranges = read_matching(
+        Criterion.objects.all(),
+        "pk",
+        by_criterion["criterion"].unique(),
+        criterion=("pk", pl.Int64),
+        low=("low", pl.Float64),
+        high=("high", pl.Float64),
+    )
+    whole = reviews.select("review", "score", "low", "high")
+    return reviews, pl.concat([by_criterion.join(ranges, on="criterion"), whole], how="diagonal")
+
+
+def _reading_keys(readings: QuerySet[Reading], most: int | None = None) -> list[int]:
+    """The newest first."""
+    counted = readings.filter(comment__review__state=Review.State.SUBMITTED)
+    return list(counted.order_by("-pk").values_list("pk", flat=True)[:most])
+
+
+def _readings(keys: Sequence[int]) -> Iterator[pl.DataFrame]:
+    columns = {
+        "comment": ("comment_id", pl.Int64),
+        "criterion": ("comment__criterion_id", pl.Int64),
+        "review": ("comment__review_id", pl.Int64),
+        "kind": ("comment__review__kind", pl.String),
+        **{name: (f"comment__review__{lookup}", kind) for name, (lookup, kind) in _REVIEW_KEYS.items()},
+        **{name: (name, kind) for name, kind in READING.items()},
+    }
+    for start in range(0, max(len(keys), 1), PART):
+        yield read_matching(Reading.objects.all(), "pk", keys[start : start + PART], **columns).sort("comment")
+
+
+def _with_scores(readings: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    near = scores.filter(pl.col("review").is_in(readings["review"].implode()))
+    return readings.join(near, on=["review", "criterion"], how="left", nulls_equal=True, maintain_order="left")
+
+
+def _examples(assignment: Assignment, keys: Sequence[int], scores: pl.DataFrame) -> pl.DataFrame:
+    """This assignment's comments, or an even sample of them. A small class also learns from its course's others."""
+    own = keys[:: len(keys) // MOST_EXAMPLES + 1]
+    course = Reading.objects.filter(comment__review__assignment__course=assignment.course_id)
+    rest = course.exclude(comment__review__assignment=assignment)
+    others = pl.concat(_readings(_reading_keys(rest, max(MOST_EXAMPLES - len(keys), 0))))
+    works = others["submission"].unique().to_list()
+    their_scores = _scores([Grade.objects.filter(submission__in=works)])[1]
+    return pl.concat([_with_scores(pl.concat(_readings(own)), scores), _with_scores(others, their_scores)])
+
+
+def _by_comment(flags: pl.DataFrame, comments: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
+    """One row for each comment. A flag on a whole review goes with its first comment, if it has any."""
+    first = comments.group_by("review").agg(pl.col("comment").min())
+    whole = flags.filter(pl.col("position").is_null()).join(reviews.select("review", *REVIEW), on=REVIEW)
+    own = flags.drop_nulls("position")
+    own = own.hstack(comments.select("review", "comment")[own["position"]])
+    facts = pl.struct("reason", *FACTS).struct.json_encode()
+    return (
+        pl.concat([own, whole.join(first, on="review", how="left")])
+        .sort("priority", descending=True)
+        .group_by(review_id="review", comment_id="comment")
+        .agg(pl.col("reason", "priority").first(), evidence=facts.str.join(","))
+        .with_columns(evidence=pl.format("[{}]", "evidence"))
+        .sort(_FLAG)
+    )
+
+
+def store(assignment: Assignment, outcome: Outcome) -> None:
+    """Decisions outlive a pass: only open flags change or go. The caller holds the assignment's lock."""
+    flags = assignment.flags.all()
+    # Someone counted the review again from another page.
+    reopen(flags.filter(state=Flag.State.EXCLUDED, review__state=Review.State.SUBMITTED))
+    keys = {name: (name, pl.Int64) for name in _FLAG}
+    stored = read_frame(flags, id=("pk", pl.Int64), state=("state", pl.String), was=("reason", pl.String), **keys)
+    found = _still_there(outcome.flags).join(stored, on=_FLAG, how="left", nulls_equal=True, maintain_order="left")
+    is_open = pl.col("state") == Flag.State.OPEN.value
+    # Dismissing a flag for something else did not clear the comment of an insult that new word lists find.
+    newly_insulting = (pl.col("reason") == Reason.INSULTING.value) & (pl.col("was") != Reason.INSULTING.value)
+    revived = newly_insulting & (pl.col("state") == Flag.State.DISMISSED.value)
+    for part in stored.filter(is_open).join(found, on="id", how="anti").iter_slices(MAX_VALUES):
+        flags.filter(pk__in=part["id"].to_list()).delete()
+    changed = found.filter(is_open | revived).select("id", *outcome.flags.columns)
+    write_frame(Flag, changed, update_on=["id"], assignment_id=assignment.pk, state=Flag.State.OPEN, decided_at=None)
+    add_flags(assignment, found.filter(pl.col("id").is_null()).select(outcome.flags.columns))
+    hold_insults(flags)
+    cleared = Comment.objects.filter(
+        review__assignment=assignment, visibility=Comment.Visibility.HELD, reading__insulting=False
+    )
+    cleared.update(visibility=Comment.Visibility.SHOWN)
+    LanguageProfile.objects.filter(assignment=assignment).delete()
+    people = read_frame(assignment.course.raters.all(), rater_id=("pk", pl.Int64))
+    write_frame(LanguageProfile, outcome.profiles.join(people, on="rater_id"), assignment_id=assignment.pk)
+
+
+def _still_there(flags: pl.DataFrame) -> pl.DataFrame:
+    """Without the comments and reviews that were reworded or erased while the flags were being found."""
+    key = {"key": ("pk", pl.Int64)}
+    reviews = read_matching(Review.objects.all(), "pk", flags["review_id"].unique(), **key)["key"]
+    comments = read_matching(Comment.objects.all(), "pk", flags["comment_id"].drop_nulls(), **key)["key"]
+    return flags.filter(
+        pl.col("review_id").is_in(reviews.implode()), pl.col("comment_id").is_in(comments.implode()).fill_null(True)
+    )

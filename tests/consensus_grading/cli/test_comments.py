@@ -1,0 +1,46 @@
+import io
+
+import polars as pl
+import pytest
+from click.testing import CliRunner
+
+from consensus_grading.cli import main
+from consensus_grading.comments import DIMENSIONS
+from tests.consensus_grading.comments.classes import changed, commented_class
+
+
+@pytest.fixture
+def run(tmp_path):
+    def invoke(table, *options):
+        table.write_csv(tmp_path / "ratings.csv")
+        return CliRunner().invoke(main, ["comments", str(tmp_path / "ratings.csv"), "--scale", "0", "10", *options])
+
+    return invoke
+
+
+def test_one_row_for_each_comment(run):
+    result = run(changed(commented_class(10, "pt"), 0, comment="🙂"), "--language", "pt", "--alpha", "0.1")
+    table = pl.read_csv(io.StringIO(result.stdout))
+    assert {"assignment", "submission", "rater", *DIMENSIONS, "deviation", "mismatch", "flags"} <= set(table.columns)
+    assert len(table) == 30
+    assert table["flags"].str.contains("subjectivity").sum() == 3
+    assert "1 of 30 comments not analysed: no words." in result.stderr
+
+
+def test_flags_come_with_evidence_and_comments_stay_text(run):
+    result = run(changed(commented_class(10), 0, comment="=1+1 idiot"), "--flags")
+    first = pl.read_csv(io.StringIO(result.stdout)).row(0, named=True)
+    assert (first["reason"], first["evidence"]) == ("insulting", "Has words that may insult the author.")
+    assert not first["comment"].startswith("=")
+
+
+def test_the_profile_is_in_points(run):
+    table = commented_class()
+    profile = pl.read_csv(io.StringIO(run(table, "--profile").stdout))
+    assert (profile["high"].max(), profile["comments"].sum()) == (table["score"].max(), 90)
+
+
+def test_a_file_without_comments_is_refused(run):
+    result = run(commented_class(8).drop("comment"))
+    assert result.exit_code == 1
+    assert "no comments" in result.stderr
