@@ -138,6 +138,9 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     own_words = Q(actor_kind="person", actor_key=person.pk, submission__in=work)
     AuditEntry._base_manager.filter(Q(submission__in=alone) | own_words).update(reason="")
     Comment.objects.filter(review__submission__in=alone).delete()
+    # A file that waits to be imported may list them.
+    person.course.uploads.all().delete()
+    person.course.pulls.all().delete()
     _clear_below(alone)
     _clear_below(person.reviews.all())
     _clear_below(Rater.objects.filter(pk=person.pk))

@@ -87,5 +87,5 @@ def test_deleting_a_course_leaves_exactly_the_other_courses_rows(db):
     assert student.get(cast.url("course")).status_code != 200
     run_jobs()
     assert Course.objects.get().slug == "kept"
-    # Platforms belong to the site and not to a course.
-    assert {name for name, count in counts().items() if count != before[name] and "Platform" not in name} == set()
+    of_the_site = {"ApiPlatform", "LtiPlatform", "LtiInvitation"}
+    assert {name for name, count in counts().items() if count != before[name]} <= of_the_site

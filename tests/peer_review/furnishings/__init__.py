@@ -20,9 +20,9 @@ class Address:
     parameters: frozenset
     view: object
 
-    def url(self, values):
+    def url(self, values, **instead):
         own = values.get(self.name)
-        known = values | own if isinstance(own, dict) else values
+        known = values | (own if isinstance(own, dict) else {}) | instead
         missing = {name for name in self.parameters if name not in known or isinstance(known[name], dict)}
         assert not missing, f"add a furnishing that gives {missing} for the address {self.name}"
         return reverse(f"peer_review:{self.name}", kwargs={name: known[name] for name in self.parameters})

@@ -31,6 +31,8 @@ INSTRUCTOR_ONLY = {
     "erase_person",
     "delete_course",
     "choose_method",
+    "upload_roster",
+    "start_pull",
 }
 
 
@@ -86,11 +88,9 @@ def test_another_courses_rows_cannot_be_reached_through_ones_own_course(cast):
     for person in (other.instructor, other.students[0]):
         client = signed_in(person)
         for address in IN_COURSE:
-            theirs = values | (values[address.name] if isinstance(values.get(address.name), dict) else {})
-            theirs.pop(address.name) if isinstance(values.get(address.name), dict) else None
             for mine in ({"course": "other"}, {"course": "other", "assignment": own.pk}):
                 if any(f"<int:{name}>" in address.route for name in address.parameters - mine.keys()):
-                    get, post = answers(client, address.url(theirs | mine))
+                    get, post = answers(client, address.url(values, **mine))
                     assert {get.status_code, post.status_code} <= {403, 404, 405}, address.name
 
 
