@@ -15,7 +15,7 @@ GRADES = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
-ASSISTANTS = {"TeachingAssistant", "Grader"}
+ASSISTANTS = ("Instructor#TeachingAssistant", "Instructor#Grader", "TeachingAssistant")
 # No class list or file is likely to use an id this long for somebody else.
 UNMISTAKABLE_LENGTH = 20
 
@@ -76,12 +76,8 @@ def address(value: Any) -> str:
 
 def role_of(roles: Any) -> Role | None:
     """Only roles in the course count: someone who teaches elsewhere in the institution may be a student here."""
-    held = {
-        role.rpartition("#")[2].rpartition("/")[2]
-        for role in listed(roles)
-        if role.startswith(MEMBERSHIP) or ":" not in role
-    }
-    assists = any(name.startswith(tuple(ASSISTANTS)) for name in held)
+    held = {role.removeprefix(MEMBERSHIP).lstrip("#/") for role in listed(roles)}
+    assists = any(name.startswith(ASSISTANTS) for name in held)
     # Canvas calls its assistants instructors too. Open edX calls learners who moderate a forum assistants too.
     if assists and ("Instructor" in held or "Learner" not in held):
         return Role.ASSISTANT
