@@ -64,6 +64,7 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
         surprising=surprising.head(MOST_FLAGS).to_dicts(),
         surprising_count=len(surprising),
         comments=comments,
+        language_charts=_language_charts(comments),
         flags=[] if comments is None else comments.flags.head(MOST_FLAGS).to_dicts(),
         glossary=rater_text.glossary(),
     )
@@ -108,6 +109,18 @@ def _trend_chart(consensus: Consensus, raters: pl.DataFrame) -> str:
     names = [str(name) for name in steps["assignment"]]
     title = "Reviewers who changed between assignments"
     return charts.lines(names, series, title=title, y_label="Points above the others", reference=0, name_single=True)
+
+
+def _language_charts(comments: "CommentReport | None") -> dict[str, str]:
+    if comments is None or not comments.overview["groups"]:
+        return {}
+    from consensus_grading.comments.charts import map_chart, profile_chart
+
+    measure = "Score" if comments.findings.in_points else "Score, in per cent of the scale"
+    return {
+        "Kinds of language, by score": profile_chart(comments.overview, measure),
+        "Map of the comments": map_chart(comments.overview),
+    }
 
 
 def models_page(fits: Sequence[Fit]) -> str:

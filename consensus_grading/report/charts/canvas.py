@@ -125,7 +125,7 @@ class Canvas:
         x = float(WIDTH)
         for name, colour, dashes in entries:
             text = shorten(name, 50)
-            width = 42 + len(text) * LETTER
+            width = 52 + len(text) * LETTER
             if x + width > WIDTH:
                 x, self.bottom = 8, self.bottom + 22
             self.line(x, self.bottom - 11, x + 22, self.bottom - 11, colour, stroke_width=3, stroke_dasharray=dashes)

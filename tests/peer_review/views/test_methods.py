@@ -9,7 +9,7 @@ from peer_review.domain.jobs import MAX_ATTEMPTS
 from peer_review.domain.reviews import spot_check
 from peer_review.models import Job
 from tests.peer_review.browsing import accessibility_faults, enter_as
-from tests.peer_review.cast import make_cast, run_jobs, signed_in
+from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 
 SCALE = Scale(0, 10)
 
@@ -52,7 +52,7 @@ def test_a_panel_is_compared_and_then_graded_by_the_chosen_model(cast):
 
 
 def test_a_model_that_collapsed_is_explained_and_cannot_be_chosen(cast):
-    assignment = cast.graded()
+    assignment = cast.graded(table=ratings_table().drop("comment"))
     client, page = compared(cast, assignment)
     assert "10 research models cannot grade" in page.text
     assert "Use the default method" in page.text
@@ -64,7 +64,7 @@ def test_a_model_that_collapsed_is_explained_and_cannot_be_chosen(cast):
 
 
 def test_an_assistant_compares_but_does_not_choose(cast):
-    assignment = cast.graded()
+    assignment = cast.graded(table=ratings_table().drop("comment"))
     client, page = compared(cast, assignment, cast.assistant)
     assert "Median" in page.text
     assert "Grade with this method" not in page.text
@@ -72,7 +72,7 @@ def test_an_assistant_compares_but_does_not_choose(cast):
 
 
 def test_asking_twice_makes_one_job_and_a_crashed_one_can_be_retried(cast):
-    assignment, client = cast.graded(), signed_in(cast.instructor)
+    assignment, client = cast.graded(table=ratings_table().drop("comment")), signed_in(cast.instructor)
     for _click in range(2):
         client.post(cast.url("models", assignment))
     assert not client.get(cast.url("models_progress", assignment)).json()["done"]

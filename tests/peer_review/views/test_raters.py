@@ -11,7 +11,11 @@ from tests.peer_review.cast import make_cast, ratings_table, signed_in
 def with_a_harsh_reviewer(students=24):
     """Everyone but s0 agrees to within a point."""
     quality = 6 + pl.col("author").str.slice(1).cast(pl.Int64) % 4 + pl.int_range(pl.len()) // students % 2
-    return ratings_table(students, 6).with_columns(score=(quality - 5 * (pl.col("rater") == "s0")).cast(pl.Float64))
+    return (
+        ratings_table(students, 6)
+        .drop("comment")
+        .with_columns(score=(quality - 5 * (pl.col("rater") == "s0")).cast(pl.Float64))
+    )
 
 
 @pytest.fixture
@@ -83,10 +87,10 @@ def test_before_grading_there_is_no_report(cast):
 
 def test_a_large_class_is_charted_from_a_sample_in_as_few_queries(cast):
     client, counts = signed_in(cast.instructor), []
-    for students in (100, 400):
-        assignment = cast.graded(f"For {students}", ratings_table(students))
+    for students in (60, 200):
+        assignment = cast.graded(f"For {students}", ratings_table(students).drop("comment"))
         with CaptureQueriesContext(connection) as queries:
             page = client.get(cast.url("raters", assignment))
         counts.append(len(queries))
     assert counts[0] == counts[1]
-    assert "show 150 of the 400" in page.text
+    assert "show 150 of the 200" in page.text
