@@ -19,7 +19,7 @@ Command = Callable[..., Any]
 Ranges = Sequence[tuple[str, float, float]]
 Weights = Sequence[tuple[str, float]]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_ENCODING, _RUBRICS = "consensus_grading.encoding", "consensus_grading.rubrics"
+_OPTIONS, _RUBRICS = "consensus_grading.options", "consensus_grading.rubrics"
 
 
 @contextmanager
@@ -28,7 +28,9 @@ def reading(path: Path) -> Iterator[None]:
     from consensus_grading.files.sheet import SeveralSheets, UnclearColumns
 
     hints: dict[type, list[str]] = {
-        UnclearColumns: ["For ratings, use --column ROLE=HEADING to say what a column is, and --grid for a grid."],
+        UnclearColumns: [
+            "For ratings, use --column ROLE=HEADING to say what a column is, ROLE= for none, and --grid for a grid."
+        ],
         SeveralSheets: ["For ratings, use --sheet NAME. Any other table must be the only one in its file."],
     }
     try:
@@ -59,7 +61,7 @@ def file_options(command: Command) -> Command:
             labels = {text: float(points) for text, points in (pair.rsplit("=", 1) for pair in label)}
         except ValueError:
             raise click.BadParameter("write it as LABEL=POINTS, such as Good=4.", param_hint="--label") from None
-        click.get_current_context().meta[_ENCODING] = encoding
+        click.get_current_context().meta[_OPTIONS] = ReadOptions(encoding, labels=labels)  # For the staff's file.
         return command(options=ReadOptions(encoding, sheet, columns, labels), **given)
 
     return with_parameters(
@@ -145,8 +147,9 @@ def _rubrics(
 
     range_of = {simplified(name): Scale(low, high) for name, low, high in ranges}
     weight_of = {simplified(name): weight for name, weight in weights}
+    named = [option[0] for option in ranges] + [option[0] for option in weights]
     present = {simplified(name): name for names in criteria.values() for name in names}
-    if unknown := [option[0] for option in (*ranges, *weights) if simplified(option[0]) not in present]:
+    if unknown := [name for name in named if simplified(name) not in present]:
         raise InputError(f"It has no criterion {listing(unknown)}. Its criteria are {listing(present.values())}.")
 
     def criterion(name: str) -> Criterion:
@@ -166,7 +169,8 @@ def staff_input(command: Command) -> Command:
 
     @wraps(command)
     def run(staff: Path | None, **given: Any) -> Any:
-        from consensus_grading.files import ReadOptions, read_staff
+        from consensus_grading.files import read_staff
+        from consensus_grading.files.problems import listing
 
         if staff is None:
             return command(staff=None, **given)
@@ -174,8 +178,12 @@ def staff_input(command: Command) -> Command:
         scales = meta.get(_RUBRICS) or given["scale"]
         with reading(staff):
             scales = Scale(*scales) if isinstance(scales, tuple) else scales
-            found = read_staff(staff, scales, ReadOptions(meta.get(_ENCODING)))
+            found = read_staff(staff, scales, meta.get(_OPTIONS))
         note(*(f"{staff.name}: {text}" for text in found.notes))
+        if "ratings" in given:
+            unrated = found.table.join(given["ratings"], on="submission", how="anti")["submission"].unique().sort()
+            if len(unrated):
+                note(f"{staff.name}: no peer rated these, so they cannot calibrate the class: {listing(unrated)}.")
         return command(staff=found.table, **given)
 
     return click.option("--staff", type=FILE, help="Staff grades for some submissions, which calibrate the class.")(run)

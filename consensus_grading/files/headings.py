@@ -14,8 +14,8 @@ SPELLINGS = {
     "gutachter",
     "author": "author, authors, reviewee, ratee, gradee, assessee, submitter, submitted by, student reviewed, "
     "reviewed student, student being reviewed, autor, avaliado, evaluado, auteur",
-    "criterion": "criterion, criteria, rubric criterion, dimension, aspect, trait, criterio, competencia, critere, "
-    "kriterium",
+    "criterion": "criterion, criteria, rubric criterion, rubric item, dimension, aspect, trait, "
+    "criterio, competencia, critere, kriterium",
     "score": "score, rating, grade, mark, points, marks, scores, peer score, peer grade, staff score, staff grade, "
     "nota, pontuacao, pontos, calificacion, puntuacion, punkte, bewertung",
     "comment": "comment, comments, feedback, overall feedback, review text, comentario, comentarios, "

@@ -1,7 +1,7 @@
-"""Works out what each column of a ratings file is, and turns any layout into one row per score."""
+"""Works out what each column of a ratings file is."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,11 +9,10 @@ import polars as pl
 from consensus_grading.files.headings import headings_for, is_summary, simplified
 from consensus_grading.files.problems import listing
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Sheet, UnclearColumns
+from consensus_grading.files.sheet import ReadOptions, Sheet
 from consensus_grading.translation import gettext as _
 
 ROLES = ("rater", "author", "submission", "assignment", "criterion", "score", "comment")
-TEXT_COLUMNS = ("assignment", "submission", "rater", "criterion", "author", "comment", "score")
 
 # These match simplified headings.
 _RESPONDENT = ("emailaddress", "email", "username", "enderecodeemail", "name")
@@ -38,7 +37,7 @@ class Layout:
 
     columns: Mapping[str, Sequence[str]]
     grid: bool = False
-    rival_scores: bool = False  # As with "Score (raw)" beside "Score (%)", which may or may not be criteria.
+    doubts: Sequence[str] = ()  # Why a guess must be confirmed before it is used.
 
     @property
     def across(self) -> str:
@@ -66,7 +65,8 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
     if not columns["rater"] and "rater" not in given and not staff:
         columns["rater"] = _respondent(sheet, free(), is_form)
     if not columns["submission"] and not columns["author"] and not {"submission", "author"} & set(given):
-        columns["author"] = _person_rated(free()) if columns["rater"] or staff else []
+        rated = _person_rated(free()) if columns["rater"] or staff else []
+        columns["submission" if rated and _is_group(rated[0]) else "author"] = rated
     if "comment" not in given:
         reader = ScoreReader(options.labels)
         asked = [h for h in free() if _ASKS_FOR_COMMENT.search(h) and not reader.holds_scores(sheet.columns[h])]
@@ -85,7 +85,42 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
         # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
         sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _BOOKKEEPING.fullmatch(simplified(h))]
         columns["score"] += [h for h in sparse if sheet.columns[h].str.contains(r"\d").any() and not is_summary(h)]
-    return Layout(columns, grid, "score" not in given and len(headings_for("score", columns["score"])) > 1)
+    return Layout(columns, grid, list(_doubts(sheet, Layout(columns, grid), given)))
+
+
+def _doubts(sheet: Sheet, layout: Layout, given: Collection[str]) -> Iterator[str]:
+    columns = layout.columns
+    if "score" not in given and len(rivals := headings_for("score", columns["score"])) > 1:
+        message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
+        yield message % {"role": '"score"', "columns": listing(rivals)}
+
+    def distinct(*headings: str) -> int:
+        return pl.DataFrame([sheet.columns[heading].head(5000) for heading in dict.fromkeys(headings)]).n_unique()
+
+    work, author = [*columns["assignment"], *columns["submission"]], columns["author"]
+    if (
+        "submission" not in given
+        and columns["submission"]
+        and author
+        and distinct(*work, *author) > 2.5 * distinct(*work)
+    ):
+        message = _(
+            "Each value in %(column)s has several authors. Say whether it is the submission, or something else."
+        )
+        yield message % {"column": listing(columns["submission"])}
+    key = [*work, *author, *columns["rater"], *columns["criterion"]]
+    if key and not {"assignment", "criterion"} & set(given) and (unused := layout.unused(sheet)):
+        rows, ratings = len(sheet.rows.head(5000)), distinct(*key)
+        for heading in unused if rows >= max(1.3 * ratings, ratings + 3) else ():
+            if distinct(heading) <= rows / 3 and distinct(*key, heading) > (rows + ratings) / 2:
+                message = _(
+                    "Many ratings repeat, and differ in %(column)s. Say if it is the criterion or the assignment."
+                )
+                yield message % {"column": listing([heading])}
+
+
+def _is_group(heading: str) -> bool:
+    return bool(re.search(r"\b(group|team)", heading, re.IGNORECASE))
 
 
 def _is_prose(cells: pl.Series) -> bool:
@@ -103,7 +138,7 @@ def _respondent(sheet: Sheet, free: Sequence[str], is_form: bool) -> list[str]:
 def _person_rated(free: Sequence[str]) -> list[str]:
     asked = [heading for heading in free if _ASKS_FOR_WORK.search(heading[:200])]
     student = [h for h in free if re.fullmatch("(student|aluno|group|team)(id|name|number|email)?", simplified(h))]
-    return (asked or sorted(student, key=lambda h: simplified(h).startswith(("group", "team"))))[:1]
+    return (asked or sorted(student, key=_is_group))[:1]
 
 
 def _score_columns(sheet: Sheet, free: Sequence[str], options: ReadOptions) -> list[str]:
@@ -132,56 +167,3 @@ def criterion_in(heading: str) -> str:
     row = re.search(r"\[([^\[\]]+)\]$", heading)
     name = row[1] if row else heading
     return re.sub(r" ?\((?:\d+ ?(?:-|–|to) ?|out of |max |/)\d+\)$", "", name) or heading
-
-
-def one_row_per_score(sheet: Sheet, layout: Layout, *, staff: bool = False) -> pl.DataFrame:
-    """TEXT_COLUMNS and `row`, with nothing checked but that the needed columns exist."""
-    columns, scores = layout.columns, layout.columns["score"]
-    _require_columns(sheet, layout, staff)
-    single = [sheet.only(role, columns[role]) for role in ("assignment", "submission", "rater", "criterion", "author")]
-    table = pl.DataFrame([*single, _joined_comments(sheet, columns["comment"]), sheet.rows])
-    if not columns["submission"]:
-        table = table.with_columns(submission="author")
-    if len(scores) == 1 and not layout.grid:
-        return table.with_columns(score=sheet.columns[scores[0]]).select(*TEXT_COLUMNS, "row")
-    names = list(scores) if layout.grid else [criterion_in(heading) for heading in scores]
-    names = names if len(set(names)) == len(names) else list(scores)
-    cells = pl.DataFrame({str(place): sheet.columns[heading] for place, heading in enumerate(scores)})
-    stacked = cells.with_row_index("line").unpivot(index="line", value_name="score")
-    if layout.grid:
-        stacked = stacked.drop_nulls("score")
-    stacked = stacked.sort("line", maintain_order=True)
-    across = pl.Series(layout.across, names).gather(stacked["variable"].cast(pl.UInt32))
-    table = table[stacked["line"]].with_columns(across, stacked["score"])
-    if not layout.grid:  # A row's comment is about the whole review: it goes with one of its scores.
-        rank = pl.col("score").is_null().rank("ordinal").over("row")
-        table = table.with_columns(comment=pl.when(rank == 1).then("comment")) if columns["comment"] else table
-    return table.select(*TEXT_COLUMNS, "row")
-
-
-def _require_columns(sheet: Sheet, layout: Layout, staff: bool) -> None:
-    columns = layout.columns
-    has = {
-        "submission": bool(columns["submission"] or columns["author"]),
-        "rater": bool(columns["rater"]) or staff,
-        "score": bool(columns["score"]),
-    }
-    if layout.grid:
-        if has["submission"] == has["rater"]:
-            raise UnclearColumns(_("A grid needs one column of raters or one of submissions, and the others across."))
-        has[layout.across] = True
-    problems = [sheet.missing(role) for role, found in has.items() if not found]
-    if problems and len(columns["score"]) > 1 and not layout.grid:
-        problems.append(_("If each score column is one rater or one submission, read the file as a grid."))
-    if len(columns["score"]) > 1 and not layout.grid and (columns["criterion"] or layout.rival_scores):
-        message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
-        problems.append(message % {"role": '"score"', "columns": listing(columns["score"])})
-    if problems:
-        raise UnclearColumns(problems)
-
-
-def _joined_comments(sheet: Sheet, headings: Sequence[str]) -> pl.Series:
-    if len(headings) < 2:
-        return sheet.only("comment", headings)
-    joined = pl.concat_str([pl.lit(sheet.columns[h]) for h in headings], separator="\n\n", ignore_nulls=True)
-    return pl.select(comment=pl.when(joined != "").then(joined)).to_series()

@@ -8,8 +8,8 @@ from itertools import takewhile
 
 import polars as pl
 
-from consensus_grading.files.layout import TEXT_COLUMNS
 from consensus_grading.files.problems import Problems
+from consensus_grading.files.reshaping import TEXT_COLUMNS
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.translation import gettext as _
@@ -63,7 +63,11 @@ def _problem_report(sheet: Sheet, kind: int) -> pl.DataFrame:
     headings, named = list(sheet.columns), {heading.casefold(): cells for heading, cells in sheet.columns.items()}
 
     def column(english: str, place: int) -> pl.Series:
-        return named[english] if english in named else sheet.columns[headings[place % len(headings)]]
+        return (
+            named[english]
+            if english in named
+            else sheet.only(english, headings[place : place + 1] if place >= 0 else [])
+        )
 
     people = pl.DataFrame(
         {

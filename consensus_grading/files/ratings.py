@@ -9,9 +9,10 @@ from consensus_grading.consensus.scale import Criterion, Rubric, Scale
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import check_ids, mark_own_work, unify_spellings
-from consensus_grading.files.layout import find_layout, one_row_per_score
+from consensus_grading.files.layout import find_layout
 from consensus_grading.files.ora import read_ora_report
 from consensus_grading.files.problems import Problems, at_rows, listing, quoted
+from consensus_grading.files.reshaping import one_row_per_score
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import ReadOptions, Source, open_sheet
 from consensus_grading.translation import gettext as _

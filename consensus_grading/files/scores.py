@@ -12,6 +12,8 @@ from consensus_grading.translation import gettext as _
 NO_SCORE = frozenset({"-", "--", "–", "—", "n/a", "na", "n.a."})
 _NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
 _WORDS = r"[^\W\d][^\d]*"
+# A spreadsheet turns 4/5 into a date, and saves it as 5-Apr or 04. Mai.
+_DATE = re.compile(r"\d+\W+(jan|fe[bv]|m[aä]r|mrz|a[pbv]r|ma[yi]|jun|jul|aug|ago|se[pt]|o[ck]t|out|nov|de[cz])\w?\.?")
 _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
@@ -47,7 +49,7 @@ class ScoreReader:
         text = _folded(text)
         if text in self._labels:
             return self._labels[text], None
-        for spelling in _SPELLINGS if len(text) < 300 else ():
+        for spelling in _SPELLINGS if len(text) < 300 and not _DATE.fullmatch(text) else ():
             if match := spelling.fullmatch(text):
                 found = match.groupdict()
                 out_of = "100" if found.get("percent") else found.get("out_of")
@@ -80,6 +82,10 @@ class ScoreReader:
             as_thousands = text.str.replace("[.,]", "").cast(pl.Float64, strict=False)
             unclear = text.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$") & (as_thousands <= pl.col("high"))
             problems.add_each(table.filter(unclear).select("score", "row"), _unclear_thousands)
+        points = table["points"]
+        if (table["high"] == 100).all() and (points <= 1).all() and (points % 1 > 0).sum() > 2:
+            cause = _("every score is between 0 and 1, as a spreadsheet stores percentages. Multiply them by 100.")
+            problems.add(table["row"].head(1), cause)
         # A weighted total may miss the end of its scale by a rounding error.
         slack = (pl.col("high") - pl.col("low")) * 1e-9
         outside = table.filter(~pl.col("points").is_between(pl.col("low") - slack, pl.col("high") + slack))

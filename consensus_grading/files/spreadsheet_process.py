@@ -20,7 +20,7 @@ def as_text(cell: Any) -> str:
 
 
 def as_csv(sheet: "CalamineSheet", merges: bool) -> str:
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell merged down over several rows, such as a submission beside its ratings, holds for each of them.
     for (top, left), (bottom, _right) in (sheet.merged_cell_ranges or ()) if merges else ():
         for row in rows[top + 1 : bottom + 1]:

@@ -27,7 +27,7 @@ def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
             sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\]", " ", name)[:31])
             writers = [sheet.write_number if kind.is_numeric() else sheet.write_string for kind in table.dtypes]
             for place, column in enumerate(table):
-                sample = column.head(200).drop_nulls() if column.dtype == pl.String else []
+                sample = column.head(200).drop_nulls().to_list() if column.dtype == pl.String else []
                 width = min(WIDEST, max([8, len(column.name) + 2, *map(len, sample)]) + 2)
                 sheet.set_column(place, place, width, two_decimals if column.dtype.is_float() else None)
                 sheet.write_string(0, place, column.name, bold)

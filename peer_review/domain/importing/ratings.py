@@ -10,16 +10,16 @@ from django.utils.translation import gettext as _
 import consensus_grading as library
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
-from consensus_grading.files.ids import comparable, split_authors
+from consensus_grading.files.ids import split_authors
 from consensus_grading.files.problems import Problems, listing, quoted
 from consensus_grading.files.ratings import RawRatings, check_ratings
 from peer_review.domain.assignments import create_assignment, single_score
+from peer_review.domain.importing.rosters import students_named
 from peer_review.domain.intake import Intake, add_ratings
 from peer_review.domain.locks import lock_course
 from peer_review.domain.people import find_people
 from peer_review.domain.reviews import spot_check
 from peer_review.models import Actor, Assignment, Course, Criterion
-from peer_review.models.bulk import read_frame
 
 MAX_ASSIGNMENTS = 200
 MAX_STAFF_GRADES = 5_000
@@ -159,16 +159,11 @@ def _one_author_per_row(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_known_people(course: Course, table: pl.DataFrame) -> pl.DataFrame:
-    """A form often knows students by name. A full name that exactly one enrolled student has means that student."""
+    """A form often knows students only by name."""
     ids = pl.concat([table["rater"], table["author"]]).drop_nulls()
     names = ids.filter(ids.str.contains(" ", literal=True)).unique()
     names = names.filter(~names.is_in(list(find_people(course, names))))
-    if names.is_empty():
-        return table
-    people = read_frame(course.raters.filter(enrolled=True), id=("external_id", pl.String), name=("name", pl.String))
-    spelling = comparable(pl.col("name")).alias("spelling")
-    people = people.select("id", spelling).unique("spelling", keep="none")
-    found = names.to_frame("name").with_columns(spelling).join(people, on="spelling")
+    found = students_named(course, names)
     return table.with_columns(pl.col("rater", "author").replace(found["name"], found["id"]))
 
 

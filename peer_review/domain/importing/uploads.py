@@ -1,7 +1,6 @@
 """Keeping a file for as long as someone looks at its preview."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -19,7 +18,7 @@ MAX_CELLS = 10_000_000
 
 
 @transaction.atomic
-def keep_upload(course: Course, kind: str, file: "UploadedFile[Any]", assignment: Assignment | None = None) -> Upload:
+def keep_upload(course: Course, kind: str, file: UploadedFile, assignment: Assignment | None = None) -> Upload:
     check_size(file.size or 0, options().MAX_UPLOAD_BYTES)
     upload = Upload.objects.create(
         course=course, assignment=assignment, kind=kind, name=file.name or "", content=file.read()

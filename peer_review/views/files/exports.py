@@ -1,6 +1,7 @@
 """Downloads of an assignment's results."""
 
 import io
+from typing import Any
 
 from django import forms
 from django.http import FileResponse, HttpResponseBase
@@ -94,7 +95,7 @@ def fill_gradebook(request: CourseRequest, assignment: Assignment, upload: int) 
     platform = request.GET.get("platform", "")
     if platform not in PLATFORMS:
         return redirect("peer_review:export", request.access.course.slug, assignment.pk)
-    shown: dict[str, object] = {"platform": platform, "platform_name": PLATFORMS[platform]}
+    shown: dict[str, Any] = {"platform": platform, "platform_name": PLATFORMS[platform]}
     with showing_errors(request):
         export = open_sheet(bytes(file.content), ReadOptions(max_cells=MAX_CELLS))
         columns = grade_columns(platform, export)
@@ -109,4 +110,4 @@ def fill_gradebook(request: CourseRequest, assignment: Assignment, upload: int) 
                 return _download(assignment, f"{platform}.csv", as_csv(platform, book.table), CSV)
             rows = book.table.head(ROWS_SHOWN).rows()
             shown |= {"headings": book.table.columns, "rows": rows, "count": len(book.table), "notes": book.notes}
-    return page(request, "files/fill_gradebook", **shown)  # type: ignore[arg-type]
+    return page(request, "files/fill_gradebook", **shown)

@@ -64,7 +64,7 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
     file = find_upload(request, upload, Upload.Kind.RATINGS, Upload.Kind.STAFF)
     reading, roles = _read(request, file), _roles()
     shown: dict[str, Any] = {"upload": file, "reading": reading, "problems": reading.problems}
-    if reading.sheet is None:
+    if reading.sheet is None or reading.problems:
         return page(request, "files/preview", **shown)
     asks_title, staff = False, file.kind == Upload.Kind.STAFF
     try:
@@ -109,19 +109,24 @@ def _roles() -> dict[str, str]:
 
 def _read(request: CourseRequest, file: Upload) -> Reading:
     staff = file.kind == Upload.Kind.STAFF
-    criteria = file.assignment.criteria.values_list("key", "title") if file.assignment else []
+    criteria = list(file.assignment.criteria.values_list("key", "title")) if file.assignment else []
+
+    doubts: list[str] = []
 
     def guess(sheet: Sheet, options: ReadOptions) -> ReadOptions:
         # A rubric's keys and titles are two names for the same criteria, and only several criteria need columns.
         names = [name for pair in criteria for name in pair] if len(criteria) > 1 else []
         layout = find_layout(sheet, options, names, staff=staff)
+        doubts.extend(layout.doubts)
         answered = request.POST.get("grid_for") == field_name("grid", list(sheet.columns))
         return replace(options, columns=layout.columns, grid="grid" in request.POST if answered else layout.grid)
 
     reading = Reading(file, request.POST, _roles(), guess)
     if reading.sheet and is_ora_report(reading.sheet):
         reading.columns, reading.options = [], replace(reading.options, columns={}, grid=None)
-    elif reading.sheet and not staff:
+    elif doubts and request.method == "GET":  # Posting the columns, changed or not, settles them.
+        reading.problems = doubts
+    if reading.columns and reading.sheet and not staff:
         label = _("This is a grid: each score column is one submission, or one reviewer")
         grid = forms.BooleanField(label=label, initial=reading.options.grid, required=False)
         reading.settings.insert(0, reading.add("grid", grid))

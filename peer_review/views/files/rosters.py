@@ -1,6 +1,7 @@
 """Uploading a class list."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -54,7 +55,7 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
         "role": _("Role"),
     }
     reading = Reading(file, request.POST, roles, _guess)
-    shown = {"upload": file, "reading": reading, "problems": reading.problems}
+    shown: dict[str, Any] = {"upload": file, "reading": reading, "problems": reading.problems}
     if reading.sheet is None:
         return page(request, "files/preview", **shown)
     plan = field_name("plan", reading.options)

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from peer_review.views.files import exports, pulls, ratings, rosters
 
@@ -10,7 +10,7 @@ assignment_pages = [
     path("export/gradebook/<int:upload>/", exports.fill_gradebook, name="fill_gradebook"),
 ]
 
-course_pages = [
+course_pages: list[URLPattern | URLResolver] = [
     path("upload/", ratings.upload, name="upload"),
     path("upload/<int:upload>/", ratings.preview, name="preview_upload"),
     path("pull/", pulls.start, name="start_pull"),

@@ -83,7 +83,7 @@ def test_filling_in_the_platforms_own_export(platform, expected):
 def test_doubt_about_the_column_or_the_student_stops_the_export():
     with pytest.raises(InputError, match=r'"Quiz \(1\)", "Essay \(4821\)"'):
         gradebook("canvas", GRADES, "Report", 20, EXPORTS["canvas"])
-    with pytest.raises(InputError, match='exactly one row.*"007"'):
+    with pytest.raises(InputError, match=r'exactly one row.*"007"'):
         gradebook("canvas", GRADES.with_columns(username=pl.lit("bo")), "Essay", 20, EXPORTS["canvas"])
     with pytest.raises(InputError, match="does not look like a gradebook from Brightspace"):
         gradebook("brightspace", GRADES, "Essay", 20, EXPORTS["canvas"])

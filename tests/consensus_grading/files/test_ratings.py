@@ -49,6 +49,27 @@ def test_a_flood_of_problems_is_cut_short():
     assert found[200:] == ["More problems, not listed: 300."]
 
 
+def test_what_a_spreadsheet_has_made_of_scores_is_refused():
+    assert len(problems("submission,rater,score\na,x,5-Apr\nb,x,04. Mai")) == 2
+    assert "percentages" in problems("submission,rater,score\na,x,0.85\nb,x,0.5\nc,x,0.7", Scale(0, 100))[0]
+
+
+def test_a_column_that_tells_repeats_apart_must_be_explained():
+    text = "submission,rater,Week,score\n" + "".join(f"{work},x,{week},3\n" for work in "abc" for week in "12")
+    assert 'differ in "Week"' in problems(text)[0]
+    assert len(read(text, columns={"assignment": ["Week"]}).table) == 6
+    assert len(read(text, columns={"assignment": []}).table) == 3
+
+
+def test_a_title_that_many_authors_share_is_not_taken_for_a_submission():
+    assert "several authors" in problems("Project,Author,Rater,Score\nP1,a,b,1\nP1,b,c,2\nP1,c,a,3")[0]
+
+
+def test_microsoft_forms_ties_names_to_addresses():
+    text = "Completion time,Email,Name,Reviewee,Score\nt,a@x.edu,Ada O,Ada O,5\nt,b@x.edu,Bo L,Ada O,3"
+    assert cells(read(text), "rater", "author") == [("a@x.edu", "a@x.edu"), ("b@x.edu", "a@x.edu")]
+
+
 def test_thousands_are_never_guessed():
     text = "submission;rater;score\na;x;1,250"
     assert "thousands" in problems(text, Scale(0, 2000))[0]

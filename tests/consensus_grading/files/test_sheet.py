@@ -66,7 +66,7 @@ SAVED_AS = {
     "Windows Western": CLEAN.encode("cp1252"),
     "Unicode text": CLEAN.replace(",", "\t").replace("é\t", "é,").replace("\n", "\r\n").encode("utf-16"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
-    "semicolons": "sep=;\nSubmission ID;Reviewer;Score (0-10);Feedback\n007;NA;7,5;Não é, 5 €\n007;bea;0;\ns2;bea;10;ok",
+    "semicolons": "sep=;\nEssay ID;Reviewer;Score (0-10);Feedback\n007;NA;7,5;Não é, 5 €\n007;bea;0;\ns2;bea;10;ok",
     "title and gaps": "Essay 1\nAssignment:,One\n\n" + CLEAN.replace("\ns2", "\n  \n,,,\ns2") + ",,,\n\n",
     "typed by hand": 'Submission, Rater, Score, Comment\n007, NA, 7.5, "Não é, 5 €" \n007, bea, 0\ns2, bea, 10, ok,\n',
     "separate accents": CLEAN.replace("ã", "a\u0303").replace("5 €", "5\xa0€"),
@@ -125,7 +125,7 @@ def test_spreadsheet_cells_keep_their_meaning():
     rows = [ROWS[0], [12, 7700123, 0.1 + 0.2], [None, 2, 5]]
     merged = xlsx({"One": rows}, lambda sheet: sheet.merge_range(1, 0, 2, 0, 12))
     assert read(merged) == [("12", "7700123", 0.3, None), ("12", "2", 5, None)]
-    with pytest.raises(InputError, match="Row 2.*#DIV/0!"):
+    with pytest.raises(InputError, match=r"Row 2.*#DIV/0!"):
         read(xlsx({"One": ROWS}, lambda sheet: sheet.write_formula(1, 2, "=1/0", None, "#DIV/0!")))
 
 

@@ -68,6 +68,26 @@ def test_a_late_failure_undoes_the_assignments_before_it(cast, client):
     assert not cast.course.assignments.exists()
 
 
+def test_a_doubtful_reading_must_be_confirmed(cast, client):
+    text = "submission,rater,Week,score\n" + "".join(f"{work},x,{week},3\n" for work in "abc" for week in "12")
+    preview = send(client, cast.url("upload"), text)
+    assert "Many ratings repeat" in preview.text
+    assert 'name="import"' not in preview.text
+    confirm(client, answer(client, preview, **{field_name("column", "Week"): "assignment"}), **SCALE)
+    assert cast.course.assignments.count() == 2
+
+
+def test_a_later_roster_finds_students_whom_a_form_knew_by_name(cast, client):
+    form = "Reviewer,Reviewee,Score\nnew@example.org,Ann New,9\ns1,Ann New,5\n"
+    confirm(client, send(client, cast.url("upload"), form), **SCALE, title="Form")
+    confirm(client, send(client, cast.url("upload_roster"), 'id,name,email\n77,"New, Ann",new@example.org\n'))
+    assert Review.objects.get(kind=Review.Kind.SELF).submission.authors.get().external_id == "77"
+    assert (
+        "Nothing changed"
+        in confirm(client, send(client, cast.url("upload_to", cast.course.assignments.get()), form)).text
+    )
+
+
 def test_the_scale_is_never_guessed(cast, client):
     assert confirm(client, send(client, cast.url("upload"), TWO)).context["form"].errors.keys() == {"low", "high"}
 
