@@ -17,12 +17,12 @@ SELECTION = (0.07, 0.3)  # for each standard deviation by which the checked work
 GRADER = 0.02
 UNDO = 0.5  # the share of the model's corrections that staff would take back
 
-USUAL_EXTRA = 0.06**2  # Variance between staff and peers that more peers would not remove,
+USUAL_EXTRA = 0.08**2  # Variance between staff and peers that more peers would not remove,
 EXTRA_CHECKS = 3  # which counts as much as this many checks.
-TAILS = 10  # Degrees of freedom of the Student t that lets one check be an exception.
-MOVE_PER_CHECK = 0.025  # The class moves at most this share of the scale for each check in the course.
+EXCEPTIONS = 0.01  # The share of checks that say nothing about the class: plagiarism, a missing file, a slip.
+FIRST_MOVE = 0.01  # One check in a course moves it at most this share of the scale, two four times as far, and so on.
 LEAST_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
-ROUNDS = 12
+ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,15 @@ class Calibration:
 def calibrate(peers: PeerGrades, item: Codes, staff: Floats, grader: Codes) -> Calibration:
     """`item`, `staff` and `grader` are per check, and may be empty."""
     design, gap, variance = _Design(peers, item, grader), staff - peers.grade[item], peers.variance[item]
-    prior, extra, leeway = design.prior, USUAL_EXTRA, np.ones(len(item))
+    # A narrow start would take a large effect for noise, and a wide one would believe a few checks that line up.
+    prior, extra, usual = np.where(design.heavy, 1 + len(item) / 5, 1) * design.prior, USUAL_EXTRA, np.ones(len(item))
     for _ in range(ROUNDS):
-        effects, covariance = design.solve(gap, 1 / ((variance + extra) * leeway), prior)
+        effects, covariance = design.solve(gap, usual / (variance + extra), prior)
         left, doubt = design.residuals(gap, effects, covariance)
         square = left**2 + doubt
-        extra = max(0.0, ((square - variance).sum() + EXTRA_CHECKS * USUAL_EXTRA) / (len(item) + EXTRA_CHECKS))
-        leeway = (TAILS + square / (variance + extra)) / (TAILS + 1)
+        extra = max(0.0, (usual @ (square - variance) + EXTRA_CHECKS * USUAL_EXTRA) / (usual.sum() + EXTRA_CHECKS))
+        density = np.exp(-(left**2) / (variance + extra) / 2) / np.sqrt(2 * np.pi * (variance + extra))
+        usual = np.maximum(density / (density + EXCEPTIONS), 1e-6)
         prior = np.where(design.heavy, (design.prior + effects**2 + covariance.diagonal()) / 2, design.prior)
 
     shared = design.shared
@@ -85,10 +87,10 @@ def calibrate(peers: PeerGrades, item: Codes, staff: Floats, grader: Codes) -> C
         total,
         design.SUM @ covariance[shared[:, :, None], shared[:, None, :]] @ design.SUM.T,
         extra,
-        MOVE_PER_CHECK * len(item),
+        FIRST_MOVE * len(item) ** 2,
         float(-gap[top].mean()) if top.any() else 0.0,
         left,
-        (variance + extra) * np.maximum(leeway, 1) - variance + USUAL_EXTRA / 4,
+        (variance + extra) / usual - variance + USUAL_EXTRA / 4,
     )
 
 

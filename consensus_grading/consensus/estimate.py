@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from consensus_grading.consensus.arrays import Floats
+from consensus_grading.consensus.ratings import Ratings
 
 Z_90 = 1.6448536269514722  # A 90% interval reaches this many standard deviations each way.
 
@@ -22,7 +23,11 @@ class Estimate:
     competence: Floats
     # Per assignment
     noise: Floats
-    # Per review: what is added to a score that lies implausibly far below the others.
-    relief: Floats | float = 0.0
-    # How far grades go from the plain mean to what the lines above imply.
-    trust: float = 1.0
+    # Per review, as it is explained to people: the corrected score, and its share of the say. By default, the line's.
+    explained: tuple[Floats, Floats] | None = None
+
+    def corrected_and_weight(self, ratings: Ratings) -> tuple[Floats, Floats]:
+        if self.explained is not None:
+            return self.explained
+        corrected = (ratings.share - self.offset) / self.slope
+        return corrected.clip(0, 1), ratings.share_of_item(self.slope**2 / self.scatter)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from consensus_grading.consensus.arrays import Floats, extremes, sums
+from consensus_grading.consensus.arrays import Floats, extremes, means, sums
 from consensus_grading.consensus.calibration import PeerGrades, calibrate
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.estimate import Z_90, Estimate
@@ -61,7 +61,7 @@ def _grades(
     """Only the default method, whose `model` is given, pulls grades towards the class or lets spot checks move it."""
     least, greatest = _guards(ratings)
     from_peers = estimate.quality.clip(least, greatest)
-    corrected = from_peers if model is None else _corrected_mean(ratings, estimate).clip(least, greatest)
+    corrected = from_peers if model is None else _before_class_pull(ratings, estimate, from_peers).clip(least, greatest)
     peers = PeerGrades(from_peers, estimate.variance, ratings.item_share, ratings.item_assignment)
     item, staff, grader = matched_checks(checks, ratings)
     calibration = calibrate(peers, item, staff, grader)
@@ -70,7 +70,7 @@ def _grades(
         estimate = model.estimate(Anchors(item, from_peers[item] + calibration.own_gap, calibration.own_variance))
         peers = replace(peers, grade=estimate.quality.clip(least, greatest), variance=estimate.variance)
         final, variance = calibration.apply(peers)
-    priority = check_priority(peers, own_error(ratings, estimate, peers), calibration, item)
+    priority = check_priority(peers, own_error(ratings, estimate), calibration, item)
     # A guard moves the grade for fairness, and tells nothing about the work: the interval stays where the evidence is.
     centre = final + estimate.quality.clip(0, 1) - peers.grade
     return _table(ratings, corrected, from_peers, final, centre, variance, priority), estimate
@@ -85,12 +85,12 @@ def _guards(ratings: Ratings) -> tuple[Floats, Floats]:
     return least, np.where(greatest > 0, np.minimum(greatest + np.minimum(used, MOST_LIFT)[where], 1), 0)
 
 
-def _corrected_mean(ratings: Ratings, estimate: Estimate) -> Floats:
-    """The weighted mean of each item's corrected scores."""
-    items, steep = len(ratings.submissions), estimate.slope / estimate.scatter
-    pull = sums(ratings.item, steep * (ratings.share + estimate.relief - estimate.offset), items)
-    mean = pull / sums(ratings.item, steep * estimate.slope, items)
-    return ratings.item_share + estimate.trust * (mean - ratings.item_share)
+def _before_class_pull(ratings: Ratings, estimate: Estimate, grade: Floats) -> Floats:
+    """The weighted mean of the corrected scores, as far as the rest of the way to the grade is towards the class."""
+    corrected, say = estimate.corrected_and_weight(ratings)
+    mean = sums(ratings.item, say * corrected, len(grade))
+    centre = means(ratings.item_assignment, grade, len(ratings.assignments))[ratings.item_assignment]
+    return np.where((mean - grade) * (grade - centre) > 0, mean, grade)
 
 
 def _table(

@@ -41,16 +41,21 @@ class Model:
         position = np.empty_like(self._rounds.order)
         position[self._rounds.order] = np.arange(len(position))
         lines = self._flat.mixed_into(Lines(*(row[position] for row in record.lines)))
-        counted = lines.counted(ratings.share)
+        weight, pull = lines.weight_and_pull(lines.counted(ratings.share))
+        quality, variance = self._qualities(beliefs, weight, pull)
+        level = means(ratings.rater, beliefs.centre[ratings.assignment], len(ratings.raters)).clip(0, 1)
+        bias, bias_variance, competence = self._raters(beliefs, record.totals, level)
         return Estimate(
-            *self._qualities(beliefs, *lines.weight_and_pull(counted)),
+            quality,
+            variance,
             lines.offset,
             lines.slope,
             lines.noise + lines.doubt,
-            *self._raters(beliefs, record.totals),
+            bias,
+            bias_variance,
+            competence,
             np.sqrt(beliefs.noise),
-            counted - ratings.share,
-            self._trust,
+            (self._corrected(bias, level, quality, beliefs.taper), self._say(weight)),
         )
 
     def plain_estimate(self, method: str) -> Estimate:
@@ -61,7 +66,8 @@ class Model:
         variance = (
             pooled_noise(squares, sums(where, ratings.item_reviews - 1.0, assignments))[where] / ratings.item_reviews
         )
-        return replace(self.estimate(), quality=mean if method == "mean" else median, variance=variance, trust=0.0)
+        quality, say = mean if method == "mean" else median, 1 / ratings.item_reviews[ratings.item]
+        return replace(self.estimate(), quality=quality, variance=variance, explained=(ratings.share, say))
 
     def _qualities(self, beliefs: Beliefs, weight: Floats, pull: Floats) -> tuple[Floats, Floats]:
         ratings, where = self._ratings, self._ratings.item_assignment
@@ -77,15 +83,27 @@ class Model:
         shared_lean = (beliefs.width / 2) ** 2 / len(ratings.raters)  # All the raters may lean one way by chance.
         return plain + self._trust * (quality - plain), 1 / precision + shared_lean
 
-    def _raters(self, beliefs: Beliefs, totals: Floats) -> tuple[Floats, Floats, Floats]:
-        """Each rater's effect on the score of typical work, its variance, and their competence."""
-        ratings, looks = self._ratings, 1 - self._flat.rater.sum(0)
+    def _raters(self, beliefs: Beliefs, totals: Floats, level: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each rater's effect on the score of work at `level`, its variance, and their competence."""
+        looks = 1 - self._flat.rater.sum(0)
         habits = infer_habits(totals, beliefs.width, beliefs.taper, beliefs.unknown_share)
-        level = means(ratings.rater, beliefs.centre[ratings.assignment], len(looks)).clip(0, 1)
         offset, slope = habits.line()
         effects = np.array([-level, 1 - level, offset + (slope - 1) * level])
         chances = np.vstack([self._flat.rater, looks])
         bias = (chances * effects).sum(0)
         variance = (chances * (effects - bias) ** 2).sum(0) + looks * habits.doubt(level, 0)
+        # Raters who look lenient, or harsh, on average are a sign that the class's level is in doubt.
+        variance += (habits.bias.mean() ** 2 + beliefs.width**2 / len(looks)) / 4
         competence = looks / habits.noise
         return bias, np.maximum(variance, 0), competence / np.median(competence)
+
+    def _corrected(self, bias: Floats, level: Floats, quality: Floats, taper: float) -> Floats:
+        """Each score less its rater's reported bias, which matters less the nearer the work is to the end they favour."""
+        ratings, lean = self._ratings, np.sign(bias) * taper
+        at_middle = self._trust * bias / np.maximum(1 + lean * (1 - 2 * level), 0.25)
+        effect = at_middle[ratings.rater] * (1 + lean[ratings.rater] * (1 - 2 * quality.clip(0, 1))[ratings.item])
+        return (ratings.share - effect).clip(0, 1)
+
+    def _say(self, weight: Floats) -> Floats:
+        ratings = self._ratings
+        return self._trust * ratings.share_of_item(weight) + ((1 - self._trust) / ratings.item_reviews)[ratings.item]

@@ -21,8 +21,13 @@ class Practice:
     def reviews(self) -> int:
         return int(self.totals[0].sum())
 
-    def evidence(self, raters: slice, noise: float) -> Floats:
-        return np.vstack([self.totals[0, raters], self.totals[1:, raters] / noise])
+    def evidence(self, raters: slice, noise: float, flattening: float) -> Floats:
+        """The gaps are from the average rater, who draws scores to the middle by the share `flattening`."""
+        totals = self.totals[:, raters].copy()
+        totals[6] += flattening * (2 * totals[5] + flattening * totals[3])
+        totals[4:6] += flattening * totals[2:4]
+        totals[1:] /= noise
+        return totals
 
 
 def read_practice(table: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Practice | None:

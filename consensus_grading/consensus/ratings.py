@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from consensus_grading.consensus.arrays import Codes, Floats, counts, means
+from consensus_grading.consensus.arrays import Codes, Floats, counts, means, sums
 from consensus_grading.consensus.cells import (
     MOST_PROBLEMS,
     WORK,
@@ -110,6 +110,10 @@ class Ratings:
     def item_median(self) -> Floats:
         ordered = pl.DataFrame({"item": self.item, "score": self.score}).set_sorted("item")
         return ordered.group_by("item", maintain_order=True).median()["score"].to_numpy()
+
+    def share_of_item(self, weight: Floats) -> Floats:
+        """Scales one weight per review so that each item's add up to 1."""
+        return weight / sums(self.item, weight, len(self.submissions))[self.item]
 
     def item_points(self, share: Floats) -> Floats:
         """From a scale of 0 to 1 back to each item's own, whose ends come out exactly."""

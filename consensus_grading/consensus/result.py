@@ -49,8 +49,8 @@ class Consensus:
     def reviews(self) -> pl.DataFrame:
         ratings, estimate, item = self.ratings, self.estimate, self.ratings.item
         items, low, span = len(ratings.submissions), ratings.item_low[item], ratings.item_span[item]
-        corrected = (ratings.share + estimate.relief - estimate.offset) / estimate.slope
-        trust = estimate.trust
+        shown, say = estimate.corrected_and_weight(ratings)
+        corrected = (ratings.share - estimate.offset) / estimate.slope
         weight = estimate.slope**2 / estimate.scatter
         total = sums(item, weight, items)[item]
         others = np.where(ratings.item_reviews[item] > 1, total - weight, np.nan)
@@ -59,8 +59,8 @@ class Consensus:
         return ratings.submissions[item].with_columns(
             rater=ratings.raters.gather(ratings.rater),
             score=ratings.score,
-            corrected=ratings.score + trust * span * (corrected.clip(0, 1) - ratings.share),
-            weight=trust * weight / total + (1 - trust) / ratings.item_reviews[item],
+            corrected=ratings.score + span * (shown - ratings.share),
+            weight=say,
             expected=pl.Series(low + span * expected, nan_to_null=True),
             surprise=pl.Series(
                 (ratings.share - expected) / np.sqrt(estimate.scatter + estimate.slope**2 / others), nan_to_null=True

@@ -134,7 +134,7 @@ class Rounds:
             totals = np.add.reduceat(terms, self.starts[raters] - part.start, axis=1)
             tally.add_evidence(terms, totals, unknown, sizes, self.heed[raters])
             if self.practice is not None:
-                totals += self.practice.evidence(raters, old.noise.mean())
+                totals += self.practice.evidence(raters, old.noise.mean(), old.taper * old.width * np.sqrt(2 / np.pi))
 
             # and the rater as their other reviews show them.
             habits = infer_habits(np.repeat(totals, sizes, axis=1) - terms, old.width, old.taper, old.unknown_share)

@@ -1,0 +1,103 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from consensus_grading import grade
+from consensus_grading.simulation import simulate_class
+from tests.consensus_grading.consensus.courses import coverage, error
+
+FAIR, GENEROUS = simulate_class(150, 4, seed=1), simulate_class(150, 4, generosity=0.12, seed=1)
+
+
+def graded(course, staff=None, ratings=None):
+    return grade(course.ratings if ratings is None else ratings, course.scale, staff=staff)
+
+
+def test_a_check_is_final_and_checks_correct_the_level_of_the_rest():
+    before, after = graded(GENEROUS), graded(GENEROUS, GENEROUS.truth.head(30))
+    assert after.grades["grade"][:30].to_numpy() == pytest.approx(GENEROUS.truth["score"][:30].to_numpy())
+    assert error(after.grades, GENEROUS.truth) < 0.7 * error(before.grades, GENEROUS.truth)
+    assert 0.85 <= coverage(after.grades, GENEROUS.truth) <= 0.96
+    moved = (after.grades["grade"] - before.grades["grade"])[30:].mean()
+    assert after.assignments.select("checks", "class_shift").row(0) == (30, pytest.approx(moved))
+
+
+def test_checks_correct_the_spread():
+    timid = FAIR.ratings.with_columns(score=13.6 + (pl.col("score") - 13.6) / 2)
+    before, after = (graded(FAIR, staff, timid).grades["grade"][30:].std() for staff in (None, FAIR.truth.head(30)))
+    assert after > 1.6 * before
+
+
+def test_checks_expose_the_raters_involved():
+    # Everyone who rates the first six submissions marks all their work down, so peers alone cannot tell.
+    clique = FAIR.ratings.filter(pl.col("submission") < 6)["rater"].implode()
+    harsh = pl.col("rater").is_in(clique)
+    ratings = FAIR.ratings.with_columns(score=(pl.col("score") - 3 * harsh).clip(0))
+    before, after = (
+        graded(FAIR, staff, ratings).raters.filter(harsh)["bias"].mean() for staff in (None, FAIR.truth.head(30))
+    )
+    assert after < before - 0.05
+
+
+@pytest.mark.parametrize("score", [0, 5, 10, 20])
+@pytest.mark.parametrize("sound_checks", [0, 8])
+def test_one_check_does_not_swing_the_class(score, sound_checks):
+    sound = FAIR.truth.head(sound_checks)
+    odd = FAIR.truth[20].with_columns(score=float(score))
+    change = graded(FAIR, pl.concat([sound, odd])).grades["grade"] - graded(FAIR, sound).grades["grade"]
+    assert abs(change[21:].mean()) < 0.02 * 20
+    assert change[21:].abs().max() < 0.05 * 20
+
+
+@pytest.mark.parametrize("chosen_by", ["staff", "peers"])
+def test_checks_of_weak_work_only_do_not_harm_the_rest(chosen_by):
+    before = graded(FAIR).grades
+    weakest = FAIR.truth.sort("score" if chosen_by == "staff" else before["mean"]).head(15)
+    after = graded(FAIR, weakest).grades
+    assert error(after, FAIR.truth) < 1.08 * error(before.join(weakest, on="submission", how="anti"), FAIR.truth)
+
+
+def test_one_harsh_assistant_does_not_drag_the_class_down():
+    fair = FAIR.truth.head(20).with_columns(rater=pl.col("submission") % 2)
+    harsh = fair.with_columns(score=(pl.col("score") - 4 * pl.col("rater")).clip(0))
+    change = graded(FAIR, harsh).grades["grade"] - graded(FAIR, fair).grades["grade"]
+    assert abs(change[20:].mean()) < 0.4
+
+
+def test_staff_who_agree_with_each_other_still_move_the_class():
+    staff = GENEROUS.truth.head(18)
+    alone, together = (
+        graded(GENEROUS, rows).assignments["class_shift"][0]
+        for rows in (staff, staff.with_columns(rater=pl.col("submission") % 3))
+    )
+    assert together / alone > 0.75
+
+
+def test_unanimous_marks_fall_only_when_staff_have_lowered_such_marks():
+    work = pl.col("submission")
+    ratings = GENEROUS.ratings.with_columns(
+        score=pl.when(work >= 140).then(20).when(work == 139).then(0).otherwise("score")
+    )
+    ordinary = GENEROUS.truth.head(30).filter(graded(GENEROUS).grades["mean"][:30] < 20)
+    assert graded(GENEROUS, ordinary, ratings).grades["grade"][139:].to_list() == [0] + [20] * 10
+    with_top = pl.concat([ordinary, GENEROUS.truth[140].with_columns(score=17.0)])
+    assert graded(GENEROUS, with_top, ratings).grades["grade"][141:].is_between(17, 19.9).all()
+    kind = ordinary.with_columns(score=(pl.col("score") + 6).clip(0, 20))
+    assert graded(GENEROUS, kind, ratings).grades["grade"][139] == 0
+
+
+def test_the_suggested_checks_beat_random_ones():
+    suggested, random = [], []
+    for seed in range(8):
+        course = simulate_class(100, 4, seed=seed)
+        chosen = course.truth.join(graded(course).next_checks(10), on="submission", how="semi")
+        for errors, staff in ((suggested, chosen), (random, course.truth.head(10))):
+            errors.append(error(graded(course, staff).grades, course.truth))
+    assert np.mean(suggested) < 0.98 * np.mean(random)
+
+
+def test_checked_work_is_not_suggested_again():
+    first = graded(FAIR).next_checks(5)
+    staff = FAIR.truth.join(first, on="submission", how="semi")
+    assert graded(FAIR, staff).next_checks(999)["rank"].max() == 145
+    assert graded(FAIR, staff).next_checks(999).join(first, on="submission").is_empty()
