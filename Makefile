@@ -14,6 +14,12 @@ install: .venv/installed
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
+# Open edX's LTI code is AGPL, so it stays in an environment of its own, for tests only.
+.venv-lti/installed: tests/peer_review/lti/open_edx/requirements.txt
+	test -x .venv-lti/bin/pip || $(PYTHON) -m venv .venv-lti
+	.venv-lti/bin/pip install --quiet -r $<
+	touch $@
+
 demo: install
 	$(BIN)/peer-review demo --port $(PORT)
 
