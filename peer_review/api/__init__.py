@@ -1,0 +1,1 @@
+"""The REST API. Each resource module holds its typed requests and answers, and the functions between them."""

@@ -1,0 +1,42 @@
+"""Turning what happens to an assignment into webhook events."""
+
+from typing import Any
+
+from django.db.models import Max, Min, QuerySet
+from django.dispatch import receiver
+
+from peer_review import signals
+from peer_review.domain.webhooks.delivery import announce, subscribers
+from peer_review.domain.webhooks.payloads import versions_in
+from peer_review.models import Assignment, GradeVersion, GradingRun
+from peer_review.models.flags import Flag
+from peer_review.models.integrations import Event
+
+
+@receiver(signals.assignment_closed)
+def announce_close(assignment: Assignment, **_event: Any) -> None:
+    announce(assignment, Event.CLOSED)
+
+
+@receiver(signals.run_finished)
+def announce_run(assignment: Assignment, run: GradingRun, **_event: Any) -> None:
+    announce(assignment, Event.GRADED, run=run)
+
+
+@receiver(signals.run_failed)
+def announce_failure(assignment: Assignment, run: GradingRun, **_event: Any) -> None:
+    announce(assignment, Event.FAILED, run=run)
+
+
+@receiver(signals.grades_changed)
+def announce_grades(assignment: Assignment, versions: QuerySet[GradeVersion], **_event: Any) -> None:
+    """One event for the first releases and one for the changes, however many grades moved."""
+    for event in (Event.RELEASED, Event.CHANGED):
+        if subscribers(assignment, event) and (version := versions_in(event, versions).first()):
+            announce(assignment, event, entry_id=version.entry_id)
+
+
+@receiver(signals.comments_flagged)
+def announce_flags(assignment: Assignment, flags: QuerySet[Flag], **_event: Any) -> None:
+    if subscribers(assignment, Event.FLAGGED):
+        announce(assignment, Event.FLAGGED, **flags.aggregate(first_flag=Min("pk"), last_flag=Max("pk")))

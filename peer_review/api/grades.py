@@ -1,0 +1,170 @@
+"""Grades."""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from peer_review.api.endpoint import Call
+from peer_review.api.paging import Page, PageQuery, page_of
+from peer_review.api.people import key_of
+from peer_review.api.ratings import SubmissionQuery, authors_of, chosen_work, criterion_keys
+from peer_review.api.shapes import Count, Id, Input, Key, Moment, Name, Reason, Score, check_moment
+from peer_review.domain import overrides, release
+from peer_review.models import Assignment, Grade, RaterResult
+
+
+class GradeQuery(SubmissionQuery):
+    changed_since: Annotated[Moment, Meta(description="Give the latest `changed_at` you have seen.")] | UnsetType = (
+        UNSET
+    )
+    status: Grade.Status | UnsetType = UNSET
+
+    def __post_init__(self) -> None:
+        check_moment(self.changed_since)
+
+
+class GradeInfo(Struct):
+    submission: str
+    authors: list[str]
+    attempt: int
+    status: Annotated[Grade.Status, Meta(description="`held` has too few reviews. `changed` differs from released.")]
+    grade: Annotated[float | None, Meta(description="The newest result, or its override. For staff.")]
+    released_grade: Annotated[float | None, Meta(description="What the authors see, or null.")]
+    version: Annotated[int, Meta(description="0 until released. It rises whenever `released_grade` is set.")]
+    low: Annotated[float | None, Meta(description="With `high`, the computed grade's 90% interval.")]
+    high: float | None
+    mean: float | None
+    median: float | None
+    ratings: int
+    criteria: Annotated[dict[str, float | None], Meta(description="The computed grade's parts, by criterion key.")]
+    staff_graded: bool
+    overridden: bool
+    released_at: datetime | None
+    changed_at: datetime
+
+
+class NewOverride(Input):
+    submission: Id
+    grade: Annotated[Score | None, Meta(description="Null returns to the computed grade.")]
+    reason: Annotated[Reason, Meta(description="The authors read this.")]
+    confirm_lowering: bool = False
+
+
+class Release(Input):
+    reason: Reason = ""
+    confirm_lowering: Annotated[bool, Meta(description="Let released grades fall.")] = False
+    keep_higher: Annotated[bool, Meta(description="Leave the released grades that would fall.")] = False
+    revision: Annotated[Key | None, Meta(description="The preview's, to release only what it showed.")] = None
+
+
+class ReleasePreview(Struct):
+    can_release: bool
+    first: Annotated[int, Meta(description="How many grades would be shown for the first time.")]
+    rising: int
+    falling: int
+    held: int
+    revision: int
+
+
+class RaterQuery(PageQuery):
+    rater: Name | UnsetType = UNSET
+
+
+class RaterReport(Struct):
+    rater: str
+    ratings: int
+    bias: Annotated[float, Meta(description="Points above the class's raters. `bias_low` to `bias_high` is 90%.")]
+    bias_low: float
+    bias_high: float
+    competence: float
+    label: Annotated[str | None, Meta(description="Such as `lenient` or `harsh`. Null without clear evidence.")]
+    details: dict[str, Any]
+
+
+def _in_full(rows: QuerySet[Grade]) -> QuerySet[Grade]:
+    rows = rows.select_related("submission", "result").defer("submission__text", "result__reviews")
+    return rows.prefetch_related("submission__authors")
+
+
+def _show(keys: dict[int | None, str], grade: Grade) -> GradeInfo:
+    result = grade.result
+    return GradeInfo(
+        submission=grade.submission.external_id,
+        authors=authors_of(grade.submission),
+        attempt=grade.submission.attempt,
+        status=grade.status,
+        grade=grade.value,
+        released_grade=grade.released_value,
+        version=grade.version,
+        low=result.low if result else None,
+        high=result.high if result else None,
+        mean=grade.mean,
+        median=grade.median,
+        ratings=grade.ratings,
+        criteria={keys[key]: value for key, value, _mean in result.criteria} if result else {},
+        staff_graded=bool(result and result.checked),
+        overridden=grade.override_id is not None,
+        released_at=grade.released_at,
+        changed_at=grade.changed_at,
+    )
+
+
+def list_grades(call: Call, assignment: Assignment, query: GradeQuery) -> Page[GradeInfo]:
+    """List grades, in the order of their last change.
+
+    A grade that changes while you page comes again at the end.
+    """
+    keys = chosen_work(assignment, query)
+    rows = Grade.objects.filter(assignment=assignment) if keys is None else Grade.objects.filter(submission__in=keys)
+    if query.status:
+        rows = rows.with_status(query.status)
+    # A cursor lies past this moment already, and a second bound can lead the database to seek by the wrong one.
+    if query.changed_since and query.cursor is UNSET:
+        rows = rows.filter(changed_at__gt=query.changed_since)
+    return page_of(call, _in_full(rows), query, partial(_show, criterion_keys(assignment)), ("changed_at", "pk"))
+
+
+def override(call: Call, assignment: Assignment, body: NewOverride) -> GradeInfo:
+    """Set one grade by hand, or remove its override.
+
+    It changes no other grade, and outlives later runs. If the grade is released, its authors see the change at once.
+    """
+    submission = get_object_or_404(assignment.submissions, external_id=str(body.submission))
+    if body.grade is None:
+        overrides.remove_override(submission, body.reason, by=call.by, confirm_lowering=body.confirm_lowering)
+    else:
+        value = float(body.grade)
+        overrides.override_grade(submission, value, body.reason, by=call.by, confirm_lowering=body.confirm_lowering)
+    return _show(criterion_keys(assignment), get_object_or_404(_in_full(Grade.objects.all()), submission=submission))
+
+
+def preview_release(call: Call, assignment: Assignment) -> ReleasePreview:
+    """See what a release would do."""
+    seen = release.preview_release(assignment)
+    possible = release.can_release(assignment)
+    return ReleasePreview(possible, seen.first, seen.rising, seen.falling, seen.held, seen.revision)
+
+
+def release_grades(call: Call, assignment: Assignment, body: Release) -> Count:
+    """Release every grade that is ready or has changed.
+
+    Held grades stay held. A released grade falls only with `confirm_lowering`.
+    """
+    return Count(release.release_grades(assignment, by=call.by, **body.given()))
+
+
+def list_raters(call: Call, assignment: Assignment, query: RaterQuery) -> Page[RaterReport]:
+    """List what the newest run learned of each rater."""
+    rows = assignment.rater_results.select_related("rater")
+    if query.rater:
+        rows = rows.filter(rater=key_of(assignment.course, query.rater))
+
+    def show(row: RaterResult) -> RaterReport:
+        figures = row.bias, row.bias_low, row.bias_high, row.competence
+        return RaterReport(row.rater.external_id, row.ratings, *figures, row.label or None, row.details)
+
+    return page_of(call, rows, query, show, ("rater_id",))

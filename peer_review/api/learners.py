@@ -1,0 +1,76 @@
+"""Learners."""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from peer_review.api.endpoint import Call
+from peer_review.api.people import person_named
+from peer_review.domain.explanation import AnonymousReview, explain_to_student
+from peer_review.domain.final_grades import final_grades
+from peer_review.models import Assignment
+
+
+class Step(Struct):
+    kind: str
+    title: str
+    note: str
+    points: Annotated[float, Meta(description="The first step's is where the grade starts. The others add to it.")]
+
+
+class PeerComment(Struct):
+    criterion: str | None
+    text: str
+
+
+class PeerReview(Struct):
+    score: float
+    scores: Annotated[dict[str, float | None], Meta(description="By criterion key.")]
+    comments: list[PeerComment]
+
+
+class LearnerView(Struct):
+    learner: str
+    released: Annotated[bool, Meta(description="Until this is true, the rest is null or empty.")]
+    grade: Annotated[float | None, Meta(description="What a gradebook records for this learner.")] = None
+    version: int = 0
+    submission: str | None = None
+    attempt: int | None = None
+    released_at: datetime | None = None
+    steps: list[Step] = []
+    reviews: Annotated[list[PeerReview], Meta(description="Without names, and in order of score.")] = []
+    criteria: dict[str, float] = {}
+    own_scores: Annotated[dict[str, float], Meta(description="How the learner scored their own work.")] = {}
+
+
+def _show(review: AnonymousReview) -> PeerReview:
+    return PeerReview(
+        float(review.score),
+        {line.key: score for line, score in review.scores},
+        [PeerComment(each.criterion.key if each.criterion else None, each.text) for each in review.comments],
+    )
+
+
+def read_learner(call: Call, assignment: Assignment, learner: str) -> LearnerView:
+    """Read one learner's grade as they may see it.
+
+    It holds only what is released, names no rater, and leaves out hidden comments. You can show all of it to them.
+    """
+    student = person_named(assignment.course, learner)
+    seen = explain_to_student(assignment, student)
+    if seen is None:
+        return LearnerView(learner, released=False)
+    return LearnerView(
+        learner,
+        released=True,
+        grade=final_grades(assignment, [student.pk])["value"][0],
+        version=seen.grade.version,
+        submission=seen.grade.submission.external_id,
+        attempt=seen.grade.submission.attempt,
+        released_at=seen.grade.released_at,
+        steps=[Step(step.kind, step.title, step.note, float(step.points)) for step in seen.steps],
+        reviews=[_show(review) for review in seen.reviews],
+        criteria={line.key: score for line, score in seen.criteria},
+        own_scores={line.key: score for line, score in seen.own_scores},
+    )
