@@ -110,7 +110,6 @@ class Attachment(models.Model):
     # As the author named it. Never shown to a reviewer.
     name = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
-    digest = models.CharField(max_length=64)
 
     class Meta:
         ordering = ["id"]

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from peer_review import signals
+from peer_review.models import Assignment, Rater
+from peer_review.models.reviewing import Attachment, Plan
+
+
+@receiver(signals.person_changed)
+def hand_on_reviews(person: Rater, **_: Any) -> None:
+    from peer_review.domain.reviewing.allocation import reallocate_for
+
+    reallocate_for(person)
+
+
+@receiver(signals.authors_changed)
+def allocate_for_new_authors(assignment: Assignment, **_: Any) -> None:
+    from peer_review.domain.reviewing.allocation import request_allocation
+
+    if Plan.objects.filter(assignment=assignment).exists():
+        request_allocation(assignment)
+
+
+@receiver(post_delete, sender=Attachment)
+def delete_stored_file(instance: Attachment, **_: Any) -> None:
+    """Only once the row is gone for good: a rollback could not bring the file back."""
+    transaction.on_commit(lambda: instance.file.delete(save=False), robust=True)

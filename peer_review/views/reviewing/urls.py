@@ -1,3 +1,41 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from peer_review.views.reviewing import arrangements, downloads, progress, reviews, samples, setup, student
+
+staff_pages = [
+    path("set-up/", setup.edit, name="edit_setup"),
+    path("preview/", setup.preview, name="preview"),
+    path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),
+    path("samples/", samples.edit, name="samples"),
+    path("samples/<int:submission>/", samples.edit, name="edit_sample"),
+    path("teams/", arrangements.teams, name="teams"),
+    path("students/", progress.table, name="review_progress"),
+    path("students/<int:person>/", progress.student, name="student_progress"),
+    path("submissions/<int:submission>/give-back/", progress.give_back, name="give_back"),
+    path("submissions/<int:submission>/readable/", progress.dismiss_reports, name="dismiss_unreadable"),
+    *(
+        path(f"reviews/<int:review>/{action}/", progress.change_review, {"action": action}, name=f"{action}_review")
+        for action in ("reopen", "void", "exclude", "restore")
+    ),
+    path("files/<int:attachment>/", downloads.for_staff, name="work_file"),
+]
+
+student_pages = [
+    path("", student.overview, name="my_assignment"),
+    path("work/", student.work, name="my_work"),
+    path("work/finish/", student.end_extension, name="end_extension"),
+    path("allocation/", student.allocation_status, name="my_allocation"),
+    path("reviewing/", reviews.start, name="start_review"),
+    path("reviewing/<int:review>/", reviews.write, name="my_review"),
+    path("reviewing/<int:review>/unreadable/", reviews.report, name="report_unreadable"),
+    path("files/<int:attachment>/", downloads.for_student, name="my_file"),
+]
+
+course_pages = [
+    path("peer-reviews/new/", setup.create, name="create_peer_review"),
+    path("kept-apart/", arrangements.kept_apart, name="kept_apart"),
+    path("assignments/<int:assignment>/", include(staff_pages)),
+    path("my/<int:assignment>/", include(student_pages)),
+]
+
+urlpatterns = [path("courses/<slug:course>/", include(course_pages))]

@@ -1,0 +1,144 @@
+"""What staff arrange for particular students: extensions, teams and must-not pairs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+import polars as pl
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import InputError
+from peer_review.domain import audit
+from peer_review.domain.authors import add_authors
+from peer_review.domain.locks import lock_assignment
+from peer_review.domain.people import find_people
+from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
+from peer_review.domain.reviewing.progress import UNFINISHED
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
+from peer_review.models.bulk import read_frame, write_frame
+from peer_review.models.reviewing import Extension, KeptApart, Plan, TeamMember
+
+LARGEST_TEAM = 50
+
+
+def team_of(assignment: Assignment, student: Rater) -> QuerySet[Rater]:
+    """The student and any teammates who are still in the course."""
+    team = assignment.team_members.filter(student=student).values("team")
+    members = assignment.team_members.filter(team__in=team, student__active=True).values_list("student", flat=True)
+    return Rater.objects.filter(pk__in={student.pk, *members}).order_by("name", "pk")
+
+
+@transaction.atomic
+def extend(
+    plan: Plan, student: Rater, *, by: Actor, submit_by: datetime | None = None, review_by: datetime | None = None
+) -> None:
+    """Set one student's deadlines; None is the class's. A team shares its time to hand in."""
+    assignment = plan.assignment
+    lock_assignment(assignment)
+    if plan.phase == "closed":
+        raise Refused(_("Grading has closed. Reopen it first."))
+    if (submit_by and submit_by < plan.submit_by) or (review_by and review_by < plan.review_by):
+        raise InputError(_("An extension cannot end before the class's deadline."))
+    if submit_by and submit_by >= (review_by or plan.review_by):
+        raise InputError(_("That leaves no time to review. Extend the reviews too."))
+    if review_by and plan.within_grading(review_by) != review_by:
+        raise InputError(_("Grading closes before then. Move the close of grading first."))
+    for member in team_of(assignment, student):
+        own = Extension.objects.get_or_create(assignment=assignment, student=member)[0]
+        own.submit_by = submit_by
+        # A teammate needs more time to review only if the new deadline would leave them none.
+        if member == student or (submit_by and submit_by >= (own.review_by or plan.review_by)):
+            own.review_by = review_by
+        own.save()
+    assignment.extensions.filter(submit_by=None, review_by=None).delete()
+    audit.record("extend", assignment, by, person=student.pk)
+    request_allocation(assignment)
+
+
+def find_students(course: Course, names: Sequence[str]) -> dict[str, int]:
+    """Map ids, email addresses or names that only one student has to keys, or say which are unknown."""
+    students = read_frame(course.raters.filter(role=Role.STUDENT), name=("name", pl.String), key=("pk", pl.Int64))
+    named = dict(students.with_columns(pl.col("name").str.to_lowercase()).unique("name", keep="none").iter_rows())
+    keys, by_id = set(students["key"]), find_people(course, names)
+    found = {name: key for name in names if (key := by_id.get(name, named.get(name.lower()))) in keys}
+    if unknown := [name for name in dict.fromkeys(names) if name not in found]:
+        message = _("“%(name)s” is not the id, email address or name of exactly one student.")
+        raise InputError([message % {"name": name[:80]} for name in unknown[:20]])
+    return found
+
+
+@transaction.atomic
+def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
+    """Each team takes its members out of any earlier one. Someone who joins a team's work becomes its author."""
+    assignment = plan.assignment
+    lock_assignment(assignment)
+    keys = find_students(assignment.course, [name for team in teams for name in team])
+    authorships = Authorship.objects.filter(submission__assignment=assignment)
+    wrote = dict(authorships.values_list("rater_id", "submission_id"))
+    authors_of = Counter(wrote.values())
+    first = (assignment.team_members.aggregate(last=Max("team"))["last"] or 0) + 1
+    places: dict[int, int] = {}
+    joiners = []
+    for number, team in enumerate(teams, first):
+        members, names = {keys[name] for name in team}, {"team": ", ".join(team)[:120], "most": LARGEST_TEAM}
+        works = [wrote[member] for member in members if member in wrote]
+        if len(members) > LARGEST_TEAM:
+            raise InputError(_("%(team)s: a team has at most %(most)s members. Put each team on its own line.") % names)
+        if members & places.keys():
+            raise InputError(_("%(team)s: someone here is also in a team above.") % names)
+        if works and (len(set(works)) > 1 or authors_of[works[0]] != len(works)):
+            raise Refused(_("%(team)s: this would split or join work that has been handed in.") % names)
+        places |= dict.fromkeys(members, number)
+        joiners += [(works[0], member) for member in members if works]
+    table = pl.DataFrame(list(places.items()), {"student_id": pl.Int64, "team": pl.Int64}, orient="row")
+    write_frame(TeamMember, table, update_on=["assignment_id", "student_id"], assignment_id=assignment.pk)
+    add_authors(assignment, joiners, by=by)
+    for own in assignment.extensions.exclude(submit_by=None).order_by("-submit_by").select_related("student"):
+        if own.student_id in places:
+            _share_extension(own)
+    audit.record("set_teams", assignment, by, count=len(teams))
+
+
+def _share_extension(own: Extension) -> None:
+    for member in team_of(own.assignment, own.student):
+        shared = Extension.objects.get_or_create(assignment=own.assignment, student=member)[0]
+        for name in ("submit_by", "review_by"):
+            setattr(shared, name, max(filter(None, [getattr(own, name), getattr(shared, name)]), default=None))
+        shared.save()
+
+
+@transaction.atomic
+def dissolve_team(plan: Plan, team: int, *, by: Actor) -> None:
+    assignment = plan.assignment
+    lock_assignment(assignment)
+    members = assignment.team_members.filter(team=team)
+    if members.filter(student__submissions__assignment=assignment).exists():
+        raise Refused(_("This team has handed in its work. Change the authors on that work's page instead."))
+    members.delete()
+    audit.record("dissolve_team", assignment, by, team=team)
+
+
+@transaction.atomic
+def keep_apart(one: Rater, other: Rater, *, by: Actor) -> None:
+    """From now on. Unfinished reviews between the two are withdrawn, and both get others."""
+    if one == other:
+        raise InputError(_("Name two different students."))
+    first, second = sorted((one, other), key=lambda person: person.pk)
+    KeptApart.objects.get_or_create(first=first, second=second)
+    # In turn with the allocator, which may be pairing them at this moment.
+    plans = Plan.objects.filter(assignment__course=one.course_id, assignment__state=Assignment.State.OPEN)
+    running = list(plans.select_for_update(of=["self"]).order_by("pk").values_list("assignment", flat=True))
+    between = Q(rater=one, submission__authors=other) | Q(rater=other, submission__authors=one)
+    reviews = Review.objects.filter(between, assignment__in=running, kind=Review.Kind.PEER, state__in=UNFINISHED)
+    reviews.update(state=Review.State.VOID)
+    audit.record("keep_apart", one.course, by, people=[first.pk, second.pk])
+    reallocate_for(one)
+
+
+@transaction.atomic
+def allow_together(pair: KeptApart, *, by: Actor) -> None:
+    audit.record("allow_together", pair.first.course, by, people=[pair.first_id, pair.second_id])
+    pair.delete()

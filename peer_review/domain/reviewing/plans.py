@@ -1,0 +1,106 @@
+"""Setting a peer review up, and changing its dates and rules."""
+
+from collections.abc import Sequence
+from datetime import datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import polars as pl
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import InputError
+from peer_review.domain import audit
+from peer_review.domain.assignments import create_assignment, update_assignment
+from peer_review.domain.locks import lock_assignment
+from peer_review.domain.reviewing.allocation import request_allocation
+from peer_review.domain.reviewing.deadlines import CATCH_UP
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Course, Criterion
+from peer_review.models.bulk import read_frame, write_frame
+from peer_review.models.reviewing import Plan, TeamMember
+
+WEEK = timedelta(weeks=1)
+ASSIGNMENT_FIELDS = ("title", "instructions", "closes_at")
+COPIED_SETTINGS = ("method", "min_ratings", "longest_wait_days")
+
+
+def default_dates(course: Course, like: Plan | None = None) -> dict[str, datetime | None]:
+    """A week to write and a week to review, or an earlier plan's dates moved on by whole weeks.
+
+    The sums are on the course's wall clock, so 23:59 stays 23:59 across a change to or from daylight saving.
+    """
+    zone = ZoneInfo(course.time_zone)
+    now = timezone.localtime(timezone=zone)
+    if like is None:
+        submit_by = datetime.combine(now.date() + WEEK, time(23, 59), zone)
+        return {"submit_by": submit_by, "review_by": submit_by + WEEK, "closes_at": submit_by + WEEK + CATCH_UP}
+    shift = WEEK * max(1, (now + CATCH_UP - like.submit_by.astimezone(zone)) // WEEK + 1)
+    dates = {name: getattr(like, name) for name in ("opens_at", "submit_by", "review_by")}
+    dates["closes_at"] = like.assignment.closes_at
+    return {name: moment and moment.astimezone(zone) + shift for name, moment in dates.items()}
+
+
+@transaction.atomic
+def create_peer_review(
+    course: Course,
+    title: str,
+    criteria: Sequence[Criterion],
+    *,
+    by: Actor,
+    like: Assignment | None = None,
+    **rules: Any,
+) -> Plan:
+    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its teams and grading settings."""
+    settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
+    settings |= {name: getattr(like, name) for name in COPIED_SETTINGS if like}
+    plan = Plan(assignment=create_assignment(course, title, criteria, by=by, **settings), **rules)
+    _save(plan, by)
+    if like:
+        teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
+        write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
+    return plan
+
+
+@transaction.atomic
+def update_plan(plan: Plan, *, by: Actor, **rules: Any) -> None:
+    update_assignment(plan.assignment, by=by, **{name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules})
+    plan.refresh_from_db(fields=[field.name for field in Plan._meta.fields if not field.is_relation])
+    for name, value in rules.items():
+        setattr(plan, name, value)
+    _save(plan, by)
+    if rules:
+        audit.record("change_plan", plan.assignment, by, fields=list(rules))
+
+
+@transaction.atomic
+def start_reviewing(plan: Plan, *, by: Actor) -> None:
+    """End the class's time for handing in now. Extensions stand."""
+    lock_assignment(plan.assignment)
+    if plan.phase != "submitting":
+        raise Refused(_("This assignment is not collecting work."))
+    update_plan(plan, by=by, submit_by=timezone.now())
+
+
+def _save(plan: Plan, by: Actor) -> None:
+    assignment = plan.assignment
+    faults = [
+        (plan.opens_at and plan.opens_at >= plan.submit_by, _("The assignment must open before the work is due.")),
+        (plan.submit_by >= plan.review_by, _("Reviews must be due after the work is.")),
+        (
+            assignment.is_open and plan.within_grading(plan.review_by) != plan.review_by,
+            _("Grading cannot close before the reviews are due."),
+        ),
+        (
+            not (plan.accepts_text or plan.accepts_link or plan.accepts_files),
+            _("Choose at least one way to hand in work."),
+        ),
+    ]
+    if problems := [message for fault, message in faults if fault]:
+        raise InputError(problems)
+    plan.save()
+    if assignment.min_ratings > plan.reviews_each:
+        # Otherwise every grade would be held.
+        update_assignment(assignment, by=by, min_ratings=plan.reviews_each)
+    request_allocation(assignment)

@@ -1,0 +1,150 @@
+"""Handing work in, and giving it back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import InputError
+from peer_review.domain import audit
+from peer_review.domain.locks import lock_assignment
+from peer_review.domain.reviewing import attachments
+from peer_review.domain.reviewing.allocation import request_allocation
+from peer_review.domain.reviewing.arrangements import team_of
+from peer_review.domain.reviewing.deadlines import deadlines_for
+from peer_review.domain.reviewing.progress import UNFINISHED, open_reports
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Authorship, Rater, Review, Submission
+from peer_review.models.reviewing import Attachment, HandIn, Plan
+
+
+@dataclass(frozen=True)
+class Content:
+    """`uploads` are added to the files that are there, less those whose keys are in `remove`."""
+
+    text: str = ""
+    link: str = ""
+    uploads: Sequence[Any] = ()
+    remove: Sequence[int] = ()
+
+
+class ChangedMeanwhile(Refused):
+    """Another tab or a teammate handed in something else first."""
+
+
+def work_of(assignment: Assignment, student: Rater) -> Submission | None:
+    own = Submission.objects.filter(assignment=assignment, authors=student)
+    return own.select_related("hand_in").order_by("attempt", "pk").last()
+
+
+def hand_in_of(work: Submission | None) -> HandIn | None:
+    return getattr(work, "hand_in", None)
+
+
+def revision_of(work: Submission | None) -> str:
+    record = hand_in_of(work)
+    return record.changed_at.isoformat() if record else ""
+
+
+def why_closed(plan: Plan, student: Rater, work: Submission | None) -> str:
+    """Why the student cannot hand in or change their work now. Empty if they can."""
+    if plan.phase == "upcoming":
+        return _("This assignment has not opened yet.")
+    if plan.phase == "closed":
+        return _("This assignment has closed.")
+    record = hand_in_of(work)
+    if record and record.returned:
+        return ""
+    if work and (record is None or record.locked):
+        return _("Reviewing has begun, so your work can no longer change.")
+    if deadlines_for(plan, student).submit_by <= timezone.now() and (work or not plan.accepts_late_work):
+        return _("The deadline has passed. Ask your instructor if you need more time.")
+    return ""
+
+
+def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | None = None) -> Submission:
+    """For the student and their team. Pass the `revision` that they last saw, so as to write over no other."""
+    assignment = plan.assignment
+    with attachments.stored(content.uploads) as files, transaction.atomic():
+        lock_assignment(assignment)
+        work = work_of(assignment, student)
+        if work and _repeats(work, content) and revision not in (None, revision_of(work)):
+            # The second half of a double click.
+            return work
+        if reason := why_closed(plan, student, work):
+            raise Refused(reason)
+        if work and revision not in (None, revision_of(work)):
+            raise ChangedMeanwhile(
+                _("Another version was handed in after you opened this page. Hand in again to replace it with yours.")
+            )
+        if work is None:
+            work = new_submission(assignment, "work")
+            members = team_of(assignment, student).exclude(submissions__assignment=assignment)
+            Authorship.objects.bulk_create(Authorship(submission=work, rater=member) for member in members)
+        fill(work, content, files)
+        was_returned = getattr(hand_in_of(work), "returned", False)
+        HandIn.objects.update_or_create(submission=work, defaults={"changed_at": timezone.now(), "returned": False})
+        if was_returned or deadlines_for(plan, student).submit_by <= timezone.now():
+            request_allocation(assignment)
+    return work
+
+
+def _repeats(work: Submission, content: Content) -> bool:
+    files = work.attachments.all()
+    sent = {(upload.name, upload.size) for upload in content.uploads}
+    return (
+        (work.text, work.link) == (content.text, content.link)
+        and sent <= {(each.name, each.size) for each in files}
+        and not any(each.pk in content.remove for each in files)
+    )
+
+
+def new_submission(assignment: Assignment, prefix: str, *, is_sample: bool = False) -> Submission:
+    """Its id says nothing of its authors."""
+    while True:
+        name = f"{prefix}-{get_random_string(6, 'abcdefghjkmnpqrstuvwxyz23456789')}"
+        work, created = assignment.submissions.get_or_create(external_id=name, defaults={"is_sample": is_sample})
+        if created:
+            return work
+
+
+def fill(work: Submission, content: Content, files: Sequence[Attachment]) -> None:
+    work.text, work.link = content.text, content.link
+    work.save(update_fields=["text", "link"])
+    attachments.attach(work, files, content.remove)
+    if not (work.text or work.link or work.attachments.exists()):
+        raise InputError(_("There is nothing to hand in yet."))
+
+
+@transaction.atomic
+def finish_early(plan: Plan, student: Rater) -> None:
+    """Give up the rest of an extension, so as to review along with the class."""
+    lock_assignment(plan.assignment)
+    if plan.phase not in ("reviewing", "catching_up"):
+        raise Refused(_("Reviewing is not open."))
+    HandIn.objects.filter(submission=work_of(plan.assignment, student)).update(locked=True)
+    request_allocation(plan.assignment)
+
+
+@transaction.atomic
+def give_back(plan: Plan, work: Submission, *, by: Actor) -> None:
+    """Let the authors hand in once more. Finished reviews of the work stand, and the others are replaced."""
+    lock_assignment(plan.assignment)
+    if plan.phase == "closed":
+        raise Refused(_("Grading has closed. Reopen it first."))
+    if not HandIn.objects.filter(submission=work).update(returned=True):
+        raise Refused(_("This work was not handed in here."))
+    work.reviews.filter(kind=Review.Kind.PEER, state__in=UNFINISHED).update(state=Review.State.VOID)
+    audit.record("give_back", work, by)
+    settle_reports(plan, work)
+
+
+@transaction.atomic
+def settle_reports(plan: Plan, work: Submission) -> None:
+    """Staff have looked at work that was reported as unreadable, so it can go to reviewers again."""
+    open_reports(plan.assignment).filter(review__submission=work).update(settled=True)
+    request_allocation(plan.assignment)

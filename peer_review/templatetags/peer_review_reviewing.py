@@ -1,0 +1,74 @@
+"""What the core pages show of a peer review."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from peer_review.domain.reviewing.attachments import ShownFile, files_of
+from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
+from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED, open_reports, peer_reviews
+from peer_review.domain.reviewing.steps import Agenda, released_to
+from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.models import Assignment, Authorship, Criterion, Rater, Submission
+from peer_review.models.reviewing import Plan
+
+register = template.Library()
+
+
+@register.simple_tag
+def work_files(submission: Submission, blind: bool = False) -> list[ShownFile]:
+    return files_of(submission, blind=bool(blind))
+
+
+@dataclass(frozen=True)
+class HomeEntry:
+    assignment: Assignment
+    agenda: Agenda | None
+    released: bool
+
+
+@register.simple_tag
+def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[str, list[HomeEntry]]:
+    """What there is `to_do`, the most urgent first, and the `rest`."""
+    released, now = released_to(student), timezone.now()
+    to_do, rest = [], []
+    for assignment in assignments.select_related("plan"):
+        plan = plan_of(assignment)
+        agenda = Agenda(plan, student) if plan else None
+        entry = HomeEntry(assignment, agenda, assignment.pk in released)
+        if agenda and agenda.has_something_to_do:
+            to_do.append((not agenda.due, agenda.due or now, len(to_do), entry))
+        else:
+            rest.append(entry)
+    return {"to_do": [entry for *_, entry in sorted(to_do)], "rest": rest}
+
+
+@register.simple_tag
+def class_progress(plan: Plan) -> dict[str, Any]:
+    assignment = plan.assignment
+    done, owed = Q(state__in=FINISHED), Q(state__in=UNFINISHED, optional=None)
+    return {
+        "students": students_with_deadlines(plan).count(),
+        "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
+        "reports": open_reports(assignment).count(),
+        **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),
+    }
+
+
+@register.simple_tag
+def running_peer_reviews(person: Rater) -> QuerySet[Assignment]:
+    running = Assignment.objects.filter(course=person.course_id, state=Assignment.State.OPEN, plan__isnull=False)
+    return running.order_by("plan__submit_by", "pk")
+
+
+@register.filter
+def score_for(verdict: Verdict, line: Criterion) -> float | None:
+    return verdict.scores.get(line)
+
+
+@register.filter
+def comment_on(verdict: Verdict, about: Criterion | None) -> str:
+    return verdict.comments.get(about, "")

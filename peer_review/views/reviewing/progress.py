@@ -1,0 +1,191 @@
+"""Staff follow a peer review, and step in for one student, one piece of work or one review."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from peer_review import permissions
+from peer_review.domain import reviews
+from peer_review.domain.people import search_people
+from peer_review.domain.reviewing import progress, work, writing
+from peer_review.domain.reviewing.allocation import request_allocation
+from peer_review.domain.reviewing.arrangements import extend, team_of
+from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
+from peer_review.domain.reviewing.steps import Agenda
+from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
+from peer_review.models.reviewing import Plan
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form, MomentField
+from peer_review.views.paging import paged, search_text
+from peer_review.views.reviewing.fields import TextArea, plan_or_404
+
+MOST_REPORTS_SHOWN = 20
+
+
+def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
+    everyone, assignment = students_with_deadlines(plan), plan.assignment
+    short = Authorship.objects.filter(submission__in=progress.short_of_reviews(assignment).values("pk"))
+    return {
+        "": (_("Everyone"), everyone),
+        "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan)),
+        "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
+        "short": (_("Received too few reviews"), everyone.filter(pk__in=short.values("rater"))),
+        "extended": (_("With an extension"), everyone.filter(extensions__assignment=assignment)),
+    }
+
+
+def _describe(plan: Plan, students: list[Any]) -> None:
+    """Give each student their `work`, and the counts that the table shows."""
+    assignment, now = plan.assignment, timezone.now()
+    authorships = Authorship.objects.filter(submission__assignment=assignment, rater__in=students)
+    works = {
+        a.rater_id: a.submission for a in authorships.select_related("submission__hand_in").defer("submission__text")
+    }
+    live = progress.peer_reviews(assignment).exclude(state=Review.State.VOID)
+    given, received = defaultdict(list), defaultdict(list)
+    own = live.filter(rater__in=students).values_list("rater", "state", "optional", review_deadline(plan))
+    for rater, state, optional, due in own:
+        if state in progress.FINISHED or not optional:
+            given[rater].append(None if state in progress.FINISHED else due)
+    for key, state in live.filter(submission__in=works.values()).values_list("submission", "state"):
+        received[key].append(state)
+    for student in students:
+        student.work = works.get(student.pk)
+        student.work_is_late = (student.work.created_at if student.work else now) > student.submit_by
+        student.asked, student.done = len(given[student.pk]), given[student.pk].count(None)
+        student.reviews_are_late = any(due and due <= now for due in given[student.pk])
+        student.received = received[student.work.pk].count(Review.State.SUBMITTED) if student.work else None
+        student.extended = student.submit_by > plan.submit_by or student.review_by > plan.review_by
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    plan = plan_or_404(assignment)
+    groups, show, text = _groups(plan), request.GET.get("show", ""), search_text(request)
+    students = groups.get(show, groups[""])[1]
+    if text:
+        students = students.filter(pk__in=search_people(assignment.course, text))
+    rows = paged(request, students.order_by("name", "pk"))
+    _describe(plan, list(rows))
+    reports = progress.open_reports(assignment).select_related("review__rater", "review__submission")
+    return page(
+        request,
+        "reviewing/progress",
+        plan=plan,
+        rows=rows,
+        groups=[(name, label) for name, (label, _students) in groups.items()],
+        show=show,
+        text=text,
+        reports=reports.order_by("pk")[:MOST_REPORTS_SHOWN],
+    )
+
+
+class ExtensionForm(Form):
+    submit_by = MomentField(label=gettext_lazy("Work is due"), required=False)
+    review_by = MomentField(label=gettext_lazy("Reviews are due"), required=False)
+
+
+@course_view(permissions.is_staff)
+def student(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
+    plan = plan_or_404(assignment)
+    if person.role != Role.STUDENT:
+        raise Http404
+    extension = assignment.extensions.filter(student=person).values("submit_by", "review_by").first()
+    form = ExtensionForm(*submitted(request), initial=extension)
+    if form.is_valid():
+        with showing_errors(request, form):
+            extend(plan, person, by=request.access.actor, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect(request.path)
+    own = writing.reviews_by(plan, person).select_related("submission", "optional", "unreadable")
+    return page(
+        request,
+        "reviewing/student",
+        plan=plan,
+        person=person,
+        agenda=Agenda(plan, person),
+        form=form,
+        teammates=team_of(assignment, person).exclude(pk=person.pk),
+        reviews=own.order_by("kind", "pk"),
+    )
+
+
+@course_view(permissions.is_staff)
+def give_back(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    plan = plan_or_404(assignment)
+    if request.method == "POST":
+        with showing_errors(request):
+            work.give_back(plan, submission, by=request.access.actor)
+            messages.success(request, _("The authors can now hand in again."))
+            return redirect("peer_review:review_progress", assignment.course.slug, assignment.pk)
+    return page(
+        request,
+        "form",
+        heading=_("Give this work back to its authors?"),
+        lead=_(
+            "They can hand it in once more, even if they have seen their classmates' work. "
+            "Finished reviews of it still count unless you void them."
+        ),
+        button=_("Give it back"),
+    )
+
+
+@course_view(permissions.is_staff)
+@require_POST
+def dismiss_reports(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    work.settle_reports(plan_or_404(assignment), submission)
+    return redirect("peer_review:review_progress", assignment.course.slug, assignment.pk)
+
+
+class ReasonForm(Form):
+    reason = TextArea(
+        label=gettext_lazy("Reason"),
+        help_text=gettext_lazy("Kept in the work's history."),
+        rows=2,
+        longest=2000,
+        required=False,
+    )
+
+
+def _wording(action: str) -> tuple[str, str]:
+    return {
+        "reopen": (
+            _("Reopen this review"),
+            _("Its writer can change it. It does not count until they hand it in again."),
+        ),
+        "void": (_("Void this review"), _("It never counts, for the work or for its writer. This cannot be undone.")),
+        "exclude": (
+            _("Leave this review out"),
+            _("It stops counting towards the grade. You can count it again later."),
+        ),
+        "restore": (_("Count this review again"), _("It counts towards the grade again.")),
+    }[action]
+
+
+@course_view(permissions.is_staff)
+def change_review(request: CourseRequest, assignment: Assignment, review: int, action: str) -> HttpResponse:
+    found = get_object_or_404(assignment.reviews.exclude(kind=Review.Kind.SPOT_CHECK), pk=review)
+    by = request.access.actor
+    form, (heading, lead) = ReasonForm(*submitted(request)), _wording(action)
+    if form.is_valid():
+        reason = form.cleaned_data["reason"]
+        with showing_errors(request, form), transaction.atomic():
+            if action == "reopen":
+                writing.reopen(plan_or_404(assignment), found, by=by, reason=reason)
+            else:
+                verbs = {"void": reviews.void_review, "exclude": reviews.exclude_review}
+                verbs.get(action, reviews.restore_review)(found, by=by, reason=reason)
+                if plan_of(assignment):
+                    request_allocation(assignment)
+            messages.success(request, _("Saved."))
+            return redirect("peer_review:submission", assignment.course.slug, assignment.pk, found.submission_id)
+    return page(request, "form", form=form, heading=heading, lead=lead, button=heading, danger=action == "void")

@@ -1,0 +1,128 @@
+"""The rubric editor: one small form for each criterion."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.domain.assignments import MAX_CRITERIA
+from peer_review.models import Criterion
+from peer_review.models.base import ID_LENGTH
+from peer_review.views.forms import Form
+from peer_review.views.reviewing.fields import TextArea, as_typed
+
+MOST_LEVELS = 20
+LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
+SCORING = ("kind", "low", "high", "weight")
+
+
+def parse_levels(text: str) -> list[dict[str, Any]]:
+    levels = []
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        if not (found := LEVEL.fullmatch(line)):
+            raise forms.ValidationError(
+                _("“%(line)s”: start each line with its points, then describe the level."), params={"line": line[:60]}
+            )
+        levels.append({"points": float(found["points"].replace(",", ".")), "label": found["label"]})
+    if not 2 <= len({level["points"] for level in levels}) == len(levels) <= MOST_LEVELS:
+        raise forms.ValidationError(
+            _("Give 2 to %(most)s levels, each with different points."), params={"most": MOST_LEVELS}
+        )
+    return levels
+
+
+class CriterionForm(Form):
+    use_required_attribute = False
+
+    key = forms.CharField(widget=forms.HiddenInput, required=False, strip=False)
+    title = forms.CharField(label=_("Name"), max_length=ID_LENGTH)
+    description = TextArea(label=_("What reviewers should look for"), rows=2, longest=5000, required=False)
+    kind = forms.ChoiceField(
+        label=_("Scored by"), choices=[("points", _("Points")), ("levels", _("Described levels"))], initial="points"
+    )
+    low = forms.FloatField(label=_("From"), initial=0, required=False)
+    high = forms.FloatField(label=_("To"), initial=10, required=False)
+    weight = forms.FloatField(label=_("Weight"), initial=1)
+    levels = TextArea(
+        label=_("Levels"),
+        help_text=_("One on each line: its points, then what earns them."),
+        initial=_("3: Excellent\n2: Good\n1: Needs work\n0: Missing"),
+        rows=4,
+        longest=20_000,
+        required=False,
+    )
+    comment_required = forms.BooleanField(label=_("Require a comment on this criterion"), required=False)
+
+    def __init__(self, data: QueryDict | None, prefix: str, stored: Criterion | None, frozen: bool) -> None:
+        initial = {}
+        if stored:
+            initial = {name: getattr(stored, name) for name in ("key", "title", "description", "comment_required")}
+            initial |= {name: as_typed(getattr(stored, name)) for name in ("low", "high", "weight")}
+        if stored and stored.levels:
+            lines = (f"{as_typed(level['points'])}: {level['label']}" for level in stored.levels)
+            initial |= {"kind": "levels", "levels": "\n".join(lines)}
+        super().__init__(data, prefix=prefix, initial=initial)
+        self.stored, self.frozen = stored, frozen and stored is not None
+        for name in SCORING:
+            self.fields[name].disabled = self.frozen
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if self.frozen and self.stored:
+            values |= {name: getattr(self.stored, name) for name in ("low", "high", "weight")}
+        if values.get("kind") != "levels":
+            values["levels"] = []
+            for name in ("low", "high"):
+                if name in values and values[name] is None:
+                    self.add_error(name, self.fields[name].error_messages["required"])
+        elif "levels" in values:
+            try:
+                values["levels"] = parse_levels(values["levels"])
+            except forms.ValidationError as error:
+                self.add_error("levels", error)
+            else:
+                points = [level["points"] for level in values["levels"]]
+                values |= {"low": min(points), "high": max(points)}
+        return values
+
+
+class RubricEditor:
+    """The criteria are those that the page lists under `criterion`, in its order. One left blank is dropped."""
+
+    def __init__(self, data: QueryDict | None, criteria: Sequence[Criterion], *, frozen: bool = False) -> None:
+        self.frozen = frozen
+        self.blank = CriterionForm(None, "new", None, frozen)
+        if data is None:
+            self.forms = [CriterionForm(None, f"c{n}", line, frozen) for n, line in enumerate(criteria)]
+            return
+        stored = {line.key: line for line in criteria}
+        self.forms = [
+            # A prefix of its own, so that the blank form can be offered again beside it.
+            CriterionForm(*_renamed(data, prefix, f"c{n}"), stored.get(data.get(f"{prefix}-key", "")), frozen)
+            for n, prefix in enumerate(data.getlist("criterion")[: MAX_CRITERIA + 1])
+            if any(data.get(f"{prefix}-{name}") for name in ("key", "title", "description"))
+        ]
+
+    def is_valid(self) -> bool:
+        return all([form.is_valid() for form in self.forms])  # noqa: C419  (every form is to show its errors)
+
+    def criteria(self, *, keep_keys: bool) -> list[Criterion]:
+        """Files name a criterion by its key, so a reworded one takes its new name as key unless `keep_keys`."""
+        criteria = []
+        for form in self.forms:
+            values = {name: value for name, value in form.cleaned_data.items() if name not in ("key", "kind")}
+            stored = form.stored
+            key = stored.key if stored and (keep_keys or stored.title == values["title"]) else values["title"]
+            criteria.append(Criterion(key=key, **values))
+        return criteria
+
+
+def _renamed(data: QueryDict, old: str, new: str) -> tuple[QueryDict, str]:
+    own = QueryDict(mutable=True)
+    for name in CriterionForm.base_fields:
+        if f"{old}-{name}" in data:
+            own[f"{new}-{name}"] = str(data[f"{old}-{name}"])
+    return own, new

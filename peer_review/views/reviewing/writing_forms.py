@@ -1,0 +1,151 @@
+"""What students type: their work and their reviews."""
+
+from typing import Any
+
+from django import forms
+from django.core.validators import URLValidator
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+
+from peer_review.conf import options
+from peer_review.domain.reviewing.attachments import MOST_FILES, too_large_message
+from peer_review.domain.reviewing.drafts import Values
+from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.domain.reviewing.work import Content
+from peer_review.domain.reviewing.writing import required_comments
+from peer_review.models import Assignment, Criterion, Submission
+from peer_review.models.reviewing import Plan
+from peer_review.views.forms import Form
+from peer_review.views.reviewing.fields import TextArea, as_typed
+
+LONGEST_WORK = 200_000
+LONGEST_COMMENT = 20_000
+# A whole-number scale up to this wide is a row of buttons.
+WIDEST_ROW = 10
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [forms.FileField.clean(self, upload) for upload in data or []]
+
+
+class WorkForm(Form):
+    """A kind of content that the plan stopped accepting stays editable for those who handed it in."""
+
+    def __init__(self, *args: Any, plan: Plan, work: Submission | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if plan.accepts_text or (work and work.text):
+            self.fields["text"] = TextArea(label=_("Text"), rows=14, longest=LONGEST_WORK, required=False)
+        if plan.accepts_link or (work and work.link):
+            self.fields["link"] = forms.URLField(
+                label=_("Link"),
+                help_text=_("Check that anyone with the link can open it, and that the page does not show your name."),
+                validators=[URLValidator(["http", "https"])],
+                assume_scheme="https",
+                max_length=2000,
+                required=False,
+                widget=forms.TextInput(attrs={"inputmode": "url"}),
+            )
+        if work and (files := list(work.attachments.all())):
+            self.fields["remove"] = forms.TypedMultipleChoiceField(
+                label=_("Tick any file that you want to remove"),
+                choices=[(each.pk, each.name) for each in files],
+                coerce=int,
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
+            # A double click names files that its first half has removed.
+            self.fields["remove"].valid_value = lambda value: value.isdecimal() and len(value) < 19  # type: ignore[attr-defined]
+        if plan.accepts_files:
+            most = options().MAX_UPLOAD_BYTES
+            self.fields["files"] = FilesField(
+                label=_("Files"),
+                help_text=_(
+                    "Up to %(count)s files, %(size)s in all. Reviewers do not see the file names, "
+                    "but they can see a name inside a file or in its properties."
+                )
+                % {"count": MOST_FILES, "size": filesizeformat(most)},
+                required=False,
+                widget=FilesInput(attrs={"data-most-bytes": most, "data-too-large": too_large_message()}),
+            )
+
+    @staticmethod
+    def values_of(work: Submission | None) -> Values:
+        return {name: value for name in ("text", "link") if (value := getattr(work, name, ""))}
+
+    def content(self) -> Content:
+        values = self.cleaned_data
+        return Content(
+            values.get("text", ""), values.get("link", ""), values.get("files", ()), values.get("remove", ())
+        )
+
+
+def _score_name(line: Criterion) -> str:
+    return f"score_{line.pk}"
+
+
+def _comment_name(about: Criterion | None) -> str:
+    return f"comment_{about.pk}" if about else "comment"
+
+
+def _score_field(line: Criterion) -> forms.Field:
+    label = line.title if line.weight == 1 else f"{line.title} (× {as_typed(line.weight)})"
+    shared: dict[str, Any] = {"label": label, "help_text": line.description}
+    if line.levels:
+        choices = [
+            (as_typed(level["points"]), f"{as_typed(level['points'])} · {level['label']}") for level in line.levels
+        ]
+        widget = forms.RadioSelect(attrs={"class": "levels"})
+    elif line.low % 1 == line.high % 1 == 0 and 2 <= line.high - line.low <= WIDEST_ROW:
+        choices = [(str(points), str(points)) for points in range(int(line.low), int(line.high) + 1)]
+        widget = forms.RadioSelect(attrs={"class": "points"})
+    else:
+        span = _("From %(low)s to %(high)s.") % {"low": as_typed(line.low), "high": as_typed(line.high)}
+        shared["help_text"] = f"{line.description} {span}".strip()
+        return forms.FloatField(min_value=line.low, max_value=line.high, **shared)
+    return forms.TypedChoiceField(choices=choices, coerce=float, widget=widget, **shared)
+
+
+class ReviewForm(Form):
+    """A student's form follows the `plan`. Staff pass none, and need write no comment."""
+
+    def __init__(self, *args: Any, assignment: Assignment, plan: Plan | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.rubric = list(assignment.criteria.all())
+        required = required_comments(plan, self.rubric) if plan else []
+        self.topics: list[Criterion | None] = [*self.rubric, None] if self.rubric[1:] else [None]
+        for line in self.rubric:
+            self.fields[_score_name(line)] = _score_field(line)
+        for about in self.topics:
+            self.fields[_comment_name(about)] = TextArea(
+                label=_("Comment on “%(criterion)s”") % {"criterion": about.title} if about else _("Overall comment"),
+                rows=3 if about else 5,
+                longest=LONGEST_COMMENT,
+                required=about in required,
+            )
+        if plan:
+            self.fields["comment"].help_text = _("Say what works, and what would make it better.")
+
+    @property
+    def lines(self) -> list[tuple[forms.BoundField, forms.BoundField | None]]:
+        """Each criterion's score, and its comment if it has one of its own."""
+        return [
+            (self[_score_name(line)], self[_comment_name(line)] if line in self.topics else None)
+            for line in self.rubric
+        ]
+
+    @staticmethod
+    def values_of(verdict: Verdict) -> Values:
+        scores = {_score_name(line): as_typed(score) for line, score in verdict.scores.items()}
+        return scores | {_comment_name(about): text for about, text in verdict.comments.items()}
+
+    def verdict(self) -> Verdict:
+        values = self.cleaned_data
+        return Verdict(
+            {line: values[_score_name(line)] for line in self.rubric},
+            {about: text for about in self.topics if (text := values[_comment_name(about)])},
+        )
