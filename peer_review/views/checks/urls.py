@@ -1,11 +1,12 @@
-from django.http import HttpResponse
 from django.urls import path
 
-from peer_review import permissions
-from peer_review.views.access import course_view
+from peer_review.views.checks import pages
 
-_todo = course_view(permissions.is_staff)(lambda request, **named: HttpResponse(status=501))
+CHECKS = "courses/<slug:course>/assignments/<int:assignment>/checks/"
 
 urlpatterns = [
-    path("courses/<slug:course>/assignments/<int:assignment>/checks/", _todo, name="checks"),
+    path(CHECKS, pages.overview, name="checks"),
+    path(CHECKS + "<int:submission>/", pages.check, name="check"),
+    path(CHECKS + "<int:submission>/effect/", pages.effect, name="check_effect"),
+    path(CHECKS + "<int:submission>/withdraw/", pages.withdraw, name="withdraw_check"),
 ]
