@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.domain.essays.opinions import disagreements
 from peer_review.domain.locks import lock_assignment
+from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviews import spot_check, void_review
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Criterion, Grade, GradingRun, Result, Review, Submission
@@ -107,7 +108,7 @@ def _require_own(access: Access, review: Review) -> None:
 def effect_of(review: Review) -> Effect | None:
     """None until a run has counted the review."""
     counted = Q(checked=True, run__finished_at__gte=review.submitted_at)
-    total = with_totals(Review.objects.filter(pk=review.pk)).values_list("total", flat=True).get()
+    total = Verdict.of(review).total
     half_step = 0.5 * 10**-review.assignment.decimals
     # A run that was under way at the time may have finished with the staff grade before this one.
     counted &= Q(grade__range=(total - 1.01 * half_step, total + 1.01 * half_step))
@@ -115,8 +116,8 @@ def effect_of(review: Review) -> Effect | None:
     if result is None:
         return None
     before = _finished_runs(review.assignment).filter(number__lt=result.run.number).first()
-    others = Result.objects.filter(run=result.run, checked=False, submission__results__run=before.pk if before else 0)
-    others = others.annotate(move=F("grade") - F("submission__results__grade"))
+    both = Result.objects.filter(run=result.run, checked=False, submission__results__run=before.pk if before else 0)
+    others = both.annotate(move=F("grade") - F("submission__results__grade"))
     figures = others.aggregate(moved=Count("pk", filter=~Q(move=0)), average_move=Avg("move", default=0.0))
     largest = others.filter(~Q(move=0)).order_by(Abs("move").desc(), "pk").select_related("submission")
     return Effect(result, largest=list(largest.defer("submission__text")[:LARGEST_MOVES]), **figures)

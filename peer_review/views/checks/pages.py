@@ -13,7 +13,6 @@ from peer_review import permissions
 from peer_review.domain import checks
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, GradingRun, Review, Submission
-from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.paging import paged
 from peer_review.views.reviewing.writing_forms import ReviewForm
@@ -26,7 +25,7 @@ class CheckForm(ReviewForm):
 
     def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
         initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
-        super().__init__(*args, plan=Plan(assignment_id=assignment.pk), explaining=True, initial=initial)
+        super().__init__(*args, assignment=assignment, initial=initial)
         self.topics = []
         self.fields = {name: field for name, field in self.fields.items() if not name.startswith("comment")}
 
