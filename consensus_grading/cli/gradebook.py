@@ -2,20 +2,25 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import polars as pl
 
 from consensus_grading import METHODS, Consensus, grade
+from consensus_grading.cli.comments import analyser_input
 from consensus_grading.cli.inputs import FILE, ratings_input, reading, staff_input
 from consensus_grading.cli.output import note, progress
+from consensus_grading.consensus.methods import DEFAULT_METHOD
 from consensus_grading.consensus.scale import Rubrics
 from consensus_grading.errors import InputError
 from consensus_grading.files import read_roster
 from consensus_grading.files.gradebooks import PLATFORMS, as_csv, gradebook, grades_by_student
 from consensus_grading.files.problems import listing
 from consensus_grading.files.sheet import open_sheet
+
+if TYPE_CHECKING:
+    from consensus_grading.comments import Analyser
 
 
 @click.command()
@@ -28,7 +33,8 @@ from consensus_grading.files.sheet import open_sheet
 @click.option("--assignment", help="Which assignment, if the ratings have several.")
 @click.option("--title", help="The assignment's name in the gradebook, if it differs.")
 @click.option("--min-ratings", default=2, show_default=True, help="Leave out work with fewer, unless staff graded it.")
-@click.option("--method", type=click.Choice(METHODS), default=METHODS[0], metavar="METHOD", help="As for `grade`.")
+@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, metavar="METHOD", help="As for `grade`.")
+@analyser_input
 def command(
     ratings: pl.DataFrame,
     rubric: Rubrics,
@@ -36,6 +42,7 @@ def command(
     target: str,
     out: Path | None,
     method: str,
+    analyser: "Analyser",
     **choices: Any,
 ) -> None:
     """Write a gradebook file for Canvas, Moodle, Blackboard or Brightspace, or an Excel workbook.
@@ -50,7 +57,9 @@ def command(
         from consensus_grading.files.workbook import workbook
         from consensus_grading.report.files import result_tables
 
-        content = workbook({name.title(): table for name, table in result_tables(consensus, ratings, rubric).items()})
+        content = workbook(
+            {name.title(): table for name, table in result_tables(consensus, ratings, rubric, analyser).items()}
+        )
     else:
         content = _gradebook(target, consensus, ratings, **choices)
     if out is None:

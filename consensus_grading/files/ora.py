@@ -97,13 +97,16 @@ def _problem_report(sheet: Sheet, kind: int) -> pl.DataFrame:
 
 
 def _with_general_comments(table: pl.DataFrame, review: list[str]) -> pl.DataFrame:
-    """Feedback that belongs to no score joins the comment on the review's first one."""
-    general = table.filter(pl.col("score").is_null()).drop_nulls("comment")
-    general = general.group_by(review).agg(general=pl.col("comment").str.join("\n\n"))
-    table = table.drop_nulls("score").join(general, on=review, how="left", maintain_order="left")
-    first = pl.when(pl.struct(review).is_first_distinct()).then("general")
-    comment = pl.concat_str(first, "comment", separator="\n\n", ignore_nulls=True).replace("", None)
-    return table.with_columns(comment=comment).select(*_SCHEMA)
+    """Feedback that belongs to no score gets one row, without a criterion. Beside a lone score, it joins that one."""
+    scored = pl.col("score").is_not_null()
+    table = table.filter(scored | pl.col("comment").is_not_null()).with_columns(
+        part=pl.when(scored & (scored.sum().over(review) > 1)).then("criterion"),
+        criterion=pl.when(scored).then("criterion"),
+    )
+    merged = table.group_by(*review, "part", maintain_order=True).agg(
+        pl.exclude("comment").drop_nulls().first(), pl.col("comment").str.join("\n\n")
+    )
+    return merged.with_columns(pl.col("comment").replace("", None)).select(*_SCHEMA)
 
 
 def _problem_names(locations: pl.Series, titles: pl.Series | None) -> pl.Series:

@@ -115,7 +115,8 @@ def check_ratings(
         table = table.filter(pl.col("score").is_not_null() | pl.col("assignment").is_in(list(rubrics)))
     table = table.with_columns(ScoreReader(labels or {}).points(table, problems)).select(raw.table.columns)
     problems.raise_if_any()
-    notes, blank = list(raw.notes), table.filter(pl.col("score").is_null())["row"]
+    is_remark = (pl.col("criterion") == "") & pl.col("comment").is_not_null() & (pl.col("criterion") != "").any()
+    notes, blank = list(raw.notes), table.filter(pl.col("score").is_null() & ~is_remark)["row"]
     if len(blank):
         notes.append(at_rows(blank, _("a score is missing. It does not count as zero.")))
     table, repeats = _last_of_repeats(mark_own_work(table))

@@ -36,10 +36,8 @@ def one_row_per_score(sheet: Sheet, layout: Layout, *, staff: bool = False) -> p
         parts.append(pl.DataFrame({"line": kept, "score": cells.gather(kept)}).with_columns(place=place))
     stacked = pl.concat(parts).sort("line", maintain_order=True)
     across = pl.Series(layout.across, names).gather(stacked["place"])
+    # A comment that stands beside every criterion is understood to be about the whole review.
     table = table[stacked["line"]].with_columns(across, stacked["score"])
-    if not layout.grid:  # A row's comment is about the whole review: it goes with one of its scores.
-        rank = pl.col("score").is_null().rank("ordinal").over("row")
-        table = table.with_columns(comment=pl.when(rank == 1).then("comment")) if columns["comment"] else table
     return table.select(*TEXT_COLUMNS, "row")
 
 

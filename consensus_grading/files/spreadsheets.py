@@ -14,6 +14,8 @@ from pathlib import Path
 from consensus_grading.errors import InputError
 from consensus_grading.files.limits import (
     MAX_BYTES,
+    MAX_COMPRESSION,
+    MEGABYTE,
     SPREADSHEET_CELLS,
     SPREADSHEET_MEMORY,
     SPREADSHEET_SECONDS,
@@ -41,6 +43,8 @@ def sheets_as_csv(data: bytes) -> dict[str, str]:
         except (zipfile.BadZipFile, NotImplementedError, ValueError):
             raise InputError(unreadable) from None
         check_size(sum(part.file_size for part in parts))
+        if any(part.file_size > 10 * MEGABYTE + MAX_COMPRESSION * part.compress_size for part in parts):
+            raise InputError(unreadable)
     script = Path(__file__).with_name("spreadsheet_process.py")
     command = [sys.executable, "-P", str(script), str(SPREADSHEET_MEMORY), str(SPREADSHEET_CELLS), str(MAX_BYTES // 4)]
     try:

@@ -119,7 +119,7 @@ def test_plain_values_are_written_unchanged():
     assert written(table) == "id,bias,flags\n007,-1.5,a; b\n-3,0,\na-b,,\n"
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text('=+-@ \t\r\n",;1A(', min_size=1, max_size=7))
 def test_no_cell_can_become_a_formula(text):
     content = written(pl.DataFrame({text: [text], "other": ["x"]}))

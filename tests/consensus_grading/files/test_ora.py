@@ -49,9 +49,10 @@ def test_the_course_report():
         ("b", details(4, "PE", "u0") + details(5, "PE", "u1"), scores(4, 0, 1) + scores(5, 1, 1)),
     )
     table = read_ratings(report, FIVE).table
-    assert table.select("assignment", "author", "rater", "criterion", "score", "comment").rows()[:5] == [
-        ("Essay (a)", "u0", "u1", "Part 1: Argument: Level", 4, "Clear.\nAssessment #9\n\nNice (1)\n\nTwo\nlines (3)"),
+    assert table.select("assignment", "author", "rater", "criterion", "score", "comment").rows()[:6] == [
+        ("Essay (a)", "u0", "u1", "Part 1: Argument: Level", 4, "Two\nlines (3)"),
         ("Essay (a)", "u0", "u1", "Style", 2, None),
+        ("Essay (a)", "u0", "u1", "", None, "Clear.\nAssessment #9\n\nNice (1)"),
         ("Essay (a)", "u0", "u0", "Part 1: Argument: Level", 5, None),
         ("Essay (a)", "u0", "u0", "Style", 5, None),
         ("Essay (b)", "u2", "u0", "Part 1: Argument: Level", 0, None),
@@ -84,5 +85,5 @@ def test_the_problem_report(headings):
         "bo,Essay,block,s2,u2,,,,,,,,,,,,,,\n"
     )
     assert read_ratings(text.encode(), FIVE).table.rows() == [
-        ("Essay", "s1", "bo", "Ideas", "ada", "Sorry\n\nOverall\n\nThin", 0, 2)
+        ("Essay", "s1", "bo", "Ideas", "ada", "Thin\n\nSorry\n\nOverall", 0, 2)
     ]

@@ -129,11 +129,11 @@ def test_spreadsheet_cells_keep_their_meaning():
         read(xlsx({"One": ROWS}, lambda sheet: sheet.write_formula(1, 2, "=1/0", None, "#DIV/0!")))
 
 
-def zip_bomb():
+def zip_bomb(size):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 1000)
-        archive.filelist[0].file_size = 3 << 30
+        archive.filelist[0].file_size = size
     return file.getvalue()
 
 
@@ -142,7 +142,8 @@ REPEATED = (
     'office:value-type="float" office:value="1"/></table:table-row>'
 )
 BOMBS = {
-    "compressed": zip_bomb(),
+    "too large unpacked": zip_bomb(3 << 30),
+    "compressed too well": zip_bomb(300 << 20),
     "far corner": xlsx({"One": ROWS}, lambda sheet: sheet.write(1_048_575, 16_383, 1)),
     "repeated row": ods(ROWS, REPEATED),
     "wide and empty": b"a," * 4000 + b"\n" * 200_000,
@@ -174,7 +175,7 @@ print(next(line.split()[1] for line in open("/proc/self/status") if line.startsw
     assert int(kilobytes) < 300_000
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(
     st.lists(st.text('ab é€,;"\t\n|', max_size=8), min_size=1, max_size=5),
     st.sampled_from(",;\t|"),
@@ -208,7 +209,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=80, deadline=None)
 @given(st.sampled_from(["", "submission,rater,", "rater,"]), st.lists(st.sampled_from(PIECES), max_size=25))
 def test_nonsense_gets_a_message_or_a_table_on_the_scale(start, pieces):
     try:

@@ -88,6 +88,12 @@ def test_a_later_roster_finds_students_whom_a_form_knew_by_name(cast, client):
     )
 
 
+def test_a_forms_comment_is_about_the_whole_review(cast, client):
+    form = "submission,rater,Clarity,Style,Feedback\nw,s1,4,5,Well done\n"
+    confirm(client, send(client, cast.url("upload"), form), **SCALE, title="Form", **{field_name("weight", "Style"): 2})
+    assert (Comment.objects.get().criterion, cast.course.assignments.get().high) == (None, 30)
+
+
 def test_the_scale_is_never_guessed(cast, client):
     assert confirm(client, send(client, cast.url("upload"), TWO)).context["form"].errors.keys() == {"low", "high"}
 
