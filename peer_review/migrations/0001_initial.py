@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+import peer_review.models.flags
 import peer_review.models.reviewing
 import uuid
 from django.conf import settings
@@ -943,7 +944,7 @@ class Migration(migrations.Migration):
                 ("insulting", models.BooleanField()),
                 ("contentless", models.BooleanField()),
                 ("fingerprint", models.BigIntegerField()),
-                ("terms", models.BinaryField()),
+                ("terms", peer_review.models.flags.BytesField()),
                 (
                     "comment",
                     models.OneToOneField(
