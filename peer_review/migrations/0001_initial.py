@@ -332,6 +332,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="JoinLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("code", models.CharField(max_length=40, unique=True)),
+                (
+                    "course",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="join_link", to="peer_review.course"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="LtiContext",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -578,6 +591,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Overview",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("counts", models.JSONField()),
+                ("made_at", models.DateTimeField()),
+                (
+                    "course",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="peer_review.course"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Plan",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -621,6 +648,27 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Policy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("appeal_days", models.PositiveSmallIntegerField(default=7)),
+                ("appeal_can_lower", models.BooleanField(default=False)),
+                ("reviewing_weight", models.PositiveSmallIntegerField(default=0)),
+                ("expected_reviews", models.PositiveSmallIntegerField(default=0)),
+                ("sends_mail", models.BooleanField(default=True)),
+                ("scored_run", models.PositiveIntegerField(null=True)),
+                (
+                    "assignment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="policy", to="peer_review.assignment"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "policies",
+            },
         ),
         migrations.CreateModel(
             name="Pull",
@@ -714,6 +762,70 @@ class Migration(migrations.Migration):
                     "rater",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="outside_ids", to="peer_review.rater"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("invitation", "Invitation"),
+                            ("confirmation", "Confirmation"),
+                            ("work_due", "Work Due"),
+                            ("reviews_due", "Reviews Due"),
+                            ("released", "Released"),
+                            ("changed", "Changed"),
+                            ("appeal_answered", "Appeal Answered"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("key", models.CharField(max_length=80)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("taken", "Taken"),
+                            ("failed", "Failed"),
+                            ("needless", "Needless"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("send_after", models.DateTimeField(default=django.utils.timezone.now)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.course",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to="peer_review.rater",
                     ),
                 ),
             ],
@@ -1087,6 +1199,43 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Report",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Waiting for staff"),
+                            ("hidden", "Staff hid its comments"),
+                            ("excluded", "Staff left the review out"),
+                            ("dismissed", "Staff let the review stand"),
+                        ],
+                        db_index=True,
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="reports", to="peer_review.rater"
+                    ),
+                ),
+                (
+                    "review",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reports",
+                        to="peer_review.review",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Rating",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1207,6 +1356,42 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="comments", to="peer_review.review"
             ),
+        ),
+        migrations.CreateModel(
+            name="ReviewingGrade",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("asked", models.PositiveIntegerField(default=0)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("consistency", models.FloatField(null=True)),
+                ("helpfulness", models.FloatField(null=True)),
+                ("share", models.FloatField()),
+                ("by_hand", models.FloatField(null=True)),
+                ("released_asked", models.PositiveIntegerField(null=True)),
+                ("released_done", models.PositiveIntegerField(null=True)),
+                ("released_consistency", models.FloatField(null=True)),
+                ("released_helpfulness", models.FloatField(null=True)),
+                ("released_by_hand", models.FloatField(null=True)),
+                ("released_share", models.FloatField(null=True)),
+                ("released_weight", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviewing_grades",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviewing_grades",
+                        to="peer_review.rater",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="SecondOpinion",
@@ -1380,6 +1565,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Appeal",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("can_lower", models.BooleanField()),
+                ("grade_before", models.FloatField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("regrade", models.FloatField(null=True)),
+                ("answer", models.TextField(blank=True)),
+                ("grade_after", models.FloatField(null=True)),
+                ("answered_at", models.DateTimeField(null=True)),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="appeals", to="peer_review.rater"
+                    ),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="appeals", to="peer_review.submission"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
             name="TeamMember",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1447,6 +1661,34 @@ class Migration(migrations.Migration):
                     "course",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="peer_review.course"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Vote",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "value",
+                    models.PositiveSmallIntegerField(
+                        choices=[(0, "Not helpful"), (1, "Somewhat helpful"), (2, "Very helpful")]
+                    ),
+                ),
+                ("strict", models.BooleanField()),
+                (
+                    "review",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="votes",
+                        to="peer_review.review",
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="votes", to="peer_review.rater"
                     ),
                 ),
             ],
@@ -1765,6 +2007,12 @@ class Migration(migrations.Migration):
                 fields=("platform", "external_id"), name="peer_review_platform_course_id"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="policy",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reviewing_weight__lte", 50)), name="peer_review_reviewing_weight"
+            ),
+        ),
         migrations.AddIndex(
             model_name="rater",
             index=models.Index(fields=["course", "email"], name="peer_review_course__0a25ef_idx"),
@@ -1798,6 +2046,21 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="outsideid",
             constraint=models.UniqueConstraint(fields=("course", "source", "value"), name="peer_review_outside_id"),
+        ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(fields=["course", "state", "send_after"], name="peer_review_course__dcf47f_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(fields=("rater", "key"), name="peer_review_notice_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["waiting", "taken", "failed", "needless"])),
+                name="peer_review_notice_state",
+            ),
         ),
         migrations.AddConstraint(
             model_name="ltilisting",
@@ -1843,6 +2106,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="gradeversion",
             constraint=models.UniqueConstraint(fields=("grade", "version"), name="peer_review_grade_version_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="report",
+            constraint=models.UniqueConstraint(fields=("review", "student"), name="peer_review_report_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="report",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("state__in", ["open", "hidden", "excluded", "dismissed"])),
+                name="peer_review_report_state",
+            ),
         ),
         migrations.AddConstraint(
             model_name="rating",
@@ -1902,6 +2176,27 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("visibility__in", ["pending", "shown", "held", "hidden"])),
                 name="peer_review_comment_visibility",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="reviewinggrade",
+            index=models.Index(fields=["assignment", "share", "id"], name="peer_review_assignm_2cafb9_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="reviewinggrade",
+            constraint=models.UniqueConstraint(fields=("assignment", "rater"), name="peer_review_reviewing_grade_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="reviewinggrade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("share__gte", 0), ("share__lte", 1)), name="peer_review_reviewing_share"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="reviewinggrade",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("released_weight", 0), ("released_share__isnull", False), _connector="OR"),
+                name="peer_review_weighted_share",
             ),
         ),
         migrations.AddConstraint(
@@ -2048,6 +2343,29 @@ class Migration(migrations.Migration):
             model_name="auditentry",
             index=models.Index(fields=["actor_key"], name="peer_review_actor_k_c146e7_idx"),
         ),
+        migrations.AddConstraint(
+            model_name="appeal",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("answered_at__isnull", True)),
+                fields=("submission",),
+                name="peer_review_one_open_appeal",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="appeal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("answered_at__isnull", True),
+                    models.Q(
+                        ("grade_after__isnull", False),
+                        ("regrade__isnull", False),
+                        models.Q(("answer", ""), _negated=True),
+                    ),
+                    _connector="OR",
+                ),
+                name="peer_review_appeal_answered",
+            ),
+        ),
         migrations.AddIndex(
             model_name="teammember",
             index=models.Index(fields=["assignment", "team"], name="peer_review_assignm_1ad4b8_idx"),
@@ -2055,6 +2373,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="teammember",
             constraint=models.UniqueConstraint(fields=("assignment", "student"), name="peer_review_one_team"),
+        ),
+        migrations.AddConstraint(
+            model_name="vote",
+            constraint=models.UniqueConstraint(fields=("review", "student"), name="peer_review_vote_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="vote",
+            constraint=models.CheckConstraint(condition=models.Q(("value__lte", 2)), name="peer_review_vote_value"),
         ),
         migrations.AddConstraint(
             model_name="webhook",
