@@ -10,6 +10,9 @@ from django.utils.crypto import get_random_string
 from peer_review.domain import jobs
 from peer_review.domain.locks import lock_course
 from peer_review.models import Assignment, Course, Rater
+from peer_review.models.accounts import JoinLink
+from peer_review.models.integrations import ApiToken, PlatformCourse, Webhook
+from peer_review.models.lti import LtiContext
 from peer_review.signals import account_unlinked
 
 PART = 500
@@ -30,6 +33,8 @@ def delete_course(course: Course) -> None:
     """Shut everyone out at once, and have a worker delete the rest."""
     lock_course(course.pk)
     course.raters.update(active=False)
+    for connection in (ApiToken, Webhook, PlatformCourse, JoinLink, LtiContext):
+        connection.objects.filter(course=course).delete()
     course.assignments.update(closes_at=None, rolling_minutes=None, auto_release=False)
     course.slug = f"deleted-{get_random_string(20)}"
     course.save(update_fields=["slug"])

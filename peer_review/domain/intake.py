@@ -46,6 +46,8 @@ def add_ratings(
     lock_course(assignment.course_id)
     lock_assignment(assignment)
     rows = checked_rows(assignment, table, required=("submission", "rater"))
+    if rows.is_empty():
+        return Intake(0, 0, 0, 0, 0)
     submissions = resolve_submissions(assignment, rows["submission"].unique(maintain_order=True))
     ids = pl.concat([rows["rater"], rows["author"].drop_nulls()]).unique(maintain_order=True)
     people = resolve_people(assignment.course, ids, source)

@@ -112,6 +112,8 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
         .drop_nulls("id")
         .unique("id", keep="last", maintain_order=True)
     )
+    if roster.is_empty():
+        return Enrolment(0, 0)
     _check_lengths(roster)
     for column in ("email", "username"):
         _adopt_ids(course, roster, column)

@@ -30,6 +30,7 @@ from peer_review.models import (
     Submission,
 )
 from peer_review.models.base import relations_to
+from peer_review.models.feedback import Appeal, Report, ReviewingGrade, Vote
 from peer_review.signals import account_unlinked
 
 # Numbers under our own keys. Runs rest on them, so they stay when a person is erased.
@@ -42,11 +43,22 @@ def _pointing_at(rows: QuerySet[Any]) -> Iterator[tuple[ForeignObjectRel, QueryS
         yield relation, relation.field.model._base_manager.filter(**{f"{relation.field.name}__in": keys})
 
 
+def _withheld(row: models.Model) -> Collection[str]:
+    """Columns that would tell a student who reviewed them, or show a grade before its release."""
+    if isinstance(row, Vote | Report):
+        return ("review_id",)
+    if isinstance(row, Appeal) and row.answered_at is None:
+        return ("regrade", "answer")
+    if isinstance(row, ReviewingGrade):
+        return ("asked", "done", "consistency", "helpfulness", "share", "by_hand")
+    return ()
+
+
 def _plain(row: models.Model) -> dict[str, Any]:
     """A row without its pointers to people, which could name a classmate."""
     fields = (field for field in row._meta.fields if field.related_model is not Rater)
     values = {field.attname: field.value_from_object(row) for field in fields}
-    return {name: _as_json(value) for name, value in values.items()}
+    return {name: _as_json(value) for name, value in values.items() if name not in _withheld(row)}
 
 
 def _as_json(value: Any) -> Any:
@@ -55,13 +67,14 @@ def _as_json(value: Any) -> Any:
     return value if value is None or isinstance(value, bool | int | float | str | list | dict) else str(value)
 
 
-def _tables_below(rows: QuerySet[Any], skip: Collection[type[models.Model]] = ()) -> dict[str, list[dict[str, Any]]]:
+def _tables_below(rows: QuerySet[Any]) -> dict[str, list[dict[str, Any]]]:
     tables: dict[str, list[dict[str, Any]]] = {}
     for relation, found in _pointing_at(rows):
-        if relation.on_delete is models.CASCADE and found.model not in skip and found.exists():
+        # A row that has a person of its own, such as a vote on a review, belongs to that person.
+        has_owner = rows.model is not Rater and any(field.related_model is Rater for field in found.model._meta.fields)
+        if relation.on_delete is models.CASCADE and not has_owner and found.exists():
             for name, values in {found.model.__name__: [_plain(row) for row in found], **_tables_below(found)}.items():
-                known = tables.setdefault(name, [])
-                known += [value for value in values if value not in known]
+                tables.setdefault(name, []).extend(values)
     return tables
 
 

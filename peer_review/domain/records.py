@@ -83,6 +83,9 @@ def history_of(submission: Submission, *, name_students: bool = True) -> list[Ev
         "hide_comment": _("A comment was hidden"),
         "show_comment": _("A comment was shown"),
         "undo_flag": _("A decision on a flag was undone"),
+        "dismiss_report": _("A report on a review was dismissed"),
+        "set_reviewing_grade": _("Reviewing grade set by the instructor"),
+        "update_reviewing_grades": _("Reviewing grade updated"),
         "appeal": _("Appeal made"),
         "answer_appeal": _("Appeal answered"),
     }

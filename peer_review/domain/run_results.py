@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from peer_review.domain.run_input import RunInput
 from peer_review.models import Assignment, Grade, GradingRun, Result
-from peer_review.models.bulk import read_frame, write_frame
+from peer_review.models.bulk import MAX_VALUES, read_frame, write_frame
 
 if TYPE_CHECKING:
     from consensus_grading import Consensus
@@ -78,11 +78,18 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         submission_id=("pk", pl.Int64),
         grade_id=("grade__pk", pl.Int64),
         override=("grade__override__value", pl.Float64),
-        was=("grade__result__fingerprint", pl.Int64),
+        released=("grade__released_value", pl.Float64),
+        old_result=("grade__result_id", pl.Int64),
+        old_grade=("grade__result__grade", pl.Float64),
+        old_fingerprint=("grade__result__fingerprint", pl.Int64),
     ).join(results, "submission_id", "left")
     if assignment.rolling_minutes:
-        # Storage then grows with the ratings and not with the runs, and a grade moves only with its own ratings.
-        work = work.filter(pl.col("grade_id").is_null() | pl.col("was").ne_missing(pl.col("fingerprint")))
+        # Released work gets a new result only when its own ratings change.
+        work = work.filter(
+            pl.col("grade_id").is_null()
+            | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
+            | (pl.col("released").is_null() & pl.col("old_grade").ne_missing(pl.col("grade")))
+        )
     write_frame(Result, work.drop_nulls("grade").select(results.columns).drop("check_priority"), run_id=run.pk)
     keys = read_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
     value, ratings = pl.coalesce("override", "grade"), pl.col("ratings").fill_null(0)
@@ -105,3 +112,7 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         assignment_id=assignment.pk,
         changed_at=timezone.now(),
     )
+    if assignment.rolling_minutes:
+        # No student saw these. Without them, storage grows with the ratings and not with the runs.
+        for part in work.filter(pl.col("released").is_null()).drop_nulls("old_result").iter_slices(MAX_VALUES):
+            Result.objects.filter(pk__in=part["old_result"].to_list()).only("pk").delete()

@@ -70,6 +70,22 @@ def course_view(rule: Rule) -> Callable[[View], View]:
     return decorate
 
 
+def operator_view(view: View) -> View:
+    """For pages that span courses."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **named: Any) -> HttpResponseBase:
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        if not permissions.is_operator(request):
+            raise PermissionDenied
+        response = view(request, **named)
+        add_never_cache_headers(response)
+        return response
+
+    return guarded
+
+
 def page(request: HttpRequest, template: str, /, *, status: int = 200, **context: Any) -> HttpResponse:
     """Render `peer_review/<template>.html`, with the course and assignment that the address named."""
     access: Access | None = getattr(request, "access", None)
