@@ -77,7 +77,10 @@ def growth(essays, scale, language, prompts):
             start = time.process_time()
             score_essays(table, scale, language, prompts=prompts, learner=learner)
             seconds = time.process_time() - start
-            print(f"{count:6} essays  {learner:9}{seconds:6.1f} s of CPU {1000 * seconds / count:5.1f} ms each")
+            print(
+                f"{count:6} essays  {learner:9}{seconds:6.1f} s of CPU {1000 * seconds / count:5.1f} ms each",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""The choices that the scorer offers. Free of heavy imports, for help texts and forms."""
+"""The scorer's choices and limits. Free of heavy imports, for help texts and forms."""
+
+from consensus_grading.errors import InputError
+from consensus_grading.translation import gettext as _
 
 LEARNERS = ("blend", "svr", "forest", "logistic", "boosting", "mlp")
 # Ways to choose the ratings to drop. The first is the paper's, and the first two read the raters' comments.
@@ -10,3 +13,10 @@ FEWEST_ESSAYS = 10
 FEWEST_TO_BE_USEFUL = 30
 MOST_ESSAYS = 100_000
 MOST_CHARACTERS = 200_000
+MOST_CHARACTERS_IN_ALL = 200_000_000
+
+
+def check_size(essays: int, characters: int) -> None:
+    if essays > MOST_ESSAYS or characters > MOST_CHARACTERS_IN_ALL:
+        message = _("The scorer takes at most %(essays)s essays, with %(characters)s characters in all.")
+        raise InputError(message % {"essays": f"{MOST_ESSAYS:,}", "characters": f"{MOST_CHARACTERS_IN_ALL:,}"})

@@ -4,7 +4,7 @@ import polars as pl
 
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
-from consensus_grading.essays.options import MOST_CHARACTERS, MOST_ESSAYS
+from consensus_grading.essays.options import MOST_CHARACTERS, check_size
 from consensus_grading.files.problems import Problems, listing, quoted
 from consensus_grading.translation import gettext as _
 
@@ -15,8 +15,6 @@ def gather(
     essays: pl.DataFrame, scale: Scale, prompts: pl.DataFrame | None, staff: pl.DataFrame | None
 ) -> pl.DataFrame:
     """row, assignment, submission, score, text, comment, prompt and staff_score, sorted so that row order is moot."""
-    if len(essays) > MOST_ESSAYS:
-        raise InputError(_("There are more than %(limit)s essays. Split them up.") % {"limit": f"{MOST_ESSAYS:,}"})
     table = _completed(essays, ["submission", "score", "text"]).select(
         "row",
         *KEY,
@@ -24,6 +22,7 @@ def gather(
         pl.col("text").cast(pl.String),
         comment=pl.col("comment").cast(pl.String) if "comment" in essays else pl.lit(None, pl.String),
     )
+    check_size(len(table), int(table["text"].str.len_chars().cast(pl.Int64).sum()))
     _refuse(
         table,
         {

@@ -5,14 +5,16 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q, Sum
+from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading import Scale
 from consensus_grading.errors import GradingError
-from consensus_grading.essays.options import MOST_CHARACTERS
+from consensus_grading.essays.options import MOST_CHARACTERS, check_size
 from peer_review.domain import jobs
+from peer_review.domain.flags.readings import analyser_for
 from peer_review.domain.locks import lock_assignment
 from peer_review.models import Assignment, Comment, Review
 from peer_review.models.bulk import read_frame, write_frame
@@ -29,7 +31,6 @@ def _give_up(assignment_id: int) -> None:
 @jobs.on_giving_up(_give_up)
 def form_opinion(assignment_id: int) -> None:
     # Imported here, so that only a worker with essays to score loads scikit-learn.
-    from consensus_grading.comments import Analyser
     from consensus_grading.essays.scoring import TooFewEssays, score_essays
 
     opinions = SecondOpinion.objects.filter(assignment=assignment_id)
@@ -37,7 +38,7 @@ def form_opinion(assignment_id: int) -> None:
     if opinion is None:
         return
     assignment, read_at = opinion.assignment, timezone.now()
-    essays, scale = _essays(assignment), Scale(assignment.low, assignment.high)
+    scale = Scale(assignment.low, assignment.high)
     stages: list[str] = []
 
     def progress(stage: str, done: int, total: int) -> None:
@@ -47,18 +48,19 @@ def form_opinion(assignment_id: int) -> None:
         opinions.update(percent_done=round(50 * (len(stages) - 1 + done / total)))
 
     try:
+        essays = _essays(assignment)
         result = score_essays(
             essays,
             scale,
             assignment.course.language.lower().partition("-")[0],
             prompts=pl.DataFrame({"prompt": [assignment.instructions]}),
-            analyser=Analyser(assignment.course.language),
+            analyser=analyser_for(assignment.course),
             progress=progress,
         )
     except TooFewEssays:
         _store(opinion, read_at, None, state=State.TOO_LITTLE, essays=len(essays))
     except GradingError as error:
-        _store(opinion, read_at, None, state=State.FAILED, essays=len(essays), error=str(error))
+        _store(opinion, read_at, None, state=State.FAILED, error=str(error))
     else:
         found, gap = result.agreement, pl.col("misalignment")
         predictions = result.essays.select(
@@ -76,8 +78,10 @@ def form_opinion(assignment_id: int) -> None:
 
 def _essays(assignment: Assignment) -> pl.DataFrame:
     """The consensus is the score, not an override: that may be a penalty, which says nothing about the text."""
+    graded = assignment.grades.filter(held=False, result__isnull=False).exclude(submission__text="")
+    check_size(**graded.aggregate(essays=Count("pk"), characters=Sum(Length("submission__text"), default=0)))
     essays = read_frame(
-        assignment.grades.filter(held=False, result__isnull=False).exclude(submission__text=""),
+        graded,
         submission=("submission_id", pl.Int64),
         score=("result__grade", pl.Float64),
         text=("submission__text", pl.String),

@@ -16,6 +16,7 @@ ESSAYS = simulate_essays(50, Scale(0, 10), "pt")
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("consensus_grading.essays.sweep.ALPHAS", (0.0, 0.3))
     plant_bias(ESSAYS, Scale(0, 10), "pt").write_csv("essays.csv")
     ESSAYS.head(10).select("submission", "score").write_csv("staff.csv")
     (tmp_path / "prompts.csv").write_text("assignment,prompt\ntopic0,A política ambiental\n", encoding="utf-8")
@@ -33,7 +34,7 @@ def test_one_row_an_essay_and_a_report(run, tmp_path):
     assert len(training) == 40
     assert "Kappa against staff grades" in result.stderr
     assert (tmp_path / "out/essays.html").read_text(encoding="utf-8").count("<figure>") == 5
-    assert (len(pl.read_csv("out/sweep.csv")), len(pl.read_csv("out/learners.csv"))) == (36, 6)
+    assert (len(pl.read_csv("out/sweep.csv")), len(pl.read_csv("out/learners.csv"))) == (8, 6)
 
 
 @pytest.mark.parametrize(("options", "message"), [("--scale 0 10 --sweep", "--staff"), ("--scale 0 5", "Row")])

@@ -5,7 +5,7 @@ from polars.testing import assert_frame_equal
 
 from consensus_grading import Scale
 from consensus_grading.errors import InputError
-from consensus_grading.essays import blend, corpus, learners
+from consensus_grading.essays import blend, corpus, learners, sweep
 from consensus_grading.essays.options import LEARNERS, STRATEGIES
 from consensus_grading.essays.scoring import TooFewEssays, score_essays
 from consensus_grading.essays.simulate import plant_bias, simulate_essays
@@ -14,6 +14,11 @@ from consensus_grading.essays.summary import findings
 SCALE = Scale(0, 10)
 ESSAYS = simulate_essays(60, SCALE)
 RATED = plant_bias(ESSAYS, SCALE).head(40).with_columns(assignment=pl.int_range(40) % 3)
+
+
+@pytest.fixture(autouse=True)
+def short_sweep(monkeypatch):
+    monkeypatch.setattr(sweep, "ALPHAS", (0.0, 0.3))
 
 
 @pytest.mark.parametrize("language", ["en", "pt"])
@@ -97,15 +102,14 @@ def test_alpha_drops_its_share_and_only_ratings_with_comments():
     assert result.essays["kept"].sum() == len(result.training_set) == 34
 
 
-def test_the_sweep_finds_a_gain_only_where_there_is_bias():
+def test_the_sweep_finds_a_gain_only_where_there_is_bias(monkeypatch):
     essays = simulate_essays(240, SCALE)
     staff = essays.head(48)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(corpus, "COMPONENTS", 20)
-        biased, fair = (
-            score_essays(plant_bias(essays, SCALE, share=share, trace="contradicting"), SCALE, staff=staff, sweep=True)
-            for share in (0.35, 0)
-        )
+    monkeypatch.setattr(corpus, "COMPONENTS", 20)
+    biased, fair = (
+        score_essays(plant_bias(essays, SCALE, share=share, trace="contradicting"), SCALE, staff=staff, sweep=True)
+        for share in (0.35, 0)
+    )
     gain = dict(biased.sweep.filter(alpha=0.3).select("strategy", "gain").iter_rows())
     assert gain["flags"] > max(gain["random"], 0) + 0.02
     assert not fair.sweep["helps"].any()
@@ -127,6 +131,7 @@ def test_the_sweep_never_trains_on_a_staff_graded_essay():
         (ESSAYS.with_columns(score=11), {}, "outside the scale"),
         (ESSAYS.drop("text"), {}, 'lacks the column "text"'),
         (ESSAYS.head(1).with_columns(text=pl.lit("a" * 200_001)), {}, "Row 1: The text is longer"),
+        (ESSAYS.sample(100_001, with_replacement=True), {}, "at most 100,000 essays"),
         (ESSAYS, {"language": "fr"}, "English and Portuguese"),
         (ESSAYS, {"alpha": float("nan")}, "Alpha is a share"),
         (ESSAYS, {"alpha": 0.1}, "needs raters' comments"),

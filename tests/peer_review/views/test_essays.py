@@ -14,7 +14,7 @@ from peer_review.domain.reviews import spot_check
 from peer_review.models import Job, Rater, Submission
 from peer_review.models.essays import EssayPrediction
 from tests.peer_review.browsing import accessibility_faults, enter_as
-from tests.peer_review.cast import make_cast, run_jobs, signed_in
+from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 
 
 @pytest.fixture
@@ -24,7 +24,8 @@ def cast(db):
 
 def with_essays(cast, telling=True):
     """A released assignment whose texts fit their grades, but for the best-graded one, which is returned too."""
-    assignment, chance = cast.released(), Random(0)
+    table = ratings_table(len(cast.students)).with_columns(score=pl.col("author").rank("dense") % 9 + 1.0)
+    assignment, chance = cast.released(table=table), Random(0)
     essays = list(assignment.submissions.select_related("grade").order_by("grade__value", "external_id"))
     for essay in essays:
         share = 0.2 if essay is essays[-1] else essay.grade.value / 10
