@@ -43,7 +43,10 @@ def rubrics_of(rubric: Rubrics, assignments: pl.Series, tables: Sequence[pl.Data
         return tuple(rubric[name] for name in assignments)
     found: dict[object, list[str]] = {}
     for table in reversed(tables):
-        found.update(table.group_by("assignment").agg(pl.col("criterion").unique()).iter_rows())
+        pairs = table.select("assignment", "criterion")
+        # Dropping runs of equal rows first is much quicker than hashing them.
+        pairs = pairs.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))
+        found.update(pairs.group_by("assignment").agg(pl.col("criterion").unique()).iter_rows())
     return tuple(_uniform_rubric(found[name], rubric) for name in assignments)
 
 

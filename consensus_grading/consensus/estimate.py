@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from consensus_grading.consensus.arrays import Floats
 from consensus_grading.consensus.ratings import Ratings
 
@@ -25,6 +27,11 @@ class Estimate:
     noise: Floats
     # Per review, as it is explained to people: the corrected score, and its share of the say. By default, the line's.
     explained: tuple[Floats, Floats] | None = None
+
+    @classmethod
+    def of_nothing(cls) -> "Estimate":
+        none = np.empty(0)
+        return cls(none, none, none, none, none, none, none, none, none)
 
     def corrected_and_weight(self, ratings: Ratings) -> tuple[Floats, Floats]:
         if self.explained is not None:

@@ -38,7 +38,7 @@ def grade(
     coded = Ratings.from_rows(peer_rows(ratings, rubric), rubric)
     checks = None if staff is None or staff.is_empty() else read_checks(staff, coded, rubric)
     if coded.submissions.is_empty():
-        estimate = Estimate(*[np.empty(0)] * 9)
+        estimate = Estimate.of_nothing()
         grades = _table(coded, *[np.empty(0)] * 6)
         return Consensus(_with_staff_grades(grades, checks), method, coded, estimate, checks)
     model = None

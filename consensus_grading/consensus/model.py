@@ -10,7 +10,7 @@ from consensus_grading.consensus.flat_raters import find_flat_raters
 from consensus_grading.consensus.habits import infer_habits
 from consensus_grading.consensus.practice import Practice
 from consensus_grading.consensus.ratings import Ratings
-from consensus_grading.consensus.rounds import Anchors, Beliefs, Lines, Record, Rounds
+from consensus_grading.consensus.rounds import Anchors, Beliefs, Record, Rounds
 from consensus_grading.consensus.tally import pooled_noise
 
 ROUNDS = 10  # The same for every class, so that no result hangs on a stopping rule.
@@ -38,10 +38,8 @@ class Model:
         ratings, beliefs, record = self._ratings, self._settled, Record(self._ratings)
         for left in reversed(range(LAST_ROUNDS)):
             beliefs = self._rounds.next(beliefs, anchors, None if left else record)
-        position = np.empty_like(self._rounds.order)
-        position[self._rounds.order] = np.arange(len(position))
-        lines = self._flat.mixed_into(Lines(*(row[position] for row in record.lines)))
-        weight, pull = lines.weight_and_pull(lines.counted(ratings.share))
+        lines = self._flat.mixed_into(record.lines)
+        weight, pull = lines.weight_and_pull(ratings.share, *lines.prediction())
         quality, variance = self._qualities(beliefs, weight, pull)
         level = means(ratings.rater, beliefs.centre[ratings.assignment], len(ratings.raters)).clip(0, 1)
         bias, bias_variance, competence = self._raters(beliefs, record.totals, level)
@@ -64,7 +62,8 @@ class Model:
         mean, median = ratings.item_share, (ratings.item_median - ratings.item_low) / ratings.item_span
         squares = sums(ratings.assignment, (ratings.share - mean[ratings.item]) ** 2, assignments)
         variance = (
-            pooled_noise(squares, sums(where, ratings.item_reviews - 1.0, assignments))[where] / ratings.item_reviews
+            pooled_noise(squares, sums(where, (ratings.item_reviews - 1).astype(float), assignments))[where]
+            / ratings.item_reviews
         )
         quality, say = mean if method == "mean" else median, 1 / ratings.item_reviews[ratings.item]
         return replace(self.estimate(), quality=quality, variance=variance, explained=(ratings.share, say))
@@ -98,11 +97,12 @@ class Model:
         return bias, np.maximum(variance, 0), competence / np.median(competence)
 
     def _corrected(self, bias: Floats, level: Floats, quality: Floats, taper: float) -> Floats:
-        """Each score less its rater's reported bias, which matters less the nearer the work is to the end they favour."""
+        """Each score less its rater's reported bias, which shrinks towards the end of the scale that they favour."""
         ratings, lean = self._ratings, np.sign(bias) * taper
         at_middle = self._trust * bias / np.maximum(1 + lean * (1 - 2 * level), 0.25)
         effect = at_middle[ratings.rater] * (1 + lean[ratings.rater] * (1 - 2 * quality.clip(0, 1))[ratings.item])
-        return (ratings.share - effect).clip(0, 1)
+        corrected: Floats = (ratings.share - effect).clip(0, 1)
+        return corrected
 
     def _say(self, weight: Floats) -> Floats:
         ratings = self._ratings

@@ -52,10 +52,11 @@ class Ratings:
         rubrics = rubrics_of(rubric, assignments, [rows])
         criteria = criteria_table(assignments, rubrics)
         cells = checked_cells(rows, criteria)
-        raters, names = cells["rater"].unique().sort(), cells["submission"].unique().sort()
-        work = encode(cells["assignment"], assignments) * len(names) + encode(cells["submission"], names)
-        works, item = np.unique(work, return_inverse=True)
-        cells = cells.with_columns(item=item, review=item * len(raters) + encode(cells["rater"], raters))
+        (raters, rater), (names, item) = _coded(cells["rater"]), _coded(cells["submission"])
+        works = np.arange(len(names))
+        if len(assignments) > 1:
+            works, item = np.unique(encode(cells["assignment"], assignments) * len(names) + item, return_inverse=True)
+        cells = cells.with_columns(item=item, review=item * len(raters) + rater)
         _refuse_repeats(cells)
         submissions = pl.DataFrame([assignments.gather(works // len(names)), names.gather(works % len(names))])
         reviews = _review_totals(cells, submissions, criteria)
@@ -140,11 +141,19 @@ def peer_rows(table: pl.DataFrame, rubric: Rubrics) -> pl.DataFrame:
 
 def encode(ids: pl.Series, known: pl.Series) -> Codes:
     """The position of each id among the known ones, or -1."""
-    if len(known) == 1:
-        return (ids == known[0]).to_numpy().astype(np.intp) - 1
     positions = known.to_frame("id").with_row_index("code")
     found = ids.to_frame("id").join(positions, on="id", how="left", maintain_order="left")
     return found["code"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _coded(ids: pl.Series) -> tuple[pl.Series, Codes]:
+    """The distinct ids in order, and each row's position among them. Text is hashed once, which is what takes time."""
+    rows = ids.to_frame("id").with_row_index()
+    first = rows.select(pl.col("index").first().over("id")).to_series()
+    distinct = rows.filter(pl.col("index") == first).sort("id")
+    position = np.empty(len(ids), np.intp)
+    position[distinct["index"].to_numpy()] = np.arange(len(distinct))
+    return distinct["id"].rename(ids.name), position[first.to_numpy()]
 
 
 def _refuse_repeats(cells: pl.DataFrame) -> None:

@@ -4,8 +4,11 @@ A review is always corrected and weighted by what its rater's *other* reviews sh
 submission up and nothing else.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +20,8 @@ from consensus_grading.consensus.tally import USUAL_TAPER, USUAL_WIDTH, Tally, p
 
 CLASS_WORTH = 2 / 3  # The class average never counts for more than this many typical reviews.
 MOST_DROP = 3  # A score counts as no lower than this many standard deviations below what was expected.
-BLOCK = 8192  # reviews: enough to keep NumPy busy, few enough to stay in the processor's cache
+BLOCK = 32768  # reviews: enough to keep NumPy busy, few enough to stay in the processor's cache
+THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,7 @@ class Anchors:
     variance: Floats
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(NamedTuple):
     """Per review: the score expected of its rater, and the work as its other raters see it."""
 
     offset: Floats
@@ -65,11 +68,12 @@ class Lines:
     quality: Floats
     unknown: Floats  # the variance of that quality
 
-    def counted(self, score: Floats) -> Floats:
-        deviation = np.sqrt(self.noise + self.doubt + self.slope**2 * self.unknown)
-        return np.maximum(score, self.offset + self.slope * self.quality - MOST_DROP * deviation)
+    def prediction(self) -> tuple[Floats, Floats]:
+        """The mean and the variance of each score."""
+        return self.offset + self.slope * self.quality, self.noise + self.doubt + self.slope**2 * self.unknown
 
-    def weight_and_pull(self, counted: Floats) -> tuple[Floats, Floats]:
+    def weight_and_pull(self, score: Floats, expected: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        counted = np.maximum(score, expected - MOST_DROP * np.sqrt(variance))
         steepness = self.slope / (self.noise + self.doubt)
         return steepness * self.slope, steepness * (counted - self.offset)
 
@@ -78,7 +82,8 @@ class Record:
     """What a round can keep for the grades and the reports."""
 
     def __init__(self, ratings: Ratings) -> None:
-        self.lines, self.totals = np.empty((6, len(ratings.item))), np.empty((7, len(ratings.raters)))
+        self.lines = Lines(*np.empty((len(Lines._fields), len(ratings.item))))
+        self.totals = np.empty((7, len(ratings.raters)))
 
 
 class Rounds:
@@ -121,15 +126,16 @@ class Rounds:
         if anchors is not None:
             precision[anchors.item] += 1 / anchors.variance
             total[anchors.item] += anchors.quality / anchors.variance
-        weight, pull, tally = np.empty(len(self.item)), np.empty(len(self.item)), Tally(self.assignments)
-        for raters in self.blocks:
+        weight, pull = np.empty(len(self.item)), np.empty(len(self.item))
+
+        def update(raters: slice) -> Tally:
             part, sizes = slice(self.starts[raters.start], self.starts[raters.stop]), self.ratings.rater_reviews[raters]
             item, score, heed = self.item[part], self.score[part], self.review_heed[part]
-            class_noise = old.noise[self.assignment[part]]
+            class_noise, tally = old.noise.take(self.assignment[part]), Tally(self.assignments)
 
             # The work as its other raters see it,
-            unknown = 1 / (precision[item] - old.weight[part])
-            quality = (total[item] - old.pull[part]) * unknown
+            unknown = 1 / (precision.take(item) - old.weight[part])
+            quality = (total.take(item) - old.pull[part]) * unknown
             terms = evidence(score - quality, quality, 1 / (class_noise + unknown))
             totals = np.add.reduceat(terms, self.starts[raters] - part.start, axis=1)
             tally.add_evidence(terms, totals, unknown, sizes, self.heed[raters])
@@ -137,19 +143,23 @@ class Rounds:
                 totals += self.practice.evidence(raters, old.noise.mean(), old.taper * old.width * np.sqrt(2 / np.pi))
 
             # and the rater as their other reviews show them.
-            habits = infer_habits(np.repeat(totals, sizes, axis=1) - terms, old.width, old.taper, old.unknown_share)
+            np.subtract(np.repeat(totals, sizes, axis=1), terms, out=terms)
+            habits = infer_habits(terms, old.width, old.taper, old.unknown_share)
             lines = Lines(*habits.line(), class_noise * habits.noise, habits.doubt(quality, unknown), quality, unknown)
-            own_weight, own_pull = lines.weight_and_pull(lines.counted(score))
+            expected, variance = lines.prediction()
+            own_weight, own_pull = lines.weight_and_pull(score, expected, variance)
             weight[part], pull[part] = heed * own_weight, heed * own_pull
-
-            gap, variance = (
-                score - lines.offset - lines.slope * quality,
-                lines.noise + lines.doubt + lines.slope**2 * unknown,
-            )
-            tally.add_errors(self.assignment[part], heed, gap, lines.noise, variance, habits.size * (0.5 - quality))
+            lever = habits.size * (0.5 - quality)
+            tally.add_errors(self.assignment[part], heed, score - expected, lines.noise, variance, lever)
             if record is not None:
-                record.lines[:, part], record.totals[:, raters] = tuple(vars(lines).values()), totals
+                for row, values in zip(record.lines, lines, strict=True):
+                    row[self.order[part]] = values
+                record.totals[:, raters] = totals
+            return tally
 
+        # Blocks are added up in their own order, so threads change no digit.
+        with ThreadPoolExecutor(THREADS) as threads:
+            tally = reduce(Tally.merge, (threads.map if self.blocks[1:] else map)(update, self.blocks))
         item_weight, item_pull = sums(self.item, weight, self.items), sums(self.item, pull, self.items)
         return self._learn(replace(old, weight=weight, pull=pull, item_weight=item_weight, item_pull=item_pull), tally)
 

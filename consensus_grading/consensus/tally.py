@@ -35,8 +35,13 @@ class Tally:
         freedom, moment = weight * noise, weight * lever
         self._misfit += sums(assignment, freedom * gap**2 / variance, len(self._misfit))
         self._freedom += sums(assignment, freedom, len(self._misfit))
-        self._gradient += moment @ gap
-        self._curvature += moment @ lever
+        self._gradient += float(moment @ gap)
+        self._curvature += float(moment @ lever)
+
+    def merge(self, other: "Tally") -> "Tally":
+        for name, value in vars(other).items():
+            setattr(self, name, getattr(self, name) + value)
+        return self
 
     def noise(self, old: Floats) -> Floats:
         return pooled_noise(old * self._misfit, self._freedom)

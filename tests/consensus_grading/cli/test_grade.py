@@ -68,7 +68,7 @@ def test_raters(run):
 
 
 def test_a_file_of_self_ratings_is_an_error(run):
-    COURSE.ratings.with_columns(author="rater").write_csv("ratings.csv")
+    COURSE.truth.with_columns(rater="author").write_csv("ratings.csv")
     grades, message = run("grade")
     assert grades is None
     assert "own work" in message
