@@ -49,6 +49,7 @@ def allocate(pool: Pool, wanted: int, seed: int | None = None) -> Allocation:
     table = _Table(pool, random.Random(seed))
     table.deal(pool.owed)
     table.level()
+    table.strengthen()
     table.connect(pool.fixed)
     now = {(rater, work) for work, raters in table.movable.items() for rater in raters}
     gained: dict[int, list[int]] = defaultdict(list)
@@ -100,8 +101,10 @@ class _Table:
         self.add(rater, target)
 
     def mover(self, source: int, target: int) -> int | None:
-        """A rater who could review `target` in place of `source`."""
-        return next((rater for rater in self.movable[source] if (rater, target) not in self.taken), None)
+        """A rater who could review `target` in place of `source`, and leaves the two most alike in strength."""
+        gap = self.strength[source] - self.strength[target]
+        free = [rater for rater in self.movable[source] if (rater, target) not in self.taken]
+        return min(free, key=lambda rater: abs(gap - 2 * self.standing.get(rater, 0)), default=None)
 
     def deal(self, owed: Mapping[int, int]) -> None:
         """In rounds, the steadiest raters first, each to the work with the fewest and least steady reviewers."""
@@ -170,6 +173,20 @@ class _Table:
                         return giver
         return None
 
+    def strengthen(self) -> None:
+        """Trade a steadier rater in wherever barred pairs have left only erratic ones."""
+        weak = [work for work, count in self.count.items() if count > 1 and self.strength[work] == -count]
+        hosts = [work for work, raters in self.movable.items() if raters and self.strength[work] >= 0] if weak else []
+        for work in weak:
+            for host in self.random.sample(hosts, min(len(hosts), SEARCH)):
+                leaving, coming = self.mover(work, host), self.mover(host, work)
+                if leaving is None or coming is None or (gain := self.standing.get(coming, 0) + 1) == 0:
+                    continue
+                if self.strength[host] - gain > -self.count[host]:
+                    self.move(leaving, work, host)
+                    self.move(coming, host, work)
+                    break
+
     def connect(self, fixed: Sequence[Pair]) -> None:
         """Join every group of raters to the largest, by trading a review that the group can spare."""
         leader = {work: work for work in self.count}
@@ -206,11 +223,13 @@ class _Table:
 
     def trade(self, rater: int, work: int, hosts: list[int]) -> bool:
         open_to = [host for host in hosts[:SEARCH] if (rater, host) not in self.taken]
-        for host in open_to:
-            if (other := self.mover(host, work)) is not None:
-                self.move(other, host, work)
-                self.move(rater, work, host)
-                return True
+        partners = [(r, host) for host in open_to for r in self.movable[host] if (r, work) not in self.taken]
+        if partners:
+            standing = self.standing.get(rater, 0)
+            other, host = min(partners, key=lambda pair: abs(self.standing.get(pair[0], 0) - standing))
+            self.move(other, host, work)
+            self.move(rater, work, host)
+            return True
         # Everyone there has begun, so nobody can come back in return. A favour makes up for it.
         if open_to and not self.movable[open_to[0]] and self.count[work] > 2:
             self.move(rater, work, open_to[0])

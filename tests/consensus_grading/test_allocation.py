@@ -89,10 +89,11 @@ def test_latecomers_get_reviewers_and_stay_comparable_when_everyone_else_has_fin
     assert groups(pairs) == 1
 
 
-def test_nobody_gets_only_erratic_reviewers():
-    pool = class_of(300, 3, competence={n: n for n in range(300)})
-    steady = {work for rater, work in allocate(pool, 3, 0).added if rater >= 100}
-    assert len(steady) == 300
+@quick
+@given(st.integers(2, 4), seeds)
+def test_nobody_gets_only_erratic_reviewers(each, seed):
+    pool = class_of(30, each, competence={n: n for n in range(30)})
+    assert len({work for rater, work in allocate(pool, each, seed).added if rater >= 10}) == 30
 
 
 def test_an_allocation_that_needs_nothing_is_left_alone():

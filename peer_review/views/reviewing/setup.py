@@ -89,7 +89,8 @@ def create(request: CourseRequest) -> HttpResponse:
     if like:
         initial["title"] = gettext("Copy of %(title)s") % {"title": like.title[:230]}
     form = PlanForm(data, initial=initial, is_new=True)
-    criteria = list(like.criteria.all()) if like else [Criterion(title=gettext("Overall quality"), low=0, high=10)]
+    name = gettext("Overall quality")
+    criteria = list(like.criteria.all()) if like else [Criterion(key=name, title=name, low=0, high=10)]
     rubric = RubricEditor(data, criteria)
     if form.is_valid() & rubric.is_valid():
         with showing_errors(request, form):

@@ -1,0 +1,176 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.forms import ValidationError
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from peer_review.domain.courses import update_course
+from peer_review.domain.reviewing import arrangements
+from peer_review.domain.reviewing.samples import samples_of
+from peer_review.domain.run_input import read_input
+from peer_review.models.reviewing import KeptApart, Plan
+from peer_review.views.reviewing.rubric_forms import parse_levels
+from tests.peer_review.cast import signed_in
+from tests.peer_review.reviewing_cast import do_reviews, live, new_plan, reviewing
+
+
+def as_shown(response):
+    """What a browser would post from the set-up page, untouched."""
+    rubric = response.context["rubric"].forms
+    data = {"criterion": [form.prefix for form in rubric]}
+    for field in (field for form in (response.context["form"], *rubric) for field in form):
+        if field.value() not in (None, False):
+            data[field.html_name] = field.field.widget.format_value(field.value()) or field.value()
+    return data
+
+
+def post_changed(client, url, **changes):
+    return client.post(url, as_shown(client.get(url)) | {name.replace("__", "-"): v for name, v in changes.items()})
+
+
+@pytest.fixture
+def teacher(cast):
+    return signed_in(cast.instructor)
+
+
+def test_a_title_is_all_that_the_form_needs(cast, teacher):
+    assert post_changed(teacher, cast.url("create_peer_review"), title="Essay").status_code == 302
+    plan = Plan.objects.get()
+    assert (plan.phase, plan.reviews_each, plan.assignment.high) == ("submitting", 4, 10)
+    assert plan.submit_by < plan.review_by < plan.assignment.closes_at
+
+
+def test_a_rubric_with_levels_weights_and_required_comments(cast, teacher):
+    second = {"new1__title": "Argument", "new1__kind": "levels", "new1__weight": "2", "new1__comment_required": "on"}
+    post_changed(
+        teacher,
+        cast.url("create_peer_review"),
+        title="Essay",
+        criterion=["new1", "c0", "new2"],
+        new1__levels="2,5 - Strong\r\n\r\n1. Weak",
+        **second,
+    )
+    assignment = Plan.objects.get().assignment
+    argument, _overall = assignment.criteria.all()
+    assert argument.levels == [{"points": 2.5, "label": "Strong"}, {"points": 1, "label": "Weak"}]
+    assert (argument.comment_required, assignment.low, assignment.high) == (True, 2, 15)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"review_by": "2031-01-01T10:00", "submit_by": "2031-01-02T10:00"}, "Reviews must be due after"),
+        ({"submit_by": "2020-01-01T10:00"}, "has passed"),
+        ({"submit_by": "2031-03-09T02:30"}, "may not exist"),
+        ({"accepts_text": "", "accepts_files": ""}, "at least one way"),
+        ({"c0__high": "0"}, "must be above the lowest"),
+        ({"c0__kind": "levels", "c0__levels": "Good\nBad"}, "start each line with its points"),
+        ({"criterion": []}, "A rubric needs"),
+    ],
+)
+def test_a_mistake_is_named_and_loses_nothing(cast, teacher, changes, message):
+    update_course(cast.course, by=cast.by, time_zone="America/New_York")
+    shown = post_changed(teacher, cast.url("create_peer_review"), title="Essay", instructions="Long words", **changes)
+    assert message in shown.text
+    assert "Long words" in shown.text
+    assert not cast.course.assignments.exists()
+
+
+def test_dates_are_read_and_shown_in_the_courses_zone(cast, teacher):
+    update_course(cast.course, by=cast.by, time_zone="America/New_York")
+    dates = {"submit_by": "2031-03-07T17:00", "review_by": "2031-03-14T17:00", "closes_at": ""}
+    post_changed(teacher, cast.url("create_peer_review"), title="Essay", **dates)
+    plan = Plan.objects.get()
+    assert plan.submit_by == datetime(2031, 3, 7, 22, tzinfo=UTC)
+    assert plan.review_by == datetime(2031, 3, 14, 21, tzinfo=UTC)
+    shown = signed_in(cast.students[0]).get(cast.url("my_assignment", plan.assignment)).text
+    assert "7 Mar 2031, 17:00 EST" in shown
+    assert "14 Mar 2031, 17:00 EDT" in shown
+
+
+def test_a_copy_has_the_rubric_rules_and_teams_but_no_work(cast, teacher):
+    source = new_plan(cast, instructions="Write.", self_assessment=True)
+    arrangements.set_teams(source, [["s0", "s1"]], by=cast.by)
+    post_changed(teacher, f"{cast.url('create_peer_review')}?like={source.assignment_id}")
+    copy = Plan.objects.latest("pk")
+    assert (copy.assignment.title, copy.assignment.instructions, copy.self_assessment) == (
+        "Copy of Report",
+        "Write.",
+        True,
+    )
+    assert copy.submit_by > source.submit_by
+    assert copy.assignment.team_members.count() == 2
+
+
+def test_a_used_rubric_keeps_its_scoring_while_wording_and_dates_change(cast, teacher):
+    plan = reviewing(cast)
+    do_reviews(plan, cast.students[:1])
+    url, dates = cast.url("edit_setup", plan.assignment), {"review_by": "2031-01-01T10:00", "closes_at": ""}
+    assert post_changed(teacher, url, c0__title="Quality", c0__high="99", **dates).status_code == 302
+    assert list(plan.assignment.criteria.values_list("title", "high")) == [("Quality", 10)]
+    assert (Plan.objects.get().submit_by, Plan.objects.get().review_by.year) == (plan.submit_by, 2031)
+    added = {"new__title": "More", "new__kind": "points", "new__low": 0, "new__high": 5, "new__weight": 1}
+    assert "are fixed" in post_changed(teacher, url, criterion=["c0", "new"], **added).text
+
+
+def test_an_assignment_for_imported_ratings_has_the_rubric_editor(cast, teacher):
+    assignment = cast.empty()
+    added = {"new__title": "Style", "new__kind": "points", "new__low": 1, "new__high": 5, "new__weight": 1}
+    post_changed(teacher, cast.url("edit_setup", assignment), criterion=["c0", "new"], c0__title="Content", **added)
+    assert list(assignment.criteria.values_list("key", "high")) == [("Content", 10), ("Style", 5)]
+
+
+def test_practice_shows_staffs_reasons_only_afterwards_and_reaches_the_model(cast, teacher):
+    assignment, student = new_plan(cast).assignment, signed_in(cast.students[0])
+    score = f"score_{assignment.criteria.get().pk}"
+    teacher.post(cast.url("samples", assignment), {"text": "A sample.", score: "4", "comment": "No sources."})
+    url = student.post(cast.url("start_review", assignment), {"kind": "practice"}).url
+    assert "No sources." not in student.get(url).text
+    shown = student.post(url, {score: "9", "comment": "Lovely."}, follow=True).text
+    assert "Staff gave 4" in shown
+    assert "No sources." in shown
+    assert read_input(assignment).practice.select("score", "staff_score").rows() == [(9, 4)]
+    teacher.post(cast.url("edit_sample", assignment, samples_of(assignment).get()), {"delete": ""})
+    assert not assignment.reviews.exists()
+
+
+def test_staff_arrange_teams_pairs_extensions_and_reviews_by_page(cast, teacher):
+    plan = reviewing(cast, cast.students[:5])
+    assignment, missing = plan.assignment, cast.students[7]
+    teacher.post(cast.url("teams", assignment), {"teams": "s5\tStudent 006\t\r\n\r\n"})
+    assert assignment.team_members.count() == 2
+    teacher.post(cast.url("teams", assignment), {"remove": assignment.team_members.first().team})
+    teacher.post(cast.url("kept_apart"), {"one": "s5", "other": "S6@example.org"})
+    assert (assignment.team_members.count(), KeptApart.objects.count()) == (0, 1)
+    teacher.post(cast.url("student_progress", assignment, missing), {"submit_by": f"{plan.review_by:%Y-%m-%d}T00:00"})
+    do_reviews(plan, cast.students[:1])
+    for show, students in {"no_work": cast.students[5:], "owing": cast.students[1:5], "extended": [missing]}.items():
+        assert list(teacher.get(cast.url("review_progress", assignment), {"show": show}).context["rows"]) == students
+    review = live(plan).filter(state="submitted").first()
+    for action, state in {"exclude": "excluded", "restore": "submitted", "reopen": "draft", "void": "void"}.items():
+        teacher.post(cast.url(f"{action}_review", assignment, review))
+        assert assignment.reviews.get(pk=review.pk).state == state
+
+
+def test_assistants_cannot_change_the_set_up(cast):
+    assignment, assistant = new_plan(cast).assignment, signed_in(cast.assistant)
+    urls = [cast.url(name, assignment) for name in ("edit_setup", "start_reviewing", "samples", "teams")]
+    assert {
+        assistant.post(url).status_code for url in (*urls, cast.url("create_peer_review"), cast.url("kept_apart"))
+    } == {403}
+
+
+@settings(derandomize=True, max_examples=100)
+@given(
+    st.lists(st.integers(-500, 500), min_size=2, max_size=20, unique=True), st.sampled_from([": ", " ", " - ", ") "])
+)
+def test_levels_are_read_however_they_are_punctuated(halves, gap):
+    levels = [{"points": half / 2, "label": f"{n} sources"} for n, half in enumerate(halves)]
+    assert parse_levels("\n".join(f"{each['points']:g}{gap}{each['label']}" for each in levels)) == levels
+
+
+@pytest.mark.parametrize("text", ["", "1: Alone", "1: Same\n1: Again", "3\n2"])
+def test_levels_that_make_no_scale_are_refused(text):
+    with pytest.raises(ValidationError):
+        parse_levels(text)
