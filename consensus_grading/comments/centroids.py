@@ -32,7 +32,7 @@ class Deviations:
         """The share `alpha` that deviates most, as in the paper, or by default only those that deviate strongly."""
         analysed = np.isfinite(self.deviation)
         if alpha is None:
-            return (self.standard > STRONG) & (analysed.sum() >= FEWEST_TO_FLAG)
+            return self.standard > (STRONG if analysed.sum() >= FEWEST_TO_FLAG else np.inf)
         if not 0 <= alpha <= 1:
             raise InputError(_("Alpha is a share, from 0 to 1."))
         chosen = np.zeros(len(analysed), bool)
@@ -89,8 +89,7 @@ def _measure(points: Floats, group: Codes, lengths: Floats) -> tuple[Floats, Flo
 
 def _slopes(curves: Floats, values: Floats) -> Floats:
     # The ridge keeps the slopes at zero where all comments have one length.
-    slopes: Floats = np.linalg.solve(curves.T @ curves + 1e-4 * np.eye(curves.shape[1]), curves.T @ values)
-    return slopes
+    return np.asarray(np.linalg.solve(curves.T @ curves + 1e-4 * np.eye(curves.shape[1]), curves.T @ values), float)
 
 
 def _centred(points: Floats, group: Codes) -> Floats:

@@ -40,7 +40,8 @@ class Embeddings(ABC):
             for row in self._rows(term):
                 vector += table[row]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+        np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+        return vectors
 
     @property
     @abstractmethod

@@ -28,7 +28,7 @@ IMPORTANCE = {
     Reason.EMPTY: 20,
     Reason.SUBJECTIVITY: 10,
 }
-_CORROBORATED = 15  # more, where the other raters side with the words against the score
+_CORROBORATION = 15  # more where the other raters side with the words, and less where they side with the score
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _groups(comments: pl.DataFrame, reviews: pl.DataFrame, group_by: Grouping) -
 
 
 def _saturating(value: pl.Expr) -> pl.Expr:
-    """Orders the flags of one reason, without lifting any above the next reason."""
+    """From 0 to 9: it orders the flags of one reason."""
     return 9 * value / (value + 5)
 
 
@@ -122,8 +122,8 @@ def _with_others(table: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
 def _mismatches(comments: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
     table = _with_others(comments.filter(pl.col("telling").is_not_null()), scores)
     theirs = pl.col("others").list.median()
-    corroborated = ((theirs - pl.col("reads_like")).abs() < (theirs - pl.col("score")).abs()).fill_null(False)
-    return table.with_columns(strength=_saturating(pl.col("mismatch")) + _CORROBORATED * corroborated)
+    side = ((theirs - pl.col("score")).abs() - (theirs - pl.col("reads_like")).abs()).sign().fill_null(0)
+    return table.with_columns(strength=_saturating(pl.col("mismatch")) + _CORROBORATION * side)
 
 
 def _outliers(reviews: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:

@@ -32,7 +32,7 @@ _SLOPE_BELIEF, _NOISE_BELIEF, _LEVEL_BELIEF = 3, 10, 2  # each in comments' wort
 _TERM_WEIGHT, _TONE_WEIGHT = 0.85, 0.08
 _LEVELS = np.linspace(0, 1, 61)  # holds every step of the usual scales
 
-SCHEMA = pl.Schema({"mismatch": pl.Float64, "reads_like": pl.Float64, "telling": pl.List(pl.Int32)})
+SCHEMA = pl.Schema({"mismatch": pl.Float64(), "reads_like": pl.Float64(), "telling": pl.List(pl.Int32)})
 
 
 def share() -> pl.Expr:
@@ -105,23 +105,25 @@ class ScoreReader:
     def _compare(self, table: pl.DataFrame) -> pl.DataFrame:
         matrix, tone, fold = self._features.matrix(table), _tone(table), _draws(table) % FOLDS
         given = table.select(share().fill_null(0.5)).to_series().to_numpy()
-        odds, reads, learned = np.zeros((3, len(table)))
-        words = len(self._features.terms)
+        odds, reads = np.zeros((2, len(table)))
         for number, judge in enumerate(self._judges):
             rows = np.flatnonzero(fold == number)
             reading = judge.base + judge.gain * tone[rows] + matrix[rows] @ judge.weights
             odds[rows], reads[rows] = _weigh(judge, reading, given[rows])
-            learned[rows] = matrix[rows][:, :words] @ judge.weights[:words]
         direction = np.sign(reads - given)
-        # A neutral comment resembles the class's usual score, but is no evidence against a rare one.
-        outspoken = (tone * direction > 0.1) | (learned * direction > 0.1)
+        listed = np.where(direction > 0, table["praise"], table["criticism"] + table["negations"])
         telling: list[list[int] | None] = [None] * len(table)
-        for row in np.flatnonzero((odds > STRONG) & (abs(reads - given) > 0.2) & outspoken):
-            columns = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-            columns = columns[columns < words]
-            pull = direction[row] * self._judges[fold[row]].weights[columns] * self._features.rarity[columns]
-            strongest = np.argsort(-pull)[:TELLING_TERMS]
-            telling[row] = self._features.terms[columns[strongest[pull[strongest] > 0.4]]].tolist()
+        for row in np.flatnonzero((odds > STRONG) & (abs(reads - given) > 0.2)):
+            judge = self._judges[fold[row]]
+            cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+            columns = matrix.indices[cells]
+            is_term = columns < len(self._features.terms)
+            terms = self._features.terms[columns[is_term]]
+            pull = (direction[row] * judge.weights[columns] * matrix.data[cells])[is_term].clip(0)
+            # A neutral comment resembles the class's usual score, but is no evidence against a rare one.
+            if listed[row] >= 1 or pull.sum() > judge.noise / 2:
+                strongest = np.argsort(-pull)[:TELLING_TERMS]
+                telling[row] = terms[strongest[pull[strongest] > judge.noise / 5]].tolist()
         low, high = table["low"].to_numpy(), table["high"].to_numpy()
         points = low + reads * (high - low)
         points = np.where(high - low >= 3, points.round(), points.round(1)).clip(low, high)
@@ -165,11 +167,11 @@ def _calibrate(weights: Floats, gain: float, base: float, reading: Floats, given
     middle = _mean(given, 0.5)
     centre = _mean(reading, base + gain * _TONE_SLOPE * (middle - 0.5))
     across, up = given - middle, reading - centre
-    slope = max((across @ up + _SLOPE_BELIEF * gain * _TONE_SLOPE) / (across @ across + _SLOPE_BELIEF), 0)
+    slope = max(float(across @ up + _SLOPE_BELIEF * gain * _TONE_SLOPE) / float(across @ across + _SLOPE_BELIEF), 0)
     scatter = np.sum((up - slope * across) ** 2) + _NOISE_BELIEF * (gain * _TONE_NOISE) ** 2
     noise = max(np.sqrt(scatter / (len(given) + _NOISE_BELIEF)), 0.01)
-    usual = np.bincount(np.rint(given * (len(_LEVELS) - 1)).astype(int), minlength=len(_LEVELS)) + 2 / len(_LEVELS)
-    return _Judge(weights, gain, base, centre - slope * middle, slope, noise, usual)
+    usual = np.bincount(np.rint(given * (len(_LEVELS) - 1)).astype(int), minlength=len(_LEVELS)).astype(float)
+    return _Judge(weights, gain, base, centre - slope * middle, slope, noise, usual + _LEVEL_BELIEF / len(_LEVELS))
 
 
 def _weigh(judge: _Judge, reading: Floats, given: Floats) -> tuple[Floats, Floats]:

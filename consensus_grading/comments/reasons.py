@@ -78,11 +78,11 @@ def explain(reason: str, facts: Facts) -> str:
         case Reason.INSULTING:
             return _("Has words that may insult the author.")
         case Reason.MISMATCH:
-            values = {"reads": _points(facts["reads_like"]), "score": _points(facts["score"])}
+            values = {"reads": _with_article(facts["reads_like"]), "score": _points(facts["score"])}
             if facts.get("others"):
                 values["others"] = _listed(facts["others"])
-                return _("Reads like a %(reads)s, scored %(score)s; the others gave %(others)s.") % values
-            return _("Reads like a %(reads)s, scored %(score)s.") % values
+                return _("Reads like %(reads)s, scored %(score)s; the others gave %(others)s.") % values
+            return _("Reads like %(reads)s, scored %(score)s.") % values
         case Reason.OUTLIER:
             values = {"score": _points(facts["score"]), "expected": _points(round(facts["expected"], 1))}
             return _(
@@ -124,6 +124,11 @@ def split_at(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
 
 def _points(value: float) -> str:
     return number(round(value, 2))
+
+
+def _with_article(value: float) -> str:
+    score = _points(value)
+    return (_("an %(score)s") if score[0] == "8" or int(value) in (11, 18) else _("a %(score)s")) % {"score": score}
 
 
 def _listed(scores: Sequence[float]) -> str:

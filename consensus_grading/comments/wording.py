@@ -141,7 +141,7 @@ class Reader:
         """Nothing but stock words, numbers, or one thing over and over."""
         distinct = set(words)
         content = [word for word in distinct - self.lexicon.contentless if not (word.isdigit() or _is_drone(word))]
-        return (not content and len(distinct) <= 8) or (len(words) >= 4 and len(distinct) == 1)
+        return (not content and len(distinct) <= 6) or (len(words) >= 4 and len(distinct) == 1)
 
 
 def terms(folded: Sequence[str]) -> list[int]:

@@ -11,6 +11,13 @@ from peer_review.models.courses import Rater
 from peer_review.models.ratings import Comment, Review
 
 
+class BytesField(models.BinaryField):  # type: ignore[type-arg]
+    """PostgreSQL's driver gives a memoryview, which polars would read as missing."""
+
+    def from_db_value(self, value: bytes | memoryview | None, *context: object) -> bytes | None:
+        return None if value is None else bytes(value)
+
+
 class AnalysisState(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
@@ -73,7 +80,7 @@ class Reading(Subjectivity):
     insulting = models.BooleanField()
     contentless = models.BooleanField()
     fingerprint = models.BigIntegerField()
-    terms = models.BinaryField()
+    terms = BytesField()
 
 
 class LanguageProfile(Subjectivity):

@@ -4,7 +4,7 @@ It starts after a run has stored its grades, in jobs of its own, so nothing here
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -127,7 +127,7 @@ def divide(assignment_id: int, number: int) -> None:
             _enqueue(conclude, current)
 
 
-def _enqueue(function: Any, analysis: Analysis, **chunk: int) -> None:
+def _enqueue(function: Callable[..., None], analysis: Analysis, **chunk: Any) -> None:
     # A small class does not wait behind a huge one.
     jobs.enqueue(
         function,

@@ -67,7 +67,7 @@ def _scores(parts: Sequence[QuerySet[Grade]]) -> tuple[pl.DataFrame, pl.DataFram
             for review, score, _corrected, _weight, expected, surprise, own in counted:
                 totals.append((review, score, low, high, grade, expected, surprise))
                 cells += [(review, criterion, points) for criterion, points in own]
-    numbers = dict.fromkeys(("score", "low", "high", "grade", "expected", "surprise"), pl.Float64)
+    numbers = dict.fromkeys(("score", "low", "high", "grade", "expected", "surprise"), pl.Float64())
     reviews = pl.DataFrame(totals, pl.Schema({"review": pl.Int64(), **numbers}), orient="row")
     cell = pl.Schema({"review": pl.Int64(), "criterion": pl.Int64(), "score": pl.Float64()})
     by_criterion = pl.DataFrame(cells, cell, orient="row")

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -41,7 +41,8 @@ def reopen(flags: QuerySet[Flag]) -> int:
 
 
 def hold_insults(flags: QuerySet[Flag]) -> None:
-    waiting = flags.filter(state=Flag.State.OPEN, reason=Reason.INSULTING).values("comment")
+    insulting = Q(reason=Reason.INSULTING) | Q(comment__reading__insulting=True)
+    waiting = flags.filter(insulting, state=Flag.State.OPEN).values("comment")
     Comment.objects.filter(pk__in=waiting, visibility=Comment.Visibility.SHOWN).update(
         visibility=Comment.Visibility.HELD
     )

@@ -51,7 +51,9 @@ def test_tone_follows_negation(language, text, sign):
     ],
 )
 def test_insults(language, text, insult):
-    assert [normalise(text)[start:end] for start, end in READERS[language].insults(text)] == ([insult] if insult else [])
+    assert [normalise(text)[start:end] for start, end in READERS[language].insults(text)] == (
+        [insult] if insult else []
+    )
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ def test_flagged_comments_are_shown_with_their_evidence(tmp_path):
     page = report(tmp_path, simulate_class(12, 3).ratings.with_columns(comment=comment))
     assert insult in pl.read_csv(tmp_path / "flags.csv")["comment"]
     assert "<mark>" in page
+    assert "It does not show that the score is wrong." in page
     assert "<b>" not in page
 
 

@@ -129,7 +129,8 @@ def test_a_small_assignment_learns_from_its_own_course_alone(cast):
         course.language = "gl"
         course.save()
     other.graded(table=commented_class(40, "pt"))
-    small = changed(commented_class(8, "pt", seed=1), 0, score=10.0)
+    criticism = "A tese está confusa. Infelizmente a conclusão é fraca e tem muitos erros. Faltou discutir as causas."
+    small = changed(commented_class(8, "pt", seed=1), 0, score=10.0, comment=criticism)
     assert not cast.graded(table=small).flags.filter(reason="mismatch").exists()
     assert other.graded("Second", small).flags.filter(reason="mismatch", review__submission__external_id="work-0")
 
