@@ -2131,7 +2131,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="flag",
-            index=models.Index(fields=["assignment", "state", "-priority"], name="peer_review_assignm_a327c7_idx"),
+            index=models.Index(
+                fields=["assignment", "state", "-priority", "id"], name="peer_review_assignm_c5fe08_idx"
+            ),
         ),
         migrations.AddConstraint(
             model_name="flag",
