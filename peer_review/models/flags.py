@@ -123,7 +123,7 @@ class Flag(models.Model):
             check("hidden_flag_has_comment", ~Q(state="hidden") | Q(comment__isnull=False)),
             one_of("flag_state", "state", FlagState),
         ]
-        indexes = [models.Index(fields=["assignment", "state", "-priority"])]
+        indexes = [models.Index(fields=["assignment", "state", "-priority", "id"])]
 
     @property
     def reasons(self) -> list[str]:
