@@ -1,7 +1,6 @@
 """Grades."""
 
 from datetime import datetime
-from functools import partial
 from typing import Annotated, Any
 
 from django.db.models import QuerySet
@@ -14,7 +13,10 @@ from peer_review.api.people import key_of
 from peer_review.api.ratings import SubmissionQuery, authors_of, chosen_work, criterion_keys
 from peer_review.api.shapes import Count, Id, Input, Key, Moment, Name, Reason, Score, check_moment
 from peer_review.domain import overrides, release
+from peer_review.domain.platforms import gradebook_of
 from peer_review.models import Assignment, Grade, RaterResult
+
+GRADEBOOK = "Each author's final grade, with any grade for reviewing. Only on their latest released attempt."
 
 
 class GradeQuery(SubmissionQuery):
@@ -35,6 +37,7 @@ class GradeInfo(Struct):
     grade: Annotated[float | None, Meta(description="The newest result, or its override. For staff.")]
     released_grade: Annotated[float | None, Meta(description="What the authors see, or null.")]
     version: Annotated[int, Meta(description="0 until released. It rises whenever `released_grade` is set.")]
+    gradebook: Annotated[dict[str, float], Meta(description=GRADEBOOK)]
     low: Annotated[float | None, Meta(description="With `high`, the computed grade's 90% interval.")]
     high: float | None
     mean: float | None
@@ -90,7 +93,13 @@ def _in_full(rows: QuerySet[Grade]) -> QuerySet[Grade]:
     return rows.prefetch_related("submission__authors")
 
 
-def _show(keys: dict[int | None, str], grade: Grade) -> GradeInfo:
+def _show_all(assignment: Assignment, grades: list[Grade]) -> list[GradeInfo]:
+    keys = criterion_keys(assignment)
+    gradebook = gradebook_of(assignment, (grade.submission for grade in grades if grade.version))
+    return [_show(grade, keys, gradebook.get(grade.submission_id, {})) for grade in grades]
+
+
+def _show(grade: Grade, keys: dict[int | None, str], gradebook: dict[str, float]) -> GradeInfo:
     result = grade.result
     return GradeInfo(
         submission=grade.submission.external_id,
@@ -100,6 +109,7 @@ def _show(keys: dict[int | None, str], grade: Grade) -> GradeInfo:
         grade=grade.value,
         released_grade=grade.released_value,
         version=grade.version,
+        gradebook=gradebook,
         low=result.low if result else None,
         high=result.high if result else None,
         mean=grade.mean,
@@ -125,7 +135,8 @@ def list_grades(call: Call, assignment: Assignment, query: GradeQuery) -> Page[G
     # A cursor lies past this moment already, and a second bound can lead the database to seek by the wrong one.
     if query.changed_since and query.cursor is UNSET:
         rows = rows.filter(changed_at__gt=query.changed_since)
-    return page_of(call, _in_full(rows), query, partial(_show, criterion_keys(assignment)), ("changed_at", "pk"))
+    page = page_of(call, _in_full(rows), query, lambda grade: grade, ("changed_at", "pk"))
+    return Page(_show_all(assignment, page.results), page.next)
 
 
 def override(call: Call, assignment: Assignment, body: NewOverride) -> GradeInfo:
@@ -139,7 +150,7 @@ def override(call: Call, assignment: Assignment, body: NewOverride) -> GradeInfo
     else:
         value = float(body.grade)
         overrides.override_grade(submission, value, body.reason, by=call.by, confirm_lowering=body.confirm_lowering)
-    return _show(criterion_keys(assignment), get_object_or_404(_in_full(Grade.objects.all()), submission=submission))
+    return _show_all(assignment, [get_object_or_404(_in_full(Grade.objects.all()), submission=submission)])[0]
 
 
 def preview_release(call: Call, assignment: Assignment) -> ReleasePreview:

@@ -8,7 +8,6 @@ from msgspec import Meta, Struct
 from peer_review.api.endpoint import Call
 from peer_review.api.people import person_named
 from peer_review.domain.explanation import AnonymousReview, explain_to_student
-from peer_review.domain.final_grades import final_grades
 from peer_review.models import Assignment
 
 
@@ -64,7 +63,7 @@ def read_learner(call: Call, assignment: Assignment, learner: str) -> LearnerVie
     return LearnerView(
         learner,
         released=True,
-        grade=final_grades(assignment, [student.pk])["value"][0],
+        grade=float(seen.value),
         version=seen.grade.version,
         submission=seen.grade.submission.external_id,
         attempt=seen.grade.submission.attempt,

@@ -1,7 +1,7 @@
 """Cursor paging. A page starts by a seek in an index, so the last is as quick as the first even among equal values."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -54,6 +54,10 @@ def page_of(
     return Page([show(row) for row in shown], following)
 
 
+def cursor_after(last: Sequence[Any]) -> str:
+    return urlsafe_b64encode(msgspec.json.encode(last)).decode()
+
+
 def _read_cursor(cursor: str, names: list[str]) -> tuple[Any, ...]:
     kinds = tuple(KINDS.get(name, Key) for name in names)
     try:
@@ -66,5 +70,5 @@ def _read_cursor(cursor: str, names: list[str]) -> tuple[Any, ...]:
 
 def _address_after(call: Call, last: list[Any]) -> str:
     query = call.request.query_params.copy()
-    query["cursor"] = urlsafe_b64encode(msgspec.json.encode(last)).decode()
+    query["cursor"] = cursor_after(last)
     return call.request.build_absolute_uri(f"{options().SITE_URL}{call.request.path}?{query.urlencode()}")

@@ -1,10 +1,13 @@
-"""Which courses an API token reaches, and what its holder calls them."""
+"""Courses and grades as an API token's holder knows them: within its reach, and by its own ids."""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from peer_review.domain.courses import create_course
-from peer_review.models import Course
+from peer_review.domain.final_grades import final_grades
+from peer_review.models import Assignment, Course, Submission
 from peer_review.models.integrations import ApiPlatform, Owner
 
 
@@ -34,3 +37,12 @@ def ensure_course(platform: ApiPlatform, external_id: str, title: str, **fields:
     course = create_course(title, **fields)
     platform.places.create(course=course, external_id=external_id)
     return course, True
+
+
+def gradebook_of(assignment: Assignment, works: Iterable[Submission]) -> dict[int, dict[str, float]]:
+    """By submission key, each author's final grade where it rests on that submission. Prefetch the authors."""
+    ids = {author.pk: author.external_id for work in works for author in work.authors.all()}
+    entries: dict[int, dict[str, float]] = {}
+    for work, person, value in final_grades(assignment, ids).select("submission_id", "rater_id", "value").iter_rows():
+        entries.setdefault(work, {})[ids[person]] = value
+    return entries

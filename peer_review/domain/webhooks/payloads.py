@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
-from peer_review.domain.platforms import course_id_of
-from peer_review.models import GradeVersion
+from peer_review.domain.platforms import course_id_of, gradebook_of
+from peer_review.models import Assignment, Grade, GradeVersion
 from peer_review.models.integrations import Delivery, Event
 
 # A message lists this many grades or flags, and counts the rest.
@@ -28,7 +28,8 @@ def payload_of(delivery: Delivery) -> bytes:
         data |= {"run": delivery.run.number, "error": delivery.run.error or None}
     if delivery.entry:
         versions = versions_in(delivery.event, delivery.entry.versions.all())
-        data |= {"count": versions.count(), "changed_since": delivery.entry.created_at, "grades": _grades(versions)}
+        data |= {"count": versions.count(), "changed_since": delivery.entry.created_at}
+        data["grades"] = _grades(assignment, versions)
     if delivery.first_flag:
         flags = assignment.flags.filter(pk__range=(delivery.first_flag, delivery.last_flag))
         listed = flags.order_by("-priority", "pk").values_list("pk", "review__submission__external_id", "reason")
@@ -37,14 +38,19 @@ def payload_of(delivery: Delivery) -> bytes:
     return msgspec.json.encode({"type": delivery.event, "timestamp": delivery.created_at, "data": data})
 
 
-def _grades(versions: QuerySet[GradeVersion]) -> list[dict[str, Any]]:
-    listed = versions.order_by("pk").select_related("grade__submission").defer("grade__submission__text")[:LISTED]
+def _grades(assignment: Assignment, versions: QuerySet[GradeVersion]) -> list[dict[str, Any]]:
+    """As they stand now, so that a message which comes late cannot put an older grade back."""
+    keys = list(versions.order_by("pk").values_list("grade", flat=True)[:LISTED])
+    grades = Grade.objects.filter(pk__in=keys).select_related("submission").defer("submission__text")
+    listed = list(grades.order_by("pk").prefetch_related("submission__authors"))
+    gradebook = gradebook_of(assignment, (grade.submission for grade in listed))
     return [
         {
-            "submission": version.grade.submission.external_id,
-            "authors": sorted(author.external_id for author in version.grade.submission.authors.all()),
-            "released_grade": version.value,
-            "version": version.version,
+            "submission": grade.submission.external_id,
+            "authors": sorted(author.external_id for author in grade.submission.authors.all()),
+            "released_grade": grade.released_value,
+            "version": grade.version,
+            "gradebook": gradebook.get(grade.submission_id, {}),
         }
-        for version in listed.prefetch_related("grade__submission__authors")
+        for grade in listed
     ]

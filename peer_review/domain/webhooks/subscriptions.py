@@ -23,7 +23,7 @@ MAX_WEBHOOKS = 20
 def subscribe(
     owner: Owner, url: str, events: Collection[str], *, by: Actor, token: ApiToken | None = None
 ) -> tuple[Webhook, str | None]:
-    """Return the webhook and its new secret. A known address takes these events and this token, and keeps its secret."""
+    """Return the webhook and its new secret. A known address takes these events and token, and keeps its secret."""
     _check_address(url)
     type(owner).objects.select_for_update(no_key=True).get(pk=owner.pk)
     chosen = [event for event in Event.values if event in events]

@@ -1,20 +1,13 @@
 """Tokens, webhooks and delivery logs: a course's for its instructors, and a platform's for site operators."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
-
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
 
 from peer_review import permissions
 from peer_review.domain.tokens import create_token, revoke_token
@@ -22,7 +15,7 @@ from peer_review.domain.webhooks.delivery import resend
 from peer_review.domain.webhooks.subscriptions import subscribe, unsubscribe
 from peer_review.models import Actor
 from peer_review.models.integrations import NAME_LENGTH, URL_LENGTH, ApiPlatform, Delivery, Event, Owner
-from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.access import CourseRequest, course_view, operator_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged
 
@@ -103,20 +96,7 @@ def course_deliveries(request: CourseRequest, webhook: int) -> HttpResponse:
     return _deliveries(request, course, request.access.actor, webhook, back)
 
 
-def _for_operators(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @never_cache
-    @wraps(view)
-    def guarded(request: HttpRequest, **named: Any) -> HttpResponse:
-        if not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
-        if not permissions.is_operator(request):
-            raise PermissionDenied
-        return view(request, **named)
-
-    return guarded
-
-
-@_for_operators
+@operator_view
 def platforms(request: HttpRequest) -> HttpResponse:
     form = PlatformForm(*submitted(request))
     if form.is_valid():
@@ -126,12 +106,12 @@ def platforms(request: HttpRequest) -> HttpResponse:
     return page(request, "integrations/platforms", form=form, platforms=rows)
 
 
-@_for_operators
+@operator_view
 def platform_connections(request: HttpRequest, api_platform: int) -> HttpResponse:
     return _connections(request, get_object_or_404(ApiPlatform, pk=api_platform), Actor("operator", request.user.pk))
 
 
-@_for_operators
+@operator_view
 def platform_deliveries(request: HttpRequest, api_platform: int, webhook: int) -> HttpResponse:
     owner, back = (
         get_object_or_404(ApiPlatform, pk=api_platform),
