@@ -1,9 +1,12 @@
 """Each student's released grade. The student's page, gradebook files, the API and the LMS all read it here."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import polars as pl
+from django.db.models import QuerySet
 
+from peer_review.domain.run_results import rounded
 from peer_review.models import Assignment, Authorship
 from peer_review.models.bulk import read_frame, read_matching
 
@@ -12,21 +15,38 @@ def final_grades(assignment: Assignment, people: Iterable[int] | None = None) ->
     """One row per student with a released grade, or for just those `people`, from their latest released attempt.
 
     Columns: `rater_id`, `submission_id`, `grade_id`, `version`, and `value`, which is what a gradebook records.
+    It blends `work`, the submission's grade, with `reviewing`, the reviewing grade on the same scale, which counts
+    for `reviewing_weight` percent. Those two are null for a student without a reviewing grade.
     """
-    released = Authorship.objects.filter(
-        submission__grade__assignment=assignment, submission__grade__released_value__isnull=False
+    keys = None if people is None else list(people)
+
+    def read(rows: QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
+        columns = {"rater_id": ("rater_id", pl.Int64), **columns}
+        return read_frame(rows, **columns) if keys is None else read_matching(rows, "rater_id", keys, **columns)
+
+    released = read(
+        Authorship.objects.filter(
+            submission__grade__assignment=assignment, submission__grade__released_value__isnull=False
+        ),
+        submission_id=("submission_id", pl.Int64),
+        attempt=("submission__attempt", pl.Int64),
+        grade_id=("submission__grade__pk", pl.Int64),
+        version=("submission__grade__version", pl.Int64),
+        work=("submission__grade__released_value", pl.Float64),
     )
-    columns = {
-        "rater_id": ("rater_id", pl.Int64),
-        "submission_id": ("submission_id", pl.Int64),
-        "attempt": ("submission__attempt", pl.Int64),
-        "grade_id": ("submission__grade__pk", pl.Int64),
-        "version": ("submission__grade__version", pl.Int64),
-        "value": ("submission__grade__released_value", pl.Float64),
-    }
-    rows = read_frame(released, **columns) if people is None else read_matching(released, "rater_id", people, **columns)
+    reviewing = read(
+        assignment.reviewing_grades.filter(released_weight__gt=0),
+        share=("released_share", pl.Float64),
+        reviewing_weight=("released_weight", pl.Int64),
+    )
+    work, weight = pl.col("work"), pl.col("reviewing_weight") / 100
     return (
-        rows.sort("rater_id", "attempt", "submission_id")
+        released.sort("rater_id", "attempt", "submission_id")
         .unique("rater_id", keep="last", maintain_order=True)
-        .drop("attempt")
+        .join(reviewing, on="rater_id", how="left", maintain_order="left")
+        .with_columns(
+            reviewing=rounded(assignment.low + (assignment.high - assignment.low) * pl.col("share"), assignment)
+        )
+        .with_columns(value=rounded(work + weight * (pl.col("reviewing") - work), assignment).fill_null(work))
+        .select("rater_id", "submission_id", "grade_id", "version", "value", "work", "reviewing", "reviewing_weight")
     )

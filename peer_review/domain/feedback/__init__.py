@@ -1,0 +1,1 @@
+"""What follows grading: appeals, responses to reviews, and the reviewing grade."""

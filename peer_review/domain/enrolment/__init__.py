@@ -1,0 +1,1 @@
+"""Ways into a course: invitations, the join link, and accounts."""

@@ -1,0 +1,86 @@
+"""Signing up and in. An account's address is unconfirmed, so no course ever takes it on trust."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth import password_validation
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from peer_review.domain.enrolment.invitations import resend_links
+from peer_review.views.forms import Form
+
+SECONDS_BETWEEN_RESETS = 300
+PASSWORD_ADVICE = gettext_lazy("At least 8 characters, and not a common password.")
+
+
+class SignInForm(auth_forms.AuthenticationForm, Form):
+    error_messages = auth_forms.AuthenticationForm.error_messages | {
+        "invalid_login": gettext_lazy("That email address or username and that password do not match.")
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = _("Email or username")
+
+    def clean_username(self) -> str:
+        typed: str = self.cleaned_data["username"]
+        if User.objects.filter(username=typed).exists():
+            return typed
+        found = User.objects.filter(Q(email__iexact=typed) | Q(username__iexact=typed))[:2]
+        return found[0].username if len(found) == 1 else typed
+
+
+class SignUpForm(Form):
+    email = forms.EmailField(
+        label=gettext_lazy("Email"),
+        help_text=gettext_lazy("Use the address that your instructor knows."),
+        max_length=150,
+        widget=forms.EmailInput(attrs={"autocomplete": "email"}),
+    )
+    password = forms.CharField(
+        label=gettext_lazy("Choose a password"),
+        help_text=PASSWORD_ADVICE,
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+    )
+
+    def clean_email(self) -> str:
+        email: str = self.cleaned_data["email"].lower()
+        if User.objects.filter(Q(email__iexact=email) | Q(username__iexact=email)).exists():
+            raise ValidationError(_("There is an account with this address already. Sign in instead."))
+        return email
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        password_validation.validate_password(password, User(email=self.cleaned_data.get("email", "")))
+        return password
+
+
+class NewPasswordForm(auth_forms.SetPasswordForm, Form):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = PASSWORD_ADVICE
+
+
+class ChangePasswordForm(auth_forms.PasswordChangeForm, NewPasswordForm):
+    pass
+
+
+class ResetForm(auth_forms.PasswordResetForm, Form):
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        """Someone who was invited and has no account gets their sign-in link again."""
+        email = self.cleaned_data["email"].lower()
+        if cache.add(salted_hmac("peer_review.reset", email).hexdigest(), True, SECONDS_BETWEEN_RESETS):
+            site = urlsplit(settings.PEER_REVIEW["SITE_URL"])
+            super().save(**options | {"domain_override": site.netloc, "use_https": site.scheme == "https"})
+            resend_links(email)

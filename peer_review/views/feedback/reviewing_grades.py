@@ -1,0 +1,157 @@
+"""The rules for what follows grading, and the reviewing grades."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from peer_review import permissions
+from peer_review.domain.feedback.policy import update_policy
+from peer_review.domain.feedback.reviewing_grades import is_scored, pending_changes, set_by_hand, update_released
+from peer_review.domain.notices.outbox import can_send_mail
+from peer_review.domain.people import search_people
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.models import Assignment, GradingRun, Rater
+from peer_review.models.feedback import MOST_REVIEWING_WEIGHT, Policy
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
+from peer_review.views.paging import paged, search_text, sorting
+
+COLUMNS = {"student": "rater__name", "grade": "share"}
+
+
+class PolicyForm(Form):
+    appeal_days = forms.IntegerField(
+        label=gettext_lazy("Days to appeal"),
+        help_text=gettext_lazy("Counted from the release of each grade. With 0 there are no appeals."),
+        min_value=0,
+        max_value=365,
+    )
+    appeal_can_lower = forms.BooleanField(
+        label=gettext_lazy("An appeal can lower the grade"),
+        help_text=gettext_lazy("Students are told before they appeal. Appeals already made keep their terms."),
+        required=False,
+    )
+    reviewing_weight = forms.IntegerField(
+        label=gettext_lazy("Weight of the reviewing grade, in percent"),
+        help_text=gettext_lazy(
+            "Rewards finishing the reviews, telling stronger work from weaker, and being helpful. "
+            "10 to 20 is usual. With 0, only the work counts."
+        ),
+        min_value=0,
+        max_value=MOST_REVIEWING_WEIGHT,
+    )
+    expected_reviews = forms.IntegerField(
+        label=gettext_lazy("Reviews that each student was asked to write"),
+        help_text=gettext_lazy("For the reviewing grade. With 0, nobody loses marks for a missing review."),
+        min_value=0,
+        max_value=100,
+    )
+    sends_mail = forms.BooleanField(
+        label=gettext_lazy("Email students before deadlines, and when their grade is ready"), required=False
+    )
+
+
+class UpdateForm(Form):
+    falling = forms.ChoiceField(
+        label=gettext_lazy("Released grades that would go down"),
+        choices=[
+            ("keep", gettext_lazy("Keep the higher grade that these students have seen")),
+            ("lower", gettext_lazy("Lower them")),
+        ],
+        widget=forms.RadioSelect,
+    )
+    reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+
+class ByHandForm(Form):
+    percent = forms.IntegerField(
+        label=gettext_lazy("Reviewing grade, in percent"),
+        help_text=gettext_lazy(
+            "Leave it empty for the computed one. After release, the student sees it at once."
+        ),
+        min_value=0,
+        max_value=100,
+        required=False,
+    )
+    reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+
+def _to_table(assignment: Assignment) -> HttpResponse:
+    return redirect("peer_review:reviewing_grades", assignment.course.slug, assignment.pk)
+
+
+@course_view(permissions.is_instructor)
+def policy(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    before = Policy.of(assignment)
+    form = PolicyForm(*submitted(request), initial=forms.model_to_dict(before))
+    if plan_of(assignment):
+        del form.fields["expected_reviews"]
+    if not can_send_mail():
+        del form.fields["sends_mail"]
+    if form.is_valid():
+        update_policy(assignment, by=request.access.actor, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        if form.cleaned_data["reviewing_weight"] != before.reviewing_weight and not assignment.is_open:
+            return _to_table(assignment)
+        return redirect("peer_review:assignment_settings", assignment.course.slug, assignment.pk)
+    return page(request, "form", form=form, heading=_("Appeals, reviewing grade and email"), button=_("Save"))
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    rules, sort = Policy.of(assignment), sorting(request, COLUMNS, "grade")
+    rows = assignment.reviewing_grades.select_related("rater").order_by(*sort.order)
+    if text := search_text(request):
+        rows = rows.filter(rater__in=search_people(assignment.course, text))
+    return page(
+        request,
+        "feedback/reviewing_grades",
+        policy=rules,
+        rows=paged(request, rows),
+        sort=sort,
+        working=_is_working(assignment, rules),
+    )
+
+
+def _is_working(assignment: Assignment, rules: Policy) -> bool:
+    graded = assignment.runs.filter(state=GradingRun.State.DONE).exists()
+    return bool(rules.reviewing_weight) and graded and not is_scored(assignment, rules)
+
+
+@course_view(permissions.is_staff)
+def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    done = not _is_working(assignment, Policy.of(assignment))
+    return JsonResponse({"done": done, "value": 1, "label": _("Working out the reviewing grades")})
+
+
+@course_view(permissions.is_instructor)
+def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    pending, form = pending_changes(assignment), UpdateForm(*submitted(request))
+    if not pending["falling"]:
+        del form.fields["falling"]
+    if form.is_valid():
+        with showing_errors(request, form):
+            lower = form.cleaned_data.get("falling") == "lower"
+            count = update_released(assignment, form.cleaned_data["reason"], by=request.access.actor, lower=lower)
+            done = ngettext("Updated %(count)s grade.", "Updated %(count)s grades.", count)
+            messages.success(request, done % {"count": count})
+            return _to_table(assignment)
+    return page(request, "feedback/update", form=form, pending=pending)
+
+
+@course_view(permissions.is_instructor)
+def by_hand(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
+    row = get_object_or_404(assignment.reviewing_grades, rater=person)
+    initial = {"percent": None if row.by_hand is None else round(100 * row.by_hand)}
+    form = ByHandForm(*submitted(request), initial=initial)
+    if form.is_valid():
+        percent, reason = form.cleaned_data["percent"], form.cleaned_data["reason"]
+        set_by_hand(row, None if percent is None else percent / 100, reason, by=request.access.actor)
+        messages.success(request, _("Saved."))
+        return _to_table(assignment)
+    heading = _("Reviewing grade of %(person)s") % {"person": person}
+    lead = _("The computed one is %(percent)s%%.") % {"percent": round(100 * row.share)}
+    return page(request, "form", form=form, heading=heading, lead=lead, button=_("Save"))
