@@ -23,6 +23,7 @@ def check_ids(table: pl.DataFrame, names: list[str], problems: Problems) -> None
 
 def _holds(cells: pl.Series, pattern: str) -> bool:
     """One search of the whole column is several times as fast as one per cell."""
+    cells = cells.filter(cells.ne_missing(cells.shift())) if cells.count() else cells  # Equal ids come in runs.
     return bool(cells.count() and cells.str.join("\n").str.contains(pattern).item())
 
 

@@ -32,6 +32,7 @@ class RawRatings:
     def criteria(self) -> dict[str, list[str]]:
         """Per assignment, in the order of the file. A file without such a column has one, named ""."""
         pairs = self.table.filter(pl.col("score").is_not_null()).select("assignment", "criterion")
+        pairs = pairs.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))  # Quicker than hashing them all.
         grouped = pairs.unique(maintain_order=True).group_by("assignment", maintain_order=True).agg("criterion")
         return dict(grouped.iter_rows())
 
