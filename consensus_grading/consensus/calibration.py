@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from consensus_grading.consensus.arrays import Codes, Floats, Mask, means, sums, variances
+from consensus_grading.errors import InputError
+from consensus_grading.translation import gettext as _
 
 # Prior standard deviations of a level, in shares of the scale, and of a slope.
 COURSE = (0.05, 0.05)
@@ -23,6 +25,7 @@ EXCEPTIONS = 0.01  # The share of checks that say nothing about the class: plagi
 FIRST_MOVE = 0.01  # One check in a course moves it at most this share of the scale, two four times as far, and so on.
 LEAST_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
 ROUNDS = 20
+MOST_GROUPS = 1000  # checked assignments plus graders. Time grows with the cube of this.
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,9 @@ class _Design:
         ones, distance = features[:2]
         checked = np.unique(where)
         graders, grader = np.unique(grader, return_inverse=True)
+        if len(checked) + len(graders) > MOST_GROUPS:
+            message = _("Staff grades can come from at most %(most)s assignments and graders in all.")
+            raise InputError(message % {"most": MOST_GROUPS})
 
         # Weak work that staff picked out was under-rated or over-rated for reasons that the rest does not share.
         # Two columns take that up, and move no grade.

@@ -15,7 +15,7 @@ from consensus_grading.consensus.tally import pooled_noise
 
 ROUNDS = 10  # The same for every class, so that no result hangs on a stopping rule.
 LAST_ROUNDS = 2  # Spot checks enter these: enough to reach a checked submission's raters, and their other work.
-MOST_SPREAD = 0.95  # of the spread of the plain means, which includes noise
+MOST_SPREAD = 0.95  # of the spread of the plain means, which includes noise, unless raters have hardly any
 CAUTION = 30  # With this many comparable reviews, grades go half way from the plain mean to the model.
 
 
@@ -25,7 +25,7 @@ class Model:
         self._rounds = Rounds(ratings, self._flat.heed, practice)
         beliefs = self._rounds.first()
         averages = beliefs.item_pull / beliefs.item_weight
-        self._most_spread = MOST_SPREAD**2 * variances(ratings.item_assignment, averages, len(ratings.assignments))
+        self._plain_spread = variances(ratings.item_assignment, averages, len(ratings.assignments))
         for _ in range(ROUNDS - LAST_ROUNDS):
             beliefs = self._rounds.next(beliefs)
         self._settled = beliefs
@@ -73,7 +73,8 @@ class Model:
         # Peers alone cannot show that work differs more than their scores say.
         precision, total = beliefs.posterior(where)
         spread = variances(where, total / precision, len(beliefs.centre))
-        squeeze = np.sqrt(np.minimum(1, self._most_spread / (spread + 1e-12)))[where]
+        most = np.maximum(MOST_SPREAD**2 * self._plain_spread, self._plain_spread - beliefs.noise)
+        squeeze = np.sqrt(np.minimum(1, most / (spread + 1e-12)))[where]
 
         heard, said = sums(ratings.item, weight, len(where)), sums(ratings.item, pull, len(where))
         precision, total = replace(beliefs, item_weight=heard, item_pull=said).posterior(where)

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from consensus_grading import grade
+from consensus_grading.errors import InputError
 from consensus_grading.simulation import simulate_class
 from tests.consensus_grading.consensus.courses import coverage, error
 
@@ -101,3 +102,9 @@ def test_checked_work_is_not_suggested_again():
     staff = FAIR.truth.join(first, on="submission", how="semi")
     assert graded(FAIR, staff).next_checks(999)["rank"].max() == 145
     assert graded(FAIR, staff).next_checks(999).join(first, on="submission").is_empty()
+
+
+def test_too_many_graders_are_refused():
+    course = simulate_class(1000, 2)
+    with pytest.raises(InputError, match="at most 1000 assignments and graders"):
+        graded(course, course.truth.with_columns(rater="author"))
