@@ -12,6 +12,7 @@ install: .venv/installed
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt -r requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q consensus_grading peer_review
 	touch $@
 
 # Open edX's LTI code is AGPL, so it stays in an environment of its own, for tests only.
