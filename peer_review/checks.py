@@ -117,7 +117,7 @@ def _has(backend: DjangoTemplates, name: str) -> bool:
     for loader in backend.engine.template_loaders:
         for source in loader.get_template_sources(name):
             try:
-                source.loader.get_contents(source)
+                source.loader.get_contents(source)  # type: ignore[union-attr]
             except TemplateDoesNotExist:
                 continue
             return True

@@ -4,6 +4,7 @@ from hashlib import sha256
 from urllib.parse import urlencode, urlsplit
 
 from django.core import signing
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -95,8 +96,9 @@ def arrive(request: HttpRequest) -> HttpResponse:
     """Signs in the browser that began the login, and no other."""
     try:
         arrival = signing.loads(request.GET.get("ticket", ""), salt=SALT, max_age=ARRIVAL_SECONDS)
+        allow_framing(request, LtiPlatform.objects.get(pk=arrival["platform"]).origins)
         person = Rater.objects.get(pk=arrival["person"])
-    except (signing.BadSignature, Rater.DoesNotExist):
+    except (signing.BadSignature, ObjectDoesNotExist):
         raise Refused(_("This page has expired.")) from None
     kind = cookies.kept(request, arrival["nonce"])
     if kind is None:

@@ -19,9 +19,9 @@ def keys(request: HttpRequest) -> HttpResponse:
 @platform_endpoint
 def register(request: HttpRequest, token: str) -> HttpResponse:
     """Asks for a click first, so that a preview of the link in a mail or chat does not use it up."""
-    invitation = platforms.invitation_for(token)
-    # The platform is not known yet. Holding the link is what allows it.
+    # The platform is not known yet, and without the link's secret this page only says no.
     platforms.allow_framing(request, ["*"])
+    invitation = platforms.invitation_for(token)
     configuration_url = address(request.GET.get("openid_configuration"))
     if not configuration_url:
         raise Refused(_("Paste this link into your LMS, where it asks for a dynamic registration address."))

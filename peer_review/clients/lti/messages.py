@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 import jwt
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from django.utils.translation import gettext as _
 from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.exception import LtiException
-from pylti1p3.lineitem import LineItem
+from pylti1p3.lineitem import LineItem, TLineItem
 from pylti1p3.message_launch import MessageLaunch
 from pylti1p3.registration import Registration
 
@@ -30,6 +32,12 @@ class KeyPair:
     public_pem: str
 
 
+@lru_cache(maxsize=2)
+def _loaded(private_pem: str) -> Any:
+    """Reading a key checks it, which costs far more than signing with it."""
+    return load_pem_private_key(private_pem.encode(), None)
+
+
 def public_jwk(public_pem: str) -> dict[str, Any]:
     return dict(Registration.get_jwk(public_pem))
 
@@ -41,7 +49,7 @@ def registration(platform: LtiPlatform, key: KeyPair) -> Any:
         .set_client_id(platform.client_id)
         .set_auth_token_url(platform.token_url)
         .set_auth_audience(platform.token_audience)
-        .set_tool_private_key(key.private_pem)
+        .set_tool_private_key(_loaded(key.private_pem))
         .set_tool_public_key(key.public_pem)
     )
 
@@ -66,7 +74,7 @@ def _wrongly_signed() -> Refused:
     return Refused(_("This launch was not signed by the LMS that it claims to come from."))
 
 
-class _Message(MessageLaunch):
+class _Message(MessageLaunch[Any, Any, Any, Any]):
     """The library's checks of signature and content. Its state, nonce and audience checks fall short."""
 
     def __init__(self, token: str, platform: LtiPlatform) -> None:
@@ -75,7 +83,9 @@ class _Message(MessageLaunch):
         self._registration = Registration().set_key_set({"keys": platform.key_set})
         self.set_auto_validation(False)
         # It allows for no difference between clocks.
-        self.set_jwt_verify_options({f"verify_{claim}": False for claim in ("aud", "exp", "iat", "nbf")})
+        self.set_jwt_verify_options(
+            {"verify_aud": False, "verify_exp": False, "verify_iat": False, "verify_nbf": False}
+        )
 
     def _get_request_param(self, key: str) -> str:
         return self._token
@@ -88,7 +98,7 @@ def verified_claims(token: str, platform: LtiPlatform) -> Claims:
         message.validate_jwt_format().validate_jwt_signature()
     except (LtiException, jwt.PyJWTError):
         raise _wrongly_signed() from None
-    claims: Claims = message.get_launch_data()
+    claims: Claims = dict(message.get_launch_data())
     _check_times(claims)
     _check_addressee(claims, platform)
     if claims.get(LTI + "message_type") not in MESSAGE_TYPES:
@@ -124,7 +134,7 @@ def deep_link_answer(
 ) -> str:
     """`item` is the assignment's line item, whose `tag` is the key that launches bring back."""
     link = DeepLinkResource().set_url(url).set_title(item["label"]).set_custom_params({"assignment": item["tag"]})
-    link.set_lineitem(LineItem(item))
-    answer = DeepLink(registration(platform, key), deployment_id, {"data": data})
+    link.set_lineitem(LineItem(cast(TLineItem, item)))
+    answer: Any = DeepLink(registration(platform, key), deployment_id, {"data": data})
     claims = answer.get_message_jwt([link])
     return str(answer.encode_jwt({name: value for name, value in claims.items() if value is not None}))

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
@@ -39,10 +39,10 @@ def extended(url: str, path: str = "", **query: Any) -> str:
 
 
 class _Connector(ServiceConnector):
-    def _scope_key(self, scopes: list[str]) -> str:
+    def _scope_key(self, scopes: Iterable[str]) -> str:
         """The library's key leaves out the client, and so hands one registration's token to another."""
         known = self._registration
-        return json.dumps([known.get_issuer(), known.get_client_id(), known.get_auth_token_url(), scopes])
+        return json.dumps([known.get_issuer(), known.get_client_id(), known.get_auth_token_url(), *scopes])
 
     def _get_cached_access_token(self, scope_key: str) -> str | None:
         token, expires = _tokens.get(scope_key, (None, 0))
@@ -54,7 +54,7 @@ class _Connector(ServiceConnector):
     def forget_token(self, scope: str) -> None:
         _tokens.pop(self._scope_key([scope]), None)
 
-    def get_access_token(self, scopes: list[str]) -> str:
+    def get_access_token(self, scopes: Sequence[str]) -> str:
         try:
             return str(super().get_access_token(scopes))
         except ServiceError as error:
@@ -104,7 +104,7 @@ class Services:
         """The first thing that `wanted` makes of an entry. Not every platform heeds a filter in the address."""
 
         def search() -> Any:
-            pages = self._connector.get_paginated_data([scope], url, accept=_MEDIA.format(media))
+            pages: Any = self._connector.get_paginated_data([scope], url, accept=_MEDIA.format(media))
             for _number, page in zip(range(MAX_PAGES), pages, strict=False):
                 for entry in page["body"] or []:
                     if (found := wanted(entry)) is not None:
@@ -136,7 +136,7 @@ class Services:
     def add_column(self, columns_url: str, item: dict[str, Any]) -> str:
         def add() -> str:
             media = _MEDIA.format("lineitem")
-            made = self._connector.make_service_request(
+            made: Any = self._connector.make_service_request(
                 [COLUMNS], columns_url, is_post=True, data=json.dumps(item), content_type=media, accept=media
             )
             return address(made["body"]["id"])

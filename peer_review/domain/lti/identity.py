@@ -119,7 +119,7 @@ def _update_details(course: Course, members: Sequence[Member], keys: dict[str, i
 
 def join_imported(course: Course, people: Iterable[int] | None = None) -> int:
     """Merge students who launched first into the records that were imported for them since."""
-    if not _unclaimed(course).exists():
+    if people is None and not _unclaimed(course).exists():
         return 0
     asserted = OutsideId.objects.filter(source__startswith=ASSERTED, rater__role=Role.STUDENT)
     asserted = asserted.filter(course=course) if people is None else asserted.filter(rater__in=people)

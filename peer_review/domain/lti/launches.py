@@ -29,7 +29,7 @@ def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink
         known = find_people(course, [member.subject], platform.source)
         key = identity.admit(context, [member])[member.subject]
         joined = bool(known) and identity.join_imported(course, [key])
-        person = course.raters.get(outside_ids__source=platform.source, outside_ids__value=member.subject)
+        person = course.raters.get(pk=find_people(course, [member.subject], platform.source)[member.subject])
         returned = (person.role, person.active) != (member.role, True)
         if returned:
             update_person(person, by=SYSTEM, role=member.role, active=True)
@@ -41,14 +41,10 @@ def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink
 
 def _shut_out(platform: LtiPlatform, launch: Launch) -> None:
     """Roles follow the latest launch, even when it brings none."""
-    for person in Rater.objects.filter(
-        course__lti_contexts__platform=platform,
-        course__lti_contexts__external_id=launch.context_id,
-        outside_ids__source=platform.source,
-        outside_ids__value=launch.member.subject,
-        active=True,
-    ):
-        update_person(person, by=SYSTEM, active=False)
+    if context := platform.contexts.filter(external_id=launch.context_id).first():
+        keys = find_people(context.course, [launch.member.subject], platform.source)
+        for person in Rater.objects.filter(pk__in=keys.values(), active=True):
+            update_person(person, by=SYSTEM, active=False)
 
 
 def _context(platform: LtiPlatform, launch: Launch) -> LtiContext:
@@ -87,7 +83,7 @@ def landing(person: Rater, link: LtiLink) -> str:
     if person.role != Role.STUDENT:
         return assignment.get_absolute_url()
     # Until there is a grade, whatever the student has to do is on their home page.
-    graded = assignment.grades.filter(submission__authors=person, released_value__isnull=False).exists()
-    if graded or not assignment.is_open:
+    graded = person.submissions.filter(grade__released_value__isnull=False).values_list("assignment", flat=True)
+    if not assignment.is_open or assignment.pk in graded:
         return reverse("peer_review:my_grade", args=[course.slug, assignment.pk])
     return course.get_absolute_url()

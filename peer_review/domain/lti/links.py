@@ -1,5 +1,6 @@
 """Tying places in the platform to assignments and courses here."""
 
+import time
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
@@ -56,6 +57,7 @@ class Choice:
     deployment_id: str
     return_url: str
     data: Any
+    expires: float
 
 
 def start_choice(platform: LtiPlatform, person: Rater, launch: Launch) -> str:
@@ -64,17 +66,25 @@ def start_choice(platform: LtiPlatform, person: Rater, launch: Launch) -> str:
         raise Refused(_("Only an instructor can add an assignment."))
     if not return_url:
         raise Refused(_("The LMS left something out of this launch: %(what)s") % {"what": "deep_link_return_url"})
-    choice = Choice(platform.pk, person.pk, launch.deployment_id, return_url, launch.deep_linking.get("data"))
+    data, expires = launch.deep_linking.get("data"), time.time() + LIFETIME.total_seconds()
+    choice = Choice(platform.pk, person.pk, launch.deployment_id, return_url, data, expires)
     return signing.dumps(asdict(choice), salt=CHOICE_SALT)
 
 
-def read_choice(ticket: str) -> tuple[Choice, LtiPlatform, Rater]:
+def read_choice(ticket: str) -> tuple[Choice, LtiPlatform]:
+    """However old, so that its platform can still show why it is refused. `chooser` says whether it holds."""
     try:
-        choice = Choice(**signing.loads(ticket, salt=CHOICE_SALT, max_age=LIFETIME))
-        platform = LtiPlatform.objects.get(pk=choice.platform, active=True)
-        return choice, platform, Rater.objects.get(pk=choice.person, role=Role.INSTRUCTOR, active=True)
-    except (signing.BadSignature, LtiPlatform.DoesNotExist, Rater.DoesNotExist):
+        choice = Choice(**signing.loads(ticket, salt=CHOICE_SALT))
+        return choice, LtiPlatform.objects.get(pk=choice.platform, active=True)
+    except (signing.BadSignature, LtiPlatform.DoesNotExist):
         raise Refused(_("This page has expired.")) from None
+
+
+def chooser(choice: Choice) -> Rater:
+    person = Rater.objects.filter(pk=choice.person, role=Role.INSTRUCTOR, active=True).first()
+    if person is None or time.time() > choice.expires:
+        raise Refused(_("This page has expired."))
+    return person
 
 
 def answer_choice(choice: Choice, platform: LtiPlatform, assignment: Assignment, launch_url: str) -> str:

@@ -1,10 +1,11 @@
 """Deciding which grades go to the gradebook. `sending` then posts them."""
 
 from datetime import timedelta
+from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from peer_review.clients.lti.transport import ServiceError
@@ -28,7 +29,7 @@ def request(assignment: Assignment, person: Rater | None = None) -> None:
 def catch_up(course: Course, person: Rater | None = None) -> None:
     """For people whom the platform has only now made known."""
     released = course.assignments.filter(released_at__isnull=False)
-    for assignment in released.filter(submissions__authors=person).distinct() if person else released:
+    for assignment in released.filter(pk__in=person.submissions.values("assignment")) if person else released:
         request(assignment, person)
 
 
@@ -56,8 +57,9 @@ def plan(assignment_id: int, person: int | None, failures: int = 0) -> None:
     with transaction.atomic():
         lock_assignment(assignment)
         grades = final_grades(assignment, [person] if person else None).select("rater_id", "value")
-        known = assignment.course.raters.filter(identity.has_subject(), role=Role.STUDENT, active=True)
-        reachable = read_frame(known.filter(pk=person) if person else known, rater_id=("pk", pl.Int64))
+        people = Rater.objects.filter(pk=person) if person else assignment.course.raters.all()
+        known = people.filter(identity.has_subject(), role=Role.STUDENT, active=True)
+        reachable = read_frame(known, rater_id=("pk", pl.Int64))
         for column in assignment.lti_columns.all():
             _queue(column, grades, reachable, person)
 
@@ -140,5 +142,16 @@ def tally(assignment: Assignment) -> dict[str, int]:
 
 def unmatched(assignment: Assignment) -> QuerySet[Rater]:
     """Students with work here, whose grade has nowhere to go because the platform has not named them."""
-    work = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=assignment)
-    return assignment.course.raters.filter(Exists(work), ~identity.has_subject(), role=Role.STUDENT, active=True)
+    strangers = assignment.course.raters.filter(~identity.has_subject(), role=Role.STUDENT, active=True)
+    return strangers.filter(pk__in=_authors(assignment))
+
+
+def without_work(assignment: Assignment) -> QuerySet[Rater]:
+    """Students from the platform, any of whom may be one of the unmatched."""
+    return assignment.course.raters.filter(identity.has_subject(), role=Role.STUDENT).exclude(
+        pk__in=_authors(assignment)
+    )
+
+
+def _authors(assignment: Assignment) -> QuerySet[Authorship, Any]:
+    return Authorship.objects.filter(submission__assignment=assignment).values("rater")

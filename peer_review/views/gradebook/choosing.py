@@ -46,10 +46,11 @@ def deep_link(request: HttpRequest) -> HttpResponse:
     """The ticket stands in for both a session and a CSRF token."""
     ticket = request.POST.get("ticket", "")
     try:
-        choice, platform, person = links.read_choice(ticket)
+        choice, platform = links.read_choice(ticket)
+        allow_framing(request, platform.origins)
+        person = links.chooser(choice)
     except Refused as refusal:
         return page(request, "lti/refused", status=400, reason=refusal)
-    allow_framing(request, platform.origins)
     chosen, context = _chosen(request, person.course, Actor.of(person))
     if chosen is None:
         return page(request, "gradebook/choose", ticket=ticket, base_template="peer_review/lti/base.html", **context)

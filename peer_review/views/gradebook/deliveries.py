@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
@@ -13,7 +12,7 @@ from peer_review import permissions
 from peer_review.domain.lti import identity, links, passback, roster
 from peer_review.domain.lti.columns import gradebooks
 from peer_review.domain.people import search_people
-from peer_review.models import Assignment, Authorship, Rater, Role
+from peer_review.models import Assignment, Rater
 from peer_review.models.lti import LtiDelivery, LtiPassback
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
@@ -71,10 +70,7 @@ def unmatched(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 def match(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
     course = assignment.course
-    work = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=assignment)
-    others = search_people(course, search_text(request)).filter(
-        identity.has_subject(), ~Exists(work), role=Role.STUDENT
-    )
+    others = passback.without_work(assignment) & search_people(course, search_text(request))
     if request.method == "POST":
         with showing_errors(request):
             identity.match_student(

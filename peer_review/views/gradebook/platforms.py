@@ -1,41 +1,21 @@
 """The operator's pages: platforms, registration links and keys."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from peer_review import permissions
 from peer_review.clients.lms import LmsError, check_address
 from peer_review.domain.lti import keys, platforms
 from peer_review.models.lti import URL_LENGTH, LtiPlatform
-from peer_review.views.access import page, showing_errors, submitted
+from peer_review.views.access import operator_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-
-View = Callable[..., HttpResponse]
-
-
-def operator_view(view: View) -> View:
-    @wraps(view)
-    def guarded(request: HttpRequest, **named: Any) -> HttpResponse:
-        if not request.user.is_authenticated:
-            return redirect_to_login(request.get_full_path())
-        if not permissions.is_operator(request):
-            raise PermissionDenied
-        return view(request, **named)
-
-    return never_cache(guarded)
 
 
 class AddressField(forms.URLField):
