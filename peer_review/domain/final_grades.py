@@ -4,11 +4,19 @@ from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from peer_review.domain.run_results import rounded
 from peer_review.models import Assignment, Authorship
 from peer_review.models.bulk import read_frame, read_matching
+
+
+def released_work(assignment: Assignment, *, by_person: bool = False) -> QuerySet[Authorship]:
+    """Who wrote the work that has a released grade. Pass `by_person` if you go on to pick out a few people."""
+    written = Authorship.objects.filter(submission__grade__released_value__isnull=False)
+    # The sum hides the assignment's index from SQLite, which would otherwise read the whole class for each person.
+    key = F("submission__grade__assignment")
+    return written.alias(key=key + 0 if by_person else key).filter(key=assignment.pk)
 
 
 def final_grades(assignment: Assignment, people: Iterable[int] | None = None) -> pl.DataFrame:
@@ -25,9 +33,7 @@ def final_grades(assignment: Assignment, people: Iterable[int] | None = None) ->
         return read_frame(rows, **columns) if keys is None else read_matching(rows, "rater_id", keys, **columns)
 
     released = read(
-        Authorship.objects.filter(
-            submission__grade__assignment=assignment, submission__grade__released_value__isnull=False
-        ),
+        released_work(assignment, by_person=keys is not None),
         submission_id=("submission_id", pl.Int64),
         attempt=("submission__attempt", pl.Int64),
         grade_id=("submission__grade__pk", pl.Int64),

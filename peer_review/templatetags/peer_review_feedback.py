@@ -18,8 +18,12 @@ register = template.Library()
 register.simple_tag(attention_for)
 register.simple_tag(can_send_mail)
 register.simple_tag(sends_mail)
-register.simple_tag(Policy.of, name="policy_of")
 register.filter(places.claimed_address)
+
+
+@register.simple_tag
+def policy_of(assignment: Assignment) -> Policy:
+    return Policy.of(assignment)
 
 
 @register.simple_tag

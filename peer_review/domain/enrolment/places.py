@@ -11,6 +11,7 @@ from django.core import signing
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
@@ -23,6 +24,7 @@ from peer_review.models.accounts import JoinLink
 from peer_review.signals import account_unlinked, person_changed
 
 JOINED = "joined-"
+MOST_JOINS_AN_HOUR = 5000
 CONFIRM_WITHIN = timedelta(days=14)
 
 
@@ -55,6 +57,9 @@ def join_course(course: Course, account: Any, name: str) -> Rater:
         if not own.active:
             raise Refused(_("You were removed from this course. Ask the instructor to let you back in."))
         return own
+    lately = course.audit_entries.filter(action="join", created_at__gt=timezone.now() - timedelta(hours=1))
+    if lately.count() >= MOST_JOINS_AN_HOUR:
+        raise Refused(_("Very many people have joined in the last hour. Try again later."))
     person = course.raters.create(user=account, name=name, external_id=JOINED + _random_code(10), enrolled=True)
     audit.record("join", course, Actor.of(person))
     person_changed.send(Rater, person=person)

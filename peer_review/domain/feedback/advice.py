@@ -23,9 +23,7 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
         )
     elif facts.get("erratic") or (facts.get("agreement") or 0) < 0:
         advice.append(
-            _(
-                "Your scores often differed from other reviewers' in both directions. Follow the rubric line by line."
-            )
+            _("Your scores often differed from other reviewers' in both directions. Follow the rubric line by line.")
         )
     elif (facts.get("agreement") or 0) > 0.6:
         advice.append(_("You put stronger work above weaker work, much as other reviewers did."))

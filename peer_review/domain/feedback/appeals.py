@@ -90,10 +90,10 @@ def answer_appeal(appeal: Appeal, regrade: float, answer: str, *, by: Actor) -> 
     before = Grade.objects.get(submission=submission).released_value
     assert before is not None and appeal.regrade is not None
     appeal.grade_after = appeal.regrade if appeal.can_lower else max(appeal.regrade, before)
-    if appeal.grade_after != before:
-        with translation.override(submission.assignment.course.language):
-            reason = _("Graded again after an appeal.")
-        override_grade(submission, appeal.grade_after, reason, by=by, confirm_lowering=appeal.can_lower)
+    with translation.override(submission.assignment.course.language):
+        reason = _("Kept after an appeal.") if appeal.grade_after == before else _("Graded again after an appeal.")
+    # Also when it stays the same, so that no later run undoes the answer.
+    override_grade(submission, appeal.grade_after, reason, by=by, confirm_lowering=appeal.can_lower)
     appeal.answered_at = timezone.now()
     appeal.save(update_fields=["grade_after", "answered_at"])
     audit.record("answer_appeal", submission, by, appeal=appeal.pk, before=before, after=appeal.grade_after)

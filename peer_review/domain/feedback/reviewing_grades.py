@@ -14,6 +14,7 @@ from consensus_grading import Scale
 from consensus_grading.errors import InputError
 from consensus_grading.reviewing_grade import reviewing_grades
 from peer_review.domain import audit, jobs
+from peer_review.domain.final_grades import released_work
 from peer_review.domain.locks import lock_assignment
 from peer_review.domain.release import publish
 from peer_review.domain.reviewing.deadlines import plan_of
@@ -95,10 +96,6 @@ def _counted_reviews(assignment: Assignment) -> pl.DataFrame:
     return pl.DataFrame(rows, columns, orient="row").join(raters, on="review")
 
 
-def _authors_of(grades: QuerySet[Grade]) -> Exists:
-    return Exists(grades.filter(submission__authorships__rater=OuterRef("rater")))
-
-
 def _show(rows: QuerySet[ReviewingGrade], weight: int) -> int:
     parts = {f"released_{name}": F(name) for name in (*PARTS, "by_hand")}
     return rows.update(**parts, released_share=NEWEST, released_weight=weight)
@@ -112,19 +109,19 @@ def fix_at_release(assignment: Assignment) -> None:
     rows = assignment.reviewing_grades
     first = assignment.grades.filter(held=False, released_value=None)
     newcomers = Authorship.objects.filter(submission__grade__in=first, rater__role=Role.STUDENT)
-    if not is_scored(assignment, policy) or newcomers.exclude(rater__in=rows.values("rater")).exists():
+    if not is_scored(assignment, policy) or newcomers.filter(~Exists(rows.filter(rater=OuterRef("rater")))).exists():
         score_reviewers(assignment.pk)
-    _show(rows.filter(_authors_of(first)).exclude(_has_grade(assignment)), policy.reviewing_weight)
+    _show(rows.filter(~Exists(_own_work(assignment)), rater__in=newcomers.values("rater")), policy.reviewing_weight)
 
 
-def _has_grade(assignment: Assignment) -> Exists:
-    return _authors_of(assignment.grades.filter(released_value__isnull=False))
+def _own_work(assignment: Assignment) -> QuerySet[Authorship]:
+    return released_work(assignment, by_person=True).filter(rater=OuterRef("rater"))
 
 
 def _pending(assignment: Assignment, weight: int) -> QuerySet[Any]:
     """Students whose released grade does not rest on the newest figure or weight, with the `change` it would make."""
-    own = assignment.grades.filter(released_value__isnull=False, submission__authorships__rater=OuterRef("rater"))
-    work = own.order_by("-submission__attempt", "-submission").values("released_value")[:1]
+    latest = _own_work(assignment).order_by("-submission__attempt", "-submission")
+    work = latest.values("submission__grade__released_value")[:1]
     rows = assignment.reviewing_grades.annotate(work=work, newest=NEWEST).filter(work__isnull=False)
 
     def gain(share: Any) -> Any:

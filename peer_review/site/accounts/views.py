@@ -55,7 +55,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
                     places.attach_account(place, account)
                 else:
                     request_confirmation(places.join_course(course, account, form.cleaned_data["name"]))
-        except (IntegrityError, Refused):
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        except IntegrityError:
             form.add_error(None, _("There is an account with this address already. Sign in instead."))
         else:
             login(request, account, "django.contrib.auth.backends.ModelBackend")

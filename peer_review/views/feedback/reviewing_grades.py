@@ -69,9 +69,7 @@ class UpdateForm(Form):
 class ByHandForm(Form):
     percent = forms.IntegerField(
         label=gettext_lazy("Reviewing grade, in percent"),
-        help_text=gettext_lazy(
-            "Leave it empty for the computed one. After release, the student sees it at once."
-        ),
+        help_text=gettext_lazy("Leave it empty for the computed one. After release, the student sees it at once."),
         min_value=0,
         max_value=100,
         required=False,
