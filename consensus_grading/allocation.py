@@ -51,14 +51,19 @@ def allocate(pool: Pool, wanted: int, seed: int | None = None) -> Allocation:
     table.level()
     table.strengthen()
     table.connect(pool.fixed)
-    now = {(rater, work) for work, raters in table.movable.items() for rater in raters}
-    gained: dict[int, list[int]] = defaultdict(list)
-    for rater, work in now.difference(pool.movable):
-        gained[rater].append(work)
-    moved = {pair: gained[pair[0]].pop() for pair in pool.movable if pair not in now}
-    added = [(rater, work) for rater, works in gained.items() for work in works]
-    # The order of the rows must not tell when a piece of work came in.
-    table.random.shuffle(added)
+    before, left = set(pool.movable), defaultdict(list)
+    for rater, work in pool.movable:
+        if rater not in table.movable[work]:
+            left[rater].append(work)
+    added, moved = [], {}
+    for work, raters in table.movable.items():
+        for rater in raters:
+            if (rater, work) in before:
+                continue
+            if left.get(rater):
+                moved[rater, left[rater].pop()] = work
+            else:
+                added.append((rater, work))
     return Allocation(added, moved, table.ask_favours(pool.spare, wanted))
 
 
@@ -113,21 +118,20 @@ class _Table:
             raters = [rater for rater in raters if owed[rater] > turn]
             self.random.shuffle(raters)
             raters.sort(key=lambda rater: -self.standing.get(rater, 0))
-            queue = [self.need(work) for work in self.count]
-            heapq.heapify(queue)
+            queue: list[int] = []
             for rater in raters:
-                passed = []
-                while queue and (rater, queue[0][-1]) in self.taken:
-                    passed.append(heapq.heappop(queue))
-                if queue:
-                    work = queue[0][-1]
+                if (work := self.take(queue, rater)) is None:
+                    queue = sorted(self.count, key=lambda work: (-self.count[work], -self.strength[work]))
+                    work = self.take(queue, rater)
+                if work is not None:
                     self.add(rater, work)
-                    heapq.heapreplace(queue, self.need(work))
-                for entry in passed:
-                    heapq.heappush(queue, entry)
 
-    def need(self, work: int) -> tuple[int, int, float, int]:
-        return self.count[work], self.strength[work], self.random.random(), work
+    def take(self, queue: list[int], rater: int) -> int | None:
+        """The last work in the queue that the rater may review."""
+        for place in range(len(queue) - 1, -1, -1):
+            if (rater, queue[place]) not in self.taken:
+                return queue.pop(place)
+        return None
 
     def level(self) -> None:
         """Pass reviews from work that has two more than another, directly or by way of a third."""
@@ -148,7 +152,8 @@ class _Table:
             if self.movable[work]:
                 givers[self.count[work]].append(work)
 
-        needy = [(count, place, work) for place, (work, count) in enumerate(self.count.items())]
+        most = max(givers, default=0)
+        needy = [(count, place, work) for place, (work, count) in enumerate(self.count.items()) if count < most - 1]
         heapq.heapify(needy)
         while needy:
             _, place, work = heapq.heappop(needy)

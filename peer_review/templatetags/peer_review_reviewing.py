@@ -1,6 +1,7 @@
 """What the core pages show of a peer review."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django import template
@@ -34,12 +35,13 @@ class HomeEntry:
 def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[str, list[HomeEntry]]:
     """What there is `to_do`, the most urgent first, and the `rest`."""
     released, now = released_to(student), timezone.now()
-    to_do, rest = [], []
+    to_do: list[tuple[bool, datetime, int, HomeEntry]] = []
+    rest = []
     for assignment in assignments.select_related("plan"):
         plan = plan_of(assignment)
         agenda = Agenda(plan, student) if plan else None
         entry = HomeEntry(assignment, agenda, assignment.pk in released)
-        if agenda and agenda.has_something_to_do:
+        if agenda and (agenda.has_something_to_do or agenda.has_unsent_work):
             to_do.append((not agenda.due, agenda.due or now, len(to_do), entry))
         else:
             rest.append(entry)

@@ -63,7 +63,7 @@ def find_students(course: Course, names: Sequence[str]) -> dict[str, int]:
     students = read_frame(course.raters.filter(role=Role.STUDENT), name=("name", pl.String), key=("pk", pl.Int64))
     named = dict(students.with_columns(pl.col("name").str.to_lowercase()).unique("name", keep="none").iter_rows())
     keys, by_id = set(students["key"]), find_people(course, names)
-    found = {name: key for name in names if (key := by_id.get(name, named.get(name.lower()))) in keys}
+    found = {name: key for name in names if (key := by_id.get(name) or named.get(name.lower(), 0)) in keys}
     if unknown := [name for name in dict.fromkeys(names) if name not in found]:
         message = _("“%(name)s” is not the id, email address or name of exactly one student.")
         raise InputError([message % {"name": name[:80]} for name in unknown[:20]])

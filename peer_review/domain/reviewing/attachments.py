@@ -1,17 +1,19 @@
 """Uploaded files: storing them, and naming them so that a reviewer learns nothing of the author."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import IO, Any, cast
 
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.conf import options
+from peer_review.domain.reviewing.properties import BLANKERS
 from peer_review.models import Submission
 from peer_review.models.reviewing import Attachment
 
@@ -33,6 +35,7 @@ def ending_of(attachment: Attachment) -> str:
 class ShownFile:
     attachment: Attachment
     name: str
+    blind: bool
 
     @property
     def image_type(self) -> str | None:
@@ -43,13 +46,24 @@ class ShownFile:
         """Short notes and source code, to read beside the rubric."""
         if self.attachment.size > LONGEST_PREVIEW or not PLAIN_TEXT.fullmatch(ending_of(self.attachment)):
             return ""
-        with self.attachment.file.open("rb") as stored:
-            return str(stored.read(), "utf-8-sig", "replace")
+        try:
+            with self.open() as content:
+                return str(content.read(), "utf-8-sig", "replace")
+        except FileNotFoundError:
+            # The page must still load, so that its reviewer can report the work.
+            return ""
+
+    def open(self) -> IO[bytes]:
+        content = self.attachment.file.open("rb")
+        if self.blind and (blank := BLANKERS.get(ending_of(self.attachment))):
+            with content:
+                return io.BytesIO(blank(content.read()))
+        return cast(IO[bytes], content)
 
 
 def files_of(submission: Submission, *, blind: bool) -> list[ShownFile]:
     return [
-        ShownFile(each, f"{_('file')}-{number}{ending_of(each)}" if blind else each.name)
+        ShownFile(each, f"{_('file')}-{number}{ending_of(each)}" if blind else each.name, blind)
         for number, each in enumerate(submission.attachments.all(), 1)
     ]
 

@@ -19,6 +19,7 @@ from peer_review.domain.reviewing.deadlines import CATCH_UP
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.bulk import read_frame, write_frame
+from peer_review.models.feedback import Policy
 from peer_review.models.reviewing import Plan, TeamMember
 
 WEEK = timedelta(weeks=1)
@@ -60,6 +61,9 @@ def create_peer_review(
     if like:
         teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
+        if policy := Policy.objects.filter(assignment=like).first():
+            policy.pk, policy.assignment, policy.scored_run = None, plan.assignment, None
+            policy.save(force_insert=True)
     return plan
 
 

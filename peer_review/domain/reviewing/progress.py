@@ -60,16 +60,14 @@ def open_reports(assignment: Assignment) -> QuerySet[UnreadableReport]:
 def review_counts(assignment: Assignment) -> pl.DataFrame:
     """`rater_id`, `asked` and `done`, for everyone who was given a peer review. `done` never passes `asked`.
 
-    An undone review was not really asked for if it was optional or withdrawn, or if grading closed before it was due.
+    An undone review counts as asked for once it is overdue, unless it is optional or grading closed before it was due.
     """
     asked = done = Q(state__in=FINISHED)
     if plan := plan_of(assignment):
-        owed = owed_reviews(plan)
-        if assignment.closed_at:
-            owed = owed.filter(due__lte=assignment.closed_at)
+        owed = owed_reviews(plan).filter(due__lte=assignment.closed_at or timezone.now())
         # An optional review that was done makes up for one that was not.
         asked = (done & Q(optional=None)) | Q(pk__in=owed.values("pk"))
     live = peer_reviews(assignment).exclude(state=Review.State.VOID)
     counts = live.values("rater_id").annotate(asked=Count("pk", filter=asked), done=Count("pk", filter=done))
-    table = read_frame(counts, **{name: (name, pl.Int64) for name in ("rater_id", "asked", "done")})  # type: ignore[arg-type]
+    table = read_frame(counts, **{name: (name, pl.Int64) for name in ("rater_id", "asked", "done")})
     return table.with_columns(asked=pl.max_horizontal("asked", "done"))

@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.deadlines import Deadlines, deadlines_for, review_deadline
+from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED
 from peer_review.domain.reviewing.samples import samples_of
-from peer_review.domain.reviewing.work import hand_in_of, why_closed, work_of
+from peer_review.domain.reviewing.work import hand_in_of, typed_content, why_closed, work_of
 from peer_review.domain.reviewing.writing import reviews_by
 from peer_review.models import Grade, Rater, Review, Submission
 from peer_review.models.reviewing import Plan
@@ -77,6 +78,14 @@ class Agenda:
         return next(iter(self._of_kind(Review.Kind.SELF)), None)
 
     @property
+    def has_unsent_work(self) -> bool:
+        """A draft is easily taken for work that is handed in."""
+        draft, record = Drafts(self.plan.assignment, self.student).newest_first().first(), hand_in_of(self.work)
+        if draft is None or self.why_closed or (record and draft.saved_at < record.changed_at):
+            return False
+        return draft.values != typed_content(self.work)
+
+    @property
     def withdrawn_with_text(self) -> list[Review]:
         withdrawn = reviews_by(self.plan, self.student).filter(state=Review.State.VOID, unreadable=None)
         return list(withdrawn.filter(drafts__isnull=False).distinct().order_by("pk"))
@@ -133,9 +142,10 @@ class Agenda:
     @property
     def due(self) -> datetime | None:
         """The deadline of the next step, if it has one."""
-        if self.step in ("review", "help_out"):
-            due: datetime = min(review.due for review in self.owed or self.unfinished)
-            return self.plan.within_grading(due)
+        if self.step == "review":
+            return self.plan.within_grading(min(review.due for review in self.owed))
+        if self.step == "help_out":
+            return self.plan.assignment.closes_at
         return {
             "hand_in": self.deadlines.submit_by,
             "finish_early": self.deadlines.review_by,

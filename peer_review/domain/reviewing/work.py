@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -16,10 +17,13 @@ from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import deadlines_for
-from peer_review.domain.reviewing.progress import UNFINISHED, open_reports
+from peer_review.domain.reviewing.progress import open_reports
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Rater, Review, Submission
 from peer_review.models.reviewing import Attachment, HandIn, Plan
+
+# The allocation at the deadline may start before a last-second hand-in has committed.
+COMMIT_MARGIN = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ def work_of(assignment: Assignment, student: Rater) -> Submission | None:
 
 def hand_in_of(work: Submission | None) -> HandIn | None:
     return getattr(work, "hand_in", None)
+
+
+def typed_content(work: Submission | None) -> dict[str, str]:
+    """The work's text and link, as a draft holds them."""
+    return {name: value for name in ("text", "link") if (value := getattr(work, name, ""))}
 
 
 def revision_of(work: Submission | None) -> str:
@@ -88,7 +97,7 @@ def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | Non
         fill(work, content, files)
         was_returned = getattr(hand_in_of(work), "returned", False)
         HandIn.objects.update_or_create(submission=work, defaults={"changed_at": timezone.now(), "returned": False})
-        if was_returned or deadlines_for(plan, student).submit_by <= timezone.now():
+        if was_returned or deadlines_for(plan, student).submit_by <= timezone.now() + COMMIT_MARGIN:
             request_allocation(assignment)
     return work
 
@@ -138,7 +147,7 @@ def give_back(plan: Plan, work: Submission, *, by: Actor) -> None:
         raise Refused(_("Grading has closed. Reopen it first."))
     if not HandIn.objects.filter(submission=work).update(returned=True):
         raise Refused(_("This work was not handed in here."))
-    work.reviews.filter(kind=Review.Kind.PEER, state__in=UNFINISHED).update(state=Review.State.VOID)
+    work.reviews.filter(kind=Review.Kind.PEER, state=Review.State.DRAFT).update(state=Review.State.VOID)
     audit.record("give_back", work, by)
     settle_reports(plan, work)
 

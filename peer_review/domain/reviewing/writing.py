@@ -49,8 +49,9 @@ def open_peer_review(plan: Plan, student: Rater) -> Review:
 
 
 def _open(plan: Plan, student: Rater, work: Submission, kind: str) -> Review:
-    existing = reviews_by(plan, student).filter(submission=work).exclude(state=Review.State.VOID).first()
-    return existing or Review.objects.create(
+    existing = reviews_by(plan, student).filter(submission=work).exclude(state=Review.State.VOID)
+    existing.filter(state=Review.State.ASSIGNED).update(state=Review.State.DRAFT)
+    return existing.first() or Review.objects.create(
         assignment=plan.assignment, submission=work, rater=student, kind=kind, state=Review.State.DRAFT
     )
 

@@ -74,5 +74,6 @@ def add(demo: Demo) -> None:
     allocate_reviews(reviewed.assignment_id)
     _review(demo, reviewed, demo.students[1:80], quality, chance)
 
-    _hand_in(demo, _plan(demo, "Essay 4: A proposal", 0), demo.students[1:35], chance)
-    _plan(demo, "Essay 5: A reply to a critic", 14, opens_at=timezone.now() + timedelta(days=14))
+    collecting = _plan(demo, "Essay 4: A proposal", 0)
+    _hand_in(demo, collecting, demo.students[1:35], chance)
+    _plan(demo, "Essay 5: A reply to a critic", 14, opens_at=collecting.review_by)

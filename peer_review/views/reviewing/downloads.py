@@ -17,7 +17,7 @@ def _attachment(assignment: Assignment, key: int) -> Attachment:
 def _serve(attachment: Attachment, *, blind: bool) -> FileResponse:
     shown = next(each for each in files_of(attachment.submission, blind=blind) if each.attachment == attachment)
     try:
-        stored = attachment.file.open("rb")
+        stored = shown.open()
     except FileNotFoundError:
         raise Http404 from None
     return FileResponse(

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.domain.reviewing.samples import delete_sample, samples_of, save_sample, staff_verdict
+from peer_review.domain.reviewing.work import typed_content
 from peer_review.models import Assignment, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.reviewing.fields import plan_or_404
@@ -24,7 +25,7 @@ def edit(request: CourseRequest, assignment: Assignment, submission: Submission 
         delete_sample(submission, by=access.actor)
         return done
     verdict = staff_verdict(submission) if submission else None
-    work_form = WorkForm(*submitted(request), plan=plan, work=submission, initial=WorkForm.values_of(submission))
+    work_form = WorkForm(*submitted(request), plan=plan, work=submission, initial=typed_content(submission))
     initial = ReviewForm.values_of(verdict) if verdict else {}
     form = ReviewForm(*submitted(request), assignment=assignment, initial=initial)
     form.fields["comment"].help_text = _("Why these scores? Students read this after they have scored the sample.")

@@ -12,7 +12,7 @@ from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.steps import Agenda, released_to
-from peer_review.domain.reviewing.work import finish_early, hand_in, hand_in_of, revision_of
+from peer_review.domain.reviewing.work import finish_early, hand_in, hand_in_of, revision_of, typed_content
 from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.reviewing.drafting import Drafting
@@ -52,7 +52,7 @@ def work(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         return to_my_assignment(assignment)
     agenda = Agenda(plan, student)
     form, record = WorkForm(*submitted(request), plan=plan, work=agenda.work), hand_in_of(agenda.work)
-    handed_in = WorkForm.values_of(agenda.work)
+    handed_in = typed_content(agenda.work)
     drafting = Drafting(request, Drafts(assignment, student), form, handed_in, record.changed_at if record else None)
     if answer := drafting.answer_to_saving():
         return answer

@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, include, path
 
 from peer_review.views.reviewing import arrangements, downloads, progress, reviews, samples, setup, student
 
-staff_pages = [
+staff_pages: list[URLPattern] = [
     path("set-up/", setup.edit, name="edit_setup"),
     path("preview/", setup.preview, name="preview"),
     path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),

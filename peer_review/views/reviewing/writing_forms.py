@@ -30,7 +30,7 @@ class FilesInput(forms.FileInput):
 
 class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        return [forms.FileField.clean(self, upload) for upload in data or []]
+        return [forms.FileField.clean(self, upload) for upload in data] if data else super().clean(None) or []
 
 
 class WorkForm(Form):
@@ -66,16 +66,14 @@ class WorkForm(Form):
                 label=_("Files"),
                 help_text=_(
                     "Up to %(count)s files, %(size)s in all. Reviewers do not see the file names, "
-                    "but they can see a name inside a file or in its properties."
+                    "but they can see a name inside a file."
                 )
                 % {"count": MOST_FILES, "size": filesizeformat(most)},
                 required=False,
                 widget=FilesInput(attrs={"data-most-bytes": most, "data-too-large": too_large_message()}),
             )
-
-    @staticmethod
-    def values_of(work: Submission | None) -> Values:
-        return {name: value for name in ("text", "link") if (value := getattr(work, name, ""))}
+        if len(self.fields) == 1:
+            next(iter(self.fields.values())).required = "remove" not in self.fields
 
     def content(self) -> Content:
         values = self.cleaned_data

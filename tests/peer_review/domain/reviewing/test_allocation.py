@@ -1,13 +1,15 @@
 """What goes wrong with allocation in other tools."""
 
 from collections import Counter
+from functools import partial
 
 import pytest
 
+from consensus_grading.allocation import allocate
 from consensus_grading.errors import InputError
 from peer_review.domain.grading import close_assignment
 from peer_review.domain.people import update_person
-from peer_review.domain.reviewing import arrangements, plans, progress, work, writing
+from peer_review.domain.reviewing import allocation, arrangements, plans, progress, work, writing
 from peer_review.domain.reviewing.allocation import allocate_reviews, request_allocation
 from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
@@ -86,10 +88,11 @@ def test_teams_cannot_split_or_join_work_but_can_gain_a_member(cast):
     assert work_of(plan.assignment, cast.students[2]) == first
 
 
-def test_earlier_grading_spreads_the_erratic_reviewers(db):
+def test_earlier_grading_spreads_the_erratic_reviewers(db, monkeypatch):
     cast = make_cast(students=30)
     results = RaterResult.objects.filter(assignment=cast.graded("Earlier"))
     erratic = set(results.order_by("competence").values_list("rater", flat=True)[:10])
+    monkeypatch.setattr(allocation, "allocate", partial(allocate, seed=0))
     plan = reviewing(cast, reviews_each=2)
     assert len(set(live(plan).exclude(rater__in=erratic).values_list("submission", flat=True))) == 30
 
@@ -132,7 +135,6 @@ def test_nobody_is_asked_for_reviews_that_do_not_exist(cast):
 def test_closing_early_counts_no_undone_review_against_anyone(cast):
     plan = reviewing(cast)
     do_reviews(plan, cast.students[:1])
-    assert counts(plan)[cast.students[1].pk] == (3, 0)
     close_assignment(plan.assignment, by=cast.by)
     assert [counts(plan)[student.pk] for student in cast.students[:2]] == [(3, 3), (0, 0)]
 
@@ -202,6 +204,17 @@ def test_work_with_too_few_reviews_is_held_for_staff(cast):
     run_jobs()
     assert short
     assert set(plan.assignment.grades.filter(held=True).values_list("submission", flat=True)) == short
+
+
+def test_changed_rules_reach_the_reviews_that_nobody_has_opened(cast):
+    plan = reviewing(cast)
+    for number, student in enumerate(cast.students):
+        update_person(student, by=cast.by, section="AB"[number % 2])
+    for rules in ({"reviews_each": 2}, {"within_sections": True}):
+        plans.update_plan(plan, by=cast.by, **rules)
+        run_jobs()
+        assert list(given(plan).values()) == list(received(plan).values()) == [2] * 8
+    assert set(live(plan).values_list("rater__section", "submission__authors__section")) == {("A", "A"), ("B", "B")}
 
 
 def test_starting_early_allocates_at_once(cast):

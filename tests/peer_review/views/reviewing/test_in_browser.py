@@ -32,7 +32,7 @@ def set_up(page):
 
 def hand_in(page, student):
     enter_as(page, student)
-    press(page, "Open your work")
+    press(page, "Write or upload")
     page.get_by_label("Text").fill("A simulated field report.")
     page.get_by_label("Files").set_input_files({"name": f"{student}.txt", "mimeType": "text/plain", "buffer": b"Notes"})
     press(page, "Hand in")

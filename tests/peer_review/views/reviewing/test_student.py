@@ -81,6 +81,7 @@ def test_two_tabs_keep_both_texts(cast, me):
     assert shown.context["form"]["text"].value() == "The start, and one long ending"
     assert "The start, and another ending" in shown.text
     assert Draft.objects.count() == 2
+    assert "You have a draft that is not handed in." in me.get(cast.url("course")).text
     assert not Submission.objects.exists()
 
 
