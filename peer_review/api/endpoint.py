@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_type_hints
 
 from django.core.signals import got_request_exception
 from django.db import transaction
-from django.http import Http404, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from django.utils.cache import add_never_cache_headers
@@ -28,6 +28,8 @@ from peer_review.models import Actor, Assignment, Course
 from peer_review.models.integrations import ApiToken
 
 logger = logging.getLogger(__name__)
+
+FILE = "application/octet-stream"
 
 Operation = Callable[..., Any]
 Function = TypeVar("Function", bound=Operation)
@@ -83,7 +85,7 @@ class Endpoint(APIView):
     throttle_classes = [policies.TokenRate]
     renderer_classes = [policies.JsonRenderer]
     parser_classes = []
-    content_negotiation_class = policies.AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = policies.AlwaysJson
     metadata_class = versioning_class = None
     # Keeps these addresses out of a host's own schema.
     schema = None
@@ -94,7 +96,7 @@ class Endpoint(APIView):
     def allowed_methods(self) -> list[str]:
         return [method.upper() for method in self.operations]
 
-    def get(self, request: Request, **named: Any) -> Response:
+    def get(self, request: Request, **named: Any) -> HttpResponse:
         method = str(request.method)
         operation = self.operations.get("get" if method == "HEAD" else method.lower())
         if operation is None:
@@ -113,6 +115,8 @@ class Endpoint(APIView):
         if "body" in shapes:
             named["body"] = read_body(request, shapes["body"])
         answer = operation(call, **named)
+        if isinstance(answer, bytes):
+            return HttpResponse(answer, content_type=FILE)
         return Response(answer, status=call.status)
 
     post = patch = delete = get

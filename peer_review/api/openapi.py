@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from peer_review.api.endpoint import Operation, shapes_of, statuses_of
+from peer_review.api.endpoint import FILE, Operation, shapes_of, statuses_of
 from peer_review.api.errors import CODES, Error
 from peer_review.api.routes import ROUTES
 
@@ -43,6 +43,8 @@ def document() -> Json:
 
 
 def _content(schema: Json) -> Json:
+    if "contentEncoding" in schema:  # How msgspec describes bytes.
+        return {"content": {FILE: {"schema": {"type": "string", "format": "binary"}}}}
     return {"content": {"application/json": {"schema": schema}}}
 
 
@@ -62,7 +64,8 @@ def _describe(address: str, operation: Operation, schema_of: Any) -> Json:
         "responses": responses,
     }
     if body := shapes.get("body"):
-        needed = not isinstance(body, type) or any(field.required for field in msgspec.structs.fields(body))
+        is_object = isinstance(body, type) and issubclass(body, msgspec.Struct)
+        needed = not is_object or any(field.required for field in msgspec.structs.fields(body))
         entry["requestBody"] = {"required": needed} | _content(schema_of(body))
     return entry
 
@@ -81,5 +84,6 @@ def _query_parameters(shape: Any) -> list[Json]:
     parameters = []
     for name, schema in parts[shape.__name__]["properties"].items():
         choices = parts[schema.pop("$ref")] if "$ref" in schema else {}
-        parameters.append({"name": name, "in": "query", "schema": choices | schema})
+        required = name in parts[shape.__name__]["required"]
+        parameters.append({"name": name, "in": "query", "required": required, "schema": choices | schema})
     return parameters

@@ -19,8 +19,10 @@ MESSAGE_LENGTH = 300
 
 
 def read_body(request: Request, shape: Any) -> Any:
-    """`shape` is an Input, or an annotated list of them. An empty body reads as an empty object."""
-    body = _bytes_of(request) or b"{}"
+    """`shape` is an Input, an annotated list of them, or `bytes` for a file."""
+    if shape is bytes:
+        return _bytes_of(request)
+    body = _json_of(request)
     try:
         if get_origin(shape) is None:
             return msgspec.json.decode(body, type=shape)
@@ -34,14 +36,20 @@ def read_body(request: Request, shape: Any) -> Any:
 def _bytes_of(request: Request) -> bytes:
     if request.stream is None:
         return b""
-    if request.content_type.partition(";")[0].strip().lower() != "application/json":
-        raise UnsupportedMediaType("", _("Send JSON, with the header Content-Type: application/json."))
     if int(request.META["CONTENT_LENGTH"]) > MAX_BODY_BYTES:
         raise TooLarge(_("A body holds at most %(most)s MB. Send it in parts.") % {"most": MAX_BODY_BYTES >> 20})
     body: bytes = request.stream.read(MAX_BODY_BYTES)
+    return body
+
+
+def _json_of(request: Request) -> bytes:
+    """An empty body reads as an empty object."""
+    body = _bytes_of(request)
+    if body and request.content_type.partition(";")[0].strip().lower() != "application/json":
+        raise UnsupportedMediaType("", _("Send JSON, with the header Content-Type: application/json."))
     if body.count(b",") > MAX_COMMAS:
         raise TooLarge(_("The body holds too many values. Send it in parts."))
-    return body.removeprefix(b"\xef\xbb\xbf")
+    return body.removeprefix(b"\xef\xbb\xbf") or b"{}"
 
 
 def _read_rows(body: bytes, shape: Any) -> list[Any]:

@@ -64,7 +64,7 @@ def _with_code(text: str) -> SafeString:
 
 def _operation(method: str, address: str, operation: Json) -> Json:
     def carried(part: Json) -> SafeString | None:
-        return _kind(part["content"]["application/json"]["schema"]) if "content" in part else None
+        return _kind(next(iter(part["content"].values()))["schema"]) if "content" in part else None
 
     status, answer = next(iter(operation["responses"].items()))
     return {
@@ -72,7 +72,7 @@ def _operation(method: str, address: str, operation: Json) -> Json:
         "address": address.removeprefix("/"),
         "summary": operation["summary"],
         "description": _with_code(operation["description"]),
-        "parameters": [_field(each["name"], each["schema"], "required" in each) for each in operation["parameters"]],
+        "parameters": [_field(each["name"], each["schema"], each["required"]) for each in operation["parameters"]],
         "body": carried(operation.get("requestBody", {})),
         "status": status,
         "answer": carried(answer),

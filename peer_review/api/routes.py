@@ -1,6 +1,6 @@
 """Every address that takes a token, in the order that the reference shows them."""
 
-from peer_review.api import assignments, courses, flags, grades, learners, people, ratings, webhooks
+from peer_review.api import assignments, courses, files, flags, grades, learners, people, ratings, webhooks
 from peer_review.api.endpoint import route
 
 ONE = "assignments/<int:assignment>/"
@@ -28,6 +28,9 @@ ROUTES = [
     route(ONE + "overrides/", "overrides", post=grades.override),
     route(ONE + "release/", "release", get=grades.preview_release, post=grades.release_grades),
     route(ONE + "raters/", "raters", get=grades.list_raters),
+    route(ONE + "ratings/file/", "ratings_file", post=files.add_ratings_file),
+    route(ONE + "gradebook/", "gradebook", get=files.download_gradebook),
+    route(ONE + "workbook/", "workbook", get=files.download_workbook),
     route(ONE + "flags/", "flags", get=flags.list_flags),
     route(ONE + "flags/<int:flag>/decision/", "flag_decision", post=flags.decide_flag),
     route(ONE + "learners/<path:learner>/", "learner", get=learners.read_learner),

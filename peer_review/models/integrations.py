@@ -88,7 +88,7 @@ class Webhook(models.Model):
 
     @property
     def event_labels(self) -> list[str]:
-        return [Event(event).label for event in self.events]
+        return [str(Event(event).label) for event in self.events]
 
 
 class DeliveryState(models.TextChoices):

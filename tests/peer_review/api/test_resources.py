@@ -98,6 +98,18 @@ def test_ids_stay_text_and_zero_is_a_score(api):
     assert api.grades(work, "learner=nobody") == {}
 
 
+def test_a_file_in_and_files_out(api):
+    work, file = api.assignment(), b"Submission;Author;Rater;Score\na;s1;s2;7,5\na;s1;s3;7,5\n"
+    assert api.client.post(f"/api/v1/{work}ratings/file/", file, "text/csv").json()["added"] == 2
+    api.post(work + "ratings/file/", b"", 400)
+    api.post(work + "close/", status=202)
+    run_jobs()
+    api.post(work + "release/")
+    assert b"s1@example.org" in api.send("GET", work + "gradebook/?platform=moodle").content
+    assert api.send("GET", work + "workbook/").content.startswith(b"PK")
+    assert b"ratings/file/" in api.send("GET", "docs/").content
+
+
 def test_a_rubric(api):
     rows = [
         {"submission": work, "rater": rater, "criterion": key, "score": score}
