@@ -73,7 +73,7 @@ def calibrate(peers: PeerGrades, item: Codes, staff: Floats, grader: Codes) -> C
     design, gap, variance = _Design(peers, item, grader), staff - peers.grade[item], peers.variance[item]
     # A narrow start would take a large effect for noise, and a wide one would believe a few checks that line up.
     prior, extra, usual = np.where(design.heavy, 1 + len(item) / 5, 1) * design.prior, USUAL_EXTRA, np.ones(len(item))
-    for _ in range(ROUNDS):
+    for _round in range(ROUNDS):
         effects, covariance = design.solve(gap, usual / (variance + extra), prior)
         left, doubt = design.residuals(gap, effects, covariance)
         square = left**2 + doubt

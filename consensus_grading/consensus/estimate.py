@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from consensus_grading.consensus.arrays import Floats
+from consensus_grading.consensus.arrays import Floats, sums
 from consensus_grading.consensus.ratings import Ratings
 
 Z_90 = 1.6448536269514722  # A 90% interval reaches this many standard deviations each way.
+EVENNESS = 8  # All work is taken to be equally easy to grade, with the force of this many reviews.
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Estimate:
     def of_nothing(cls) -> "Estimate":
         none = np.empty(0)
         return cls(none, none, none, none, none, none, none, none, none)
+
+    def expected_error(self, ratings: Ratings) -> Floats:
+        """Each item's variance, made larger where its raters disagree and smaller where they agree."""
+        gap = ratings.share - self.offset - self.slope * self.quality[ratings.item]
+        misfit = sums(ratings.item, gap**2 / self.scatter, len(self.quality))
+        return self.variance * (EVENNESS + misfit) / (EVENNESS + ratings.item_reviews - 1)
 
     def corrected_and_weight(self, ratings: Ratings) -> tuple[Floats, Floats]:
         if self.explained is not None:

@@ -12,7 +12,7 @@ from consensus_grading.consensus.estimate import Z_90, Estimate
 from consensus_grading.consensus.methods import DEFAULT_METHOD, METHODS, PAPER_METHODS
 from consensus_grading.consensus.model import Model
 from consensus_grading.consensus.practice import read_practice
-from consensus_grading.consensus.priority import check_priority, own_error
+from consensus_grading.consensus.priority import check_priority
 from consensus_grading.consensus.ratings import Ratings, peer_rows
 from consensus_grading.consensus.result import Consensus
 from consensus_grading.consensus.rounds import Anchors
@@ -47,9 +47,8 @@ def grade(
 
         estimate = paper.estimate(coded, method)
     else:
-        model = Model(
-            coded, None if practice is None or practice.is_empty() else read_practice(practice, coded, rubric)
-        )
+        samples = None if practice is None or practice.is_empty() else read_practice(practice, coded, rubric)
+        model = Model(coded, samples)
         estimate = model.estimate() if method == DEFAULT_METHOD else model.plain_estimate(method)
     grades, estimate = _grades(coded, estimate, checks, model if method == DEFAULT_METHOD else None)
     return Consensus(_with_staff_grades(grades, checks), method, coded, estimate, checks)
@@ -62,15 +61,15 @@ def _grades(
     least, greatest = _guards(ratings)
     from_peers = estimate.quality.clip(least, greatest)
     corrected = from_peers if model is None else _before_class_pull(ratings, estimate, from_peers).clip(least, greatest)
-    peers = PeerGrades(from_peers, estimate.variance, ratings.item_share, ratings.item_assignment)
+    peers = PeerGrades(from_peers, estimate.expected_error(ratings), ratings.item_share, ratings.item_assignment)
     item, staff, grader = matched_checks(checks, ratings)
     calibration = calibrate(peers, item, staff, grader)
-    final, variance = from_peers, estimate.variance
+    final, variance = from_peers, peers.variance
     if model is not None and len(item):
         estimate = model.estimate(Anchors(item, from_peers[item] + calibration.own_gap, calibration.own_variance))
-        peers = replace(peers, grade=estimate.quality.clip(least, greatest), variance=estimate.variance)
+        peers = replace(peers, grade=estimate.quality.clip(least, greatest), variance=estimate.expected_error(ratings))
         final, variance = calibration.apply(peers)
-    priority = check_priority(peers, own_error(ratings, estimate), calibration, item)
+    priority = check_priority(peers, calibration, item)
     # A guard moves the grade for fairness, and tells nothing about the work: the interval stays where the evidence is.
     centre = final + estimate.quality.clip(0, 1) - peers.grade
     return _table(ratings, corrected, from_peers, final, centre, variance, priority), estimate

@@ -7,7 +7,7 @@ import numpy as np
 from consensus_grading.consensus.arrays import Floats, means, sums, variances
 from consensus_grading.consensus.estimate import Estimate
 from consensus_grading.consensus.flat_raters import find_flat_raters
-from consensus_grading.consensus.habits import infer_habits
+from consensus_grading.consensus.habits import Habits, infer_habits
 from consensus_grading.consensus.practice import Practice
 from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.rounds import Anchors, Beliefs, Record, Rounds
@@ -16,6 +16,7 @@ from consensus_grading.consensus.tally import pooled_noise
 ROUNDS = 10  # The same for every class, so that no result hangs on a stopping rule.
 LAST_ROUNDS = 2  # Spot checks enter these: enough to reach a checked submission's raters, and their other work.
 MOST_SPREAD = 0.95  # of the spread of the plain means, which includes noise, unless raters have hardly any
+SHRINKAGE = 0.7  # A few reviews show about this much of a rater's bias.
 CAUTION = 30  # With this many comparable reviews, grades go half way from the plain mean to the model.
 
 
@@ -42,15 +43,19 @@ class Model:
         weight, pull = lines.weight_and_pull(ratings.share, *lines.prediction())
         quality, variance = self._qualities(beliefs, weight, pull)
         level = means(ratings.rater, beliefs.centre[ratings.assignment], len(ratings.raters)).clip(0, 1)
-        bias, bias_variance, competence = self._raters(beliefs, record.totals, level)
+        habits = infer_habits(record.totals, beliefs.width, beliefs.taper, beliefs.unknown_share)
+        bias, bias_variance, competence = self._raters(habits, level)
+        # The raters may all lean one way, by chance or as their average suggests. Everything would then be off by that.
+        lean = np.average(habits.bias, weights=self._flat.heed) / SHRINKAGE
+        level_doubt = (lean**2 + beliefs.width**2 / len(ratings.raters)) / 4
         return Estimate(
             quality,
-            variance,
+            variance + level_doubt,
             lines.offset,
             lines.slope,
             lines.noise + lines.doubt,
             bias,
-            bias_variance,
+            bias_variance + level_doubt,
             competence,
             np.sqrt(beliefs.noise),
             (self._corrected(bias, level, quality, beliefs.taper), self._say(weight)),
@@ -80,20 +85,16 @@ class Model:
         precision, total = replace(beliefs, item_weight=heard, item_pull=said).posterior(where)
         centre, plain = beliefs.centre[where], ratings.item_share
         quality = centre + squeeze * (total / precision - centre)
-        shared_lean = (beliefs.width / 2) ** 2 / len(ratings.raters)  # All the raters may lean one way by chance.
-        return plain + self._trust * (quality - plain), 1 / precision + shared_lean
+        return plain + self._trust * (quality - plain), 1 / precision
 
-    def _raters(self, beliefs: Beliefs, totals: Floats, level: Floats) -> tuple[Floats, Floats, Floats]:
+    def _raters(self, habits: Habits, level: Floats) -> tuple[Floats, Floats, Floats]:
         """Each rater's effect on the score of work at `level`, its variance, and their competence."""
         looks = 1 - self._flat.rater.sum(0)
-        habits = infer_habits(totals, beliefs.width, beliefs.taper, beliefs.unknown_share)
         offset, slope = habits.line()
         effects = np.array([-level, 1 - level, offset + (slope - 1) * level])
         chances = np.vstack([self._flat.rater, looks])
         bias = (chances * effects).sum(0)
         variance = (chances * (effects - bias) ** 2).sum(0) + looks * habits.doubt(level, 0)
-        # Raters who look lenient, or harsh, on average are a sign that the class's level is in doubt.
-        variance += (habits.bias.mean() ** 2 + beliefs.width**2 / len(looks)) / 4
         competence = looks / habits.noise
         return bias, np.maximum(variance, 0), competence / np.median(competence)
 

@@ -2,39 +2,33 @@
 
 import numpy as np
 
-from consensus_grading.consensus.arrays import Codes, Floats, counts, sums
+from consensus_grading.consensus.arrays import Codes, Floats, counts
 from consensus_grading.consensus.calibration import COURSE, Calibration, PeerGrades
-from consensus_grading.consensus.estimate import Estimate
-from consensus_grading.consensus.ratings import Ratings
 
-EVENNESS = 4  # All work is taken to be equally easy to grade, with the force of this many reviews.
 PLANNED = 20  # After this many more checks in an assignment, another adds little to what is known of its class.
 CANDIDATES = 400  # They are picked from this many of the most doubtful submissions, and as many with full marks.
 
 
-def own_error(ratings: Ratings, estimate: Estimate) -> Floats:
-    """The expected squared error of each grade, which is larger where its raters disagree."""
-    gap = ratings.share - estimate.offset - estimate.slope * estimate.quality[ratings.item]
-    misfit = sums(ratings.item, gap**2 / estimate.scatter, len(ratings.submissions))
-    return estimate.variance * (EVENNESS + misfit) / (EVENNESS + ratings.item_reviews - 1)
-
-
-def check_priority(peers: PeerGrades, own_error: Floats, calibration: Calibration, checked: Codes) -> Floats:
+def check_priority(peers: PeerGrades, calibration: Calibration, checked: Codes) -> Floats:
     """The squared error that checking each item is expected to remove, from it and from the rest of its class.
 
     Each pick is made as if the ones before it were done, so the top of the list covers weak and strong work.
     """
-    priority, noise = own_error + calibration.extra_variance, peers.variance + calibration.extra_variance
+    priority = peers.variance + calibration.extra_variance
     priority[checked] = 0
     # Unanimous full marks move only once staff have seen some, which makes them one more thing to learn about.
     top = peers.plain == 1
     features = np.vstack([peers.features(), top])
     covariances = np.pad(calibration.covariance, ((0, 0), (0, 1), (0, 1)))
-    covariances[:, -1, -1] = 1 / (COURSE[0] ** -2 + (top / noise)[checked].sum())
+    covariances[:, -1, -1] = 1 / (
+        COURSE[0] ** -2 + (top / (peers.variance + calibration.extra_variance))[checked].sum()
+    )
 
     order = np.argsort(peers.assignment, kind="stable")
     groups = np.split(order, np.cumsum(counts(peers.assignment, len(covariances)))[:-1])
     for members, covariance in zip(groups, covariances, strict=True):
+        # One figure for all, or the work that raters agree on would crowd out the work that they dispute.
+        noise = peers.variance[members].mean() + calibration.extra_variance
         members = members[priority[members] > 0]
         reach = features[:, members] @ features[:, members].T
         pool = np.union1d(_most_doubtful(members, priority), _most_doubtful(members[top[members]], priority))
@@ -42,7 +36,7 @@ def check_priority(peers: PeerGrades, own_error: Floats, calibration: Calibratio
             if not len(pool):
                 break
             learned = covariance @ features[:, pool]
-            surprise = noise[pool] + (learned * features[:, pool]).sum(0)
+            surprise = noise + (learned * features[:, pool]).sum(0)
             gain = priority[pool] + (learned * (reach @ learned)).sum(0) / surprise
             best = int(gain.argmax())
             # Submissions that look alike share a place, so that their names do not decide.
