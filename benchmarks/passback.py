@@ -46,7 +46,7 @@ def main(students):
             {"user_id": f"u{n}", "roles": ["Learner"], "lis_person_sourcedid": f"s{n}"} for n in range(students)
         ]
         link = {"link": "essay", "column": 1, "assignment": assignment.pk}
-        teacher = launch(lms, lms.claims("teacher", [INSTRUCTOR], **link)).client
+        teacher = launch(lms, lms.claims("teacher", [INSTRUCTOR])).client
         with timed("A first launch, and the page it lands on", 10):
             for number in range(10):
                 launch(lms, lms.claims(f"u{number}", number=f"s{number}", **link))

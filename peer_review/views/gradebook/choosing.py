@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
@@ -17,20 +15,18 @@ from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.lti import LtiLink
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
-from peer_review.views.forms import Form
+from peer_review.views.assignment_forms import NewAssignmentForm
 
 
-class NewAssignmentForm(Form):
-    title = forms.CharField(label=_("Title"), max_length=255)
-    low = forms.FloatField(label=_("Lowest possible score"), initial=0)
-    high = forms.FloatField(label=_("Highest possible score"), initial=10)
+class TitleAndScaleForm(NewAssignmentForm):
+    closes_at = None  # type: ignore[assignment]
 
 
 def _chosen(
     request: HttpRequest, course: Course, by: Actor, title: str = ""
 ) -> tuple[Assignment | None, dict[str, Any]]:
     """The assignment that was picked or made, if any, and what the page needs."""
-    form = NewAssignmentForm(request.POST if "create" in request.POST else None, initial={"title": title})
+    form = TitleAndScaleForm(request.POST if "create" in request.POST else None, initial={"title": title})
     assignments = list(course.assignments.order_by("-created_at", "-pk"))
     chosen = next((one for one in assignments if str(one.pk) == request.POST.get("pick")), None)
     if form.is_valid():

@@ -4,7 +4,7 @@ import pytest
 
 from peer_review.clients.lti import services
 from peer_review.domain.lti import keys
-from tests.peer_review.lti.launching import register
+from tests.peer_review.lti.launching import register, wordless_cast
 from tests.peer_review.lti.stand_in import StandIn, rsa_key
 
 
@@ -24,6 +24,11 @@ def unregistered(db, request, monkeypatch):
         stand_in.tool_keys = keys.key_set()
         patch.undo()
         yield stand_in
+
+
+@pytest.fixture
+def cast(db):
+    return wordless_cast(8)
 
 
 @pytest.fixture

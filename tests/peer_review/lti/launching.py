@@ -12,8 +12,20 @@ from django.utils import timezone
 from peer_review.domain.lti.keys import key_set
 from peer_review.models import Job
 from peer_review.models.lti import LtiDelivery, LtiPlatform
-from tests.peer_review.cast import run_jobs
+from tests.peer_review.cast import Cast, make_cast, ratings_table, run_jobs
 from tests.peer_review.lti.stand_in import INSTRUCTOR
+
+
+class WordlessCast(Cast):
+    """Its ratings have no comments, whose analysis these tests would only wait for."""
+
+    def rated(self, title="Essay", table=None, **settings):
+        table = ratings_table(len(self.students)) if table is None else table
+        return super().rated(title, table.drop("comment"), **settings)
+
+
+def wordless_cast(students):
+    return WordlessCast(**vars(make_cast(students=students)))
 
 
 def url(name, *arguments):
@@ -34,7 +46,10 @@ def connect(lms, cast, assignment=None):
         {"user_id": f"u{n}", "roles": ["Learner"], "lis_person_sourcedid": student.external_id}
         for n, student in enumerate(cast.students)
     ]
-    teacher = launch(lms, lms.claims("teacher", [INSTRUCTOR], **link)).client
+    teacher = Client()
+    request = begin(lms, teacher)
+    token = lms.sign(lms.claims("teacher", [INSTRUCTOR], **link), request)
+    teacher.get(teacher.post(url("lti_launch"), {"state": request["state"], "id_token": token}).url)
     run_jobs()
     return teacher
 

@@ -19,8 +19,8 @@ from peer_review.domain.lti.platforms import tool_urls
 from peer_review.domain.overrides import override_grade
 from peer_review.models import Course, Rater
 from peer_review.models.lti import LtiContext, LtiPlatform
-from tests.peer_review.cast import Cast, ratings_table, run_jobs
-from tests.peer_review.lti.launching import Form
+from tests.peer_review.cast import ratings_table, run_jobs
+from tests.peer_review.lti.launching import Form, WordlessCast
 from tests.peer_review.processes import wait_until
 from tests.support import ROOT, require
 
@@ -84,7 +84,7 @@ def component(open_edx, live_server, settings):
 
 def course_cast():
     course = Course.objects.get()
-    return Cast(course, course.raters.get(role="instructor"), None, [])
+    return WordlessCast(course, course.raters.get(role="instructor"), None, [])
 
 
 def shares(assignment):

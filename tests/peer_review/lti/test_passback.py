@@ -16,8 +16,8 @@ from peer_review.domain.overrides import override_grade
 from peer_review.domain.release import release_grades
 from peer_review.models import Job
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPlatform
-from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
-from tests.peer_review.lti.launching import connect, later, launch, register
+from tests.peer_review.cast import ratings_table, run_jobs, signed_in
+from tests.peer_review.lti.launching import connect, later, launch, register, wordless_cast
 from tests.peer_review.lti.stand_in import GRADES, INSTRUCTOR, LOST, SCOPE
 from tests.peer_review.processes import running, wait_until
 
@@ -26,7 +26,7 @@ both = pytest.mark.parametrize("unregistered", ["canvas", "moodle"], indirect=Tr
 
 @pytest.fixture
 def cast(db):
-    return make_cast(students=5)
+    return wordless_cast(5)
 
 
 @pytest.fixture
