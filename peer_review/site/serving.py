@@ -16,6 +16,7 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from peer_review.conf import options
+from peer_review.site.celery import prepare_embedded_broker
 from peer_review.site.command import SUPERVISED
 
 logger = logging.getLogger(__name__)
@@ -77,5 +78,6 @@ def serve_pages(listener: socket.socket) -> None:
 
 
 def serve(listener: socket.socket, workers: int) -> None:
+    prepare_embedded_broker()
     with supervising(["worker"] * workers + ["run_scheduler"]):
         serve_pages(listener)
