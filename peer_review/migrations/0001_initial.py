@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
                 ("closed_at", models.DateTimeField(editable=False, null=True)),
                 ("released_at", models.DateTimeField(editable=False, null=True)),
                 ("revision", models.PositiveIntegerField(default=0, editable=False)),
+                ("edition", models.UUIDField(default=uuid.uuid4, editable=False)),
             ],
         ),
         migrations.CreateModel(
@@ -78,6 +79,7 @@ class Migration(migrations.Migration):
                     models.CharField(default="en", max_length=12, verbose_name="language that students write in"),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("edition", models.UUIDField(default=uuid.uuid4, editable=False)),
             ],
         ),
         migrations.CreateModel(
@@ -2021,6 +2023,10 @@ class Migration(migrations.Migration):
             model_name="rater",
             index=models.Index(fields=["course", "role", "name", "id"], name="peer_review_course__217468_idx"),
         ),
+        migrations.AddIndex(
+            model_name="rater",
+            index=models.Index(fields=["course", "name", "external_id"], name="peer_review_course__1a84e3_idx"),
+        ),
         migrations.AddConstraint(
             model_name="rater",
             constraint=models.UniqueConstraint(fields=("course", "external_id"), name="peer_review_rater_id"),
@@ -2098,6 +2104,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="raterresult",
             index=models.Index(fields=["assignment", "bias", "id"], name="peer_review_assignm_a12667_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="raterresult",
+            index=models.Index(fields=["assignment", "competence", "id"], name="peer_review_assignm_28d957_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="raterresult",
+            index=models.Index(fields=["assignment", "ratings", "id"], name="peer_review_assignm_cc73b8_idx"),
         ),
         migrations.AddConstraint(
             model_name="raterresult",
@@ -2208,6 +2222,18 @@ class Migration(migrations.Migration):
                 name="peer_review_opinion_state",
             ),
         ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(
+                condition=models.Q(("is_sample", True)), fields=["assignment"], name="peer_review_samples"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(
+                condition=models.Q(("text", ""), _negated=True), fields=["assignment"], name="peer_review_texts"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="submission",
             constraint=models.UniqueConstraint(fields=("assignment", "external_id"), name="peer_review_submission_id"),
@@ -2275,6 +2301,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="grade",
             index=models.Index(fields=["assignment", "value", "id"], name="peer_review_assignm_a86250_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "mean", "id"], name="peer_review_assignm_87fff3_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "median", "id"], name="peer_review_assignm_e21256_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="grade",
+            index=models.Index(fields=["assignment", "ratings", "id"], name="peer_review_assignm_8bd17b_idx"),
         ),
         migrations.AddIndex(
             model_name="grade",
