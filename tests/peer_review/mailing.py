@@ -10,7 +10,7 @@ from tests.servers import free_port
 
 
 class Inbox:
-    """`refusals` maps an address to the server's answer. `on_mail` runs once a mail is stored, before it is confirmed."""
+    """`refusals` maps an address to the answer. `on_mail` runs once a mail is stored, before it is confirmed."""
 
     def __init__(self):
         self.mails, self.refusals, self.on_mail = [], {}, lambda: None

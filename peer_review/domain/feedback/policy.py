@@ -16,5 +16,5 @@ def update_policy(assignment: Assignment, *, by: Actor, **rules: int | bool) -> 
     Policy.objects.update_or_create(assignment=assignment, defaults={**rules, "scored_run": None})
     assignment.revision += 1
     assignment.save(update_fields=["revision"])
-    audit.record("change_policy", assignment, by, **rules)
+    audit.record("change_policy", assignment, by, rules=rules)
     request_scoring(assignment)

@@ -33,6 +33,8 @@ def test_joining_responding_and_appealing(page, live_server, settings):
         check("Reviews finished")
         page.goto(cast.url("release", assignment))
         press("Release to students")
+        expect(page.get_by_text("Released 8 grades")).to_be_visible()
+        run_jobs()
         page.goto(cast.url("people"))
         press("Invite students", "link")
         press("Make a join link")
