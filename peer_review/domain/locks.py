@@ -1,16 +1,20 @@
-"""Row locks, held until the transaction ends. SQLite needs none, as it lets one writer in at a time."""
+"""Row locks, held until the transaction ends. Taking one renews the row's `edition`, on which `figures` relies."""
+
+from uuid import uuid4
 
 from peer_review.models import Assignment, Course
 
 
 def lock_course(course_id: int) -> None:
     """Hold off other writers of this course's people. Take it before an assignment's lock."""
-    Course.objects.select_for_update(no_key=True).values_list("pk").get(pk=course_id)
+    if not Course.objects.filter(pk=course_id).update(edition=uuid4()):
+        raise Course.DoesNotExist
 
 
 def lock_assignment(assignment: Assignment) -> None:
     """Hold off other writers of its ratings and grades, and bring the instance up to date."""
     course = assignment.course if Assignment.course.is_cached(assignment) else None
-    assignment.refresh_from_db(from_queryset=Assignment.objects.select_for_update(no_key=True))
+    Assignment.objects.filter(pk=assignment.pk).update(edition=uuid4())
+    assignment.refresh_from_db()
     if course:
         assignment.course = course

@@ -1,6 +1,6 @@
 """Showing grades to students."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 
 from peer_review import signals
 from peer_review.domain import audit
+from peer_review.domain.figures import remembered
 from peer_review.domain.locks import lock_assignment
 from peer_review.errors import NeedsConfirmation, Refused
 from peer_review.models import SYSTEM, Actor, Assignment, AuditEntry, Grade, GradeVersion
@@ -21,37 +22,56 @@ from peer_review.models.bulk import read_frame, write_frame
 from peer_review.models.grades import GradeQuerySet
 
 PREVIEW_ROWS = 10
+CHANGE = F("value") - Coalesce("released_value", "mean", "value")
 
 
 @dataclass(frozen=True)
-class Preview:
-    """`largest` are the grades farthest from what students might expect: the released grade, or the peer average."""
+class GradeCounts:
+    """A release would show `first` grades for the first time, and move the `rising` and the `falling`."""
 
     first: int
     rising: int
     falling: int
     held: int
-    largest: list[Grade]
-    revision: int
+    released: int
 
     @property
-    def total(self) -> int:
+    def ready(self) -> int:
         return self.first + self.rising + self.falling
 
 
-def preview_release(assignment: Assignment) -> Preview:
-    grades = Grade.objects.filter(assignment=assignment)
-    counts = grades.aggregate(
+@dataclass(frozen=True)
+class Preview(GradeCounts):
+    """`largest` are the grades farthest from what students might expect: the released grade, or the peer average."""
+
+    largest: list[Grade]
+    revision: int
+
+
+@remembered
+def grade_counts(assignment: Assignment) -> GradeCounts:
+    counts = Grade.objects.filter(assignment=assignment).aggregate(
         first=Count("pk", filter=Q(held=False, released_value__isnull=True)),
         rising=Count("pk", filter=Q(held=False, value__gt=F("released_value"))),
         falling=Count("pk", filter=Q(held=False, value__lt=F("released_value"))),
-        held=Count("pk", filter=Q(held=True)),
+        on_hold=Count("pk", filter=Q(held=True)),
+        released=Count("released_value"),
     )
-    change = F("value") - Coalesce("released_value", "mean", "value")
-    keys = list(grades.releasable().order_by(Abs(change).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
-    largest = grades.filter(pk__in=keys).annotate(change=change).order_by(Abs(change).desc(), "pk")
-    shown = largest.select_related("submission").prefetch_related("submission__authors")
-    return Preview(**counts, largest=list(shown), revision=assignment.revision)
+    return GradeCounts(held=counts.pop("on_hold"), **counts)
+
+
+@remembered
+def _largest_changes(assignment: Assignment) -> list[int]:
+    grades = Grade.objects.filter(assignment=assignment).releasable()
+    return list(grades.order_by(Abs(CHANGE).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
+
+
+def preview_release(assignment: Assignment) -> Preview:
+    largest = Grade.objects.filter(pk__in=_largest_changes(assignment)).annotate(change=CHANGE)
+    shown = (
+        largest.order_by(Abs(CHANGE).desc(), "pk").select_related("submission").prefetch_related("submission__authors")
+    )
+    return Preview(**asdict(grade_counts(assignment)), largest=list(shown), revision=assignment.revision)
 
 
 @transaction.atomic

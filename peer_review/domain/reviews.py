@@ -97,5 +97,6 @@ def void_review(review: Review, *, by: Actor, reason: str = "") -> None:
 @transaction.atomic
 def share_comments(assignment: Assignment, shared: bool, *, by: Actor) -> None:
     """Say whether the assignment's comments were written for the authors to read."""
+    lock_assignment(assignment)
     count = Comment.objects.filter(review__assignment=assignment, for_author=not shared).update(for_author=shared)
     audit.record("share_comments" if shared else "withhold_comments", assignment, by, count=count)

@@ -77,6 +77,7 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         assignment.submissions.filter(is_sample=False),
         submission_id=("pk", pl.Int64),
         grade_id=("grade__pk", pl.Int64),
+        override_id=("grade__override_id", pl.Int64),
         override=("grade__override__value", pl.Float64),
         released=("grade__released_value", pl.Float64),
         old_result=("grade__result_id", pl.Int64),
@@ -97,6 +98,7 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
     grades = work.join(keys, "submission_id", "left").select(
         "submission_id",
         "result_id",
+        "override_id",
         "mean",
         "median",
         check_priority=pl.when(~pl.col("checked")).then("check_priority"),

@@ -1,6 +1,17 @@
 """The core models. Each feature's own are imported from its module, such as `peer_review.models.flags`."""
 
-from peer_review.models import accounts, comparisons, essays, feedback, flags, imports, integrations, lti, reviewing
+from peer_review.models import (
+    accounts,
+    comparisons,
+    essays,
+    feedback,
+    flags,
+    imports,
+    integrations,
+    lti,
+    reviewing,
+    statistics,
+)
 from peer_review.models.assignments import Assignment, Criterion
 from peer_review.models.audit import SYSTEM, Actor, AuditEntry
 from peer_review.models.courses import Course, OutsideId, Rater, Role
@@ -41,4 +52,5 @@ __all__ = [
     "integrations",
     "lti",
     "reviewing",
+    "statistics",
 ]

@@ -1,6 +1,7 @@
 """Assignments and their rubrics."""
 
 import math
+from uuid import uuid4
 
 from django.db import models
 from django.db.models import F, Q
@@ -42,6 +43,8 @@ class Assignment(models.Model):
     released_at = models.DateTimeField(null=True, editable=False)
     # Rises with each run and override, so that a release can tell whether its preview is still true.
     revision = models.PositiveIntegerField(default=0, editable=False)
+    # New whenever anything in it may have changed.
+    edition = models.UUIDField(default=uuid4, editable=False)
 
     class Meta:
         constraints = [

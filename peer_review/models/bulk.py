@@ -7,6 +7,8 @@ from typing import Any
 import polars as pl
 from django.db import connection, models
 
+from peer_review.models.statistics import note_growth
+
 # Below SQLite's limit of 32,766 values in one statement.
 MAX_VALUES = 20_000
 
@@ -53,3 +55,4 @@ def write_frame(
         for part in table.iter_slices(MAX_VALUES // len(names)):
             values = list(chain.from_iterable(row + suffix for row in part.iter_rows()))
             cursor.execute(head + ", ".join([placeholders] * part.height) + tail, values)
+    note_growth(model, table.height)

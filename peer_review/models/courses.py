@@ -1,5 +1,7 @@
 """Courses and the people in them."""
 
+from uuid import uuid4
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -16,6 +18,8 @@ class Course(models.Model):
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
     language = models.CharField(_("language that students write in"), max_length=12, default="en")
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    # New whenever its people may have changed.
+    edition = models.UUIDField(default=uuid4, editable=False)
 
     def __str__(self) -> str:
         return self.title
@@ -57,7 +61,11 @@ class Rater(models.Model):
             check("rater_has_id", ~Q(external_id="")),
             one_of("rater_role", "role", Role),
         ]
-        indexes = [models.Index(fields=["course", "email"]), models.Index(fields=["course", "role", "name", "id"])]
+        indexes = [
+            models.Index(fields=["course", "email"]),
+            models.Index(fields=["course", "role", "name", "id"]),
+            models.Index(fields=["course", "name", "external_id"]),
+        ]
 
     def __str__(self) -> str:
         return self.name or self.external_id

@@ -88,10 +88,10 @@ class Grade(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["assignment", "value", "id"]),
-            models.Index(fields=["assignment", "adjustment", "id"]),
-            models.Index(fields=["assignment", "changed_at", "id"]),
-            models.Index(fields=["assignment", "check_priority", "id"]),
+            *(
+                models.Index(fields=["assignment", column, "id"])
+                for column in ("value", "mean", "median", "ratings", "adjustment", "changed_at", "check_priority")
+            ),
             models.Index(fields=["assignment"], condition=Q(held=True), name="peer_review_held_grades"),
         ]
 

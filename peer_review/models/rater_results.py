@@ -23,4 +23,4 @@ class RaterResult(models.Model):
 
     class Meta:
         constraints = [unique("rater_result_once", "assignment", "rater")]
-        indexes = [models.Index(fields=["assignment", "bias", "id"])]
+        indexes = [models.Index(fields=["assignment", column, "id"]) for column in ("bias", "competence", "ratings")]

@@ -28,6 +28,10 @@ class Submission(models.Model):
             unique("submission_id", "assignment", "external_id"),
             check("submission_attempt", Q(attempt__gte=1)),
         ]
+        indexes = [
+            models.Index(fields=["assignment"], condition=Q(is_sample=True), name="peer_review_samples"),
+            models.Index(fields=["assignment"], condition=~Q(text=""), name="peer_review_texts"),
+        ]
 
     def __str__(self) -> str:
         return self.external_id

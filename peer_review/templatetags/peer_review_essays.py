@@ -16,7 +16,7 @@ def essay_standing(assignment: Assignment) -> dict[str, Any] | None:
     """None where the scorer is off and has no graded text to read."""
     if opinion := opinion_on(assignment):
         return {"opinion": opinion, "disagreements": disagreements(assignment).count()}
-    return {"opinion": None} if assignment.grades.exclude(submission__text="").exists() else None
+    return {"opinion": None} if assignment.submissions.exclude(text="").filter(grade__isnull=False).exists() else None
 
 
 @register.simple_tag

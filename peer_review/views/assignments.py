@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, F, Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -11,8 +10,9 @@ from django.views.decorators.http import require_POST
 from peer_review import permissions
 from peer_review.domain.assignments import create_assignment, delete_assignment, single_score, update_assignment
 from peer_review.domain.authors import without_author
+from peer_review.domain.figures import remembered, remembered_count
 from peer_review.domain.grading import close_assignment, regrade, reopen_assignment
-from peer_review.domain.release import can_release
+from peer_review.domain.release import can_release, grade_counts
 from peer_review.domain.reviews import share_comments
 from peer_review.models import Assignment, Comment, GradingRun, Review
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -35,22 +35,28 @@ def create(request: CourseRequest) -> HttpResponse:
     return page(request, "form", form=form, heading=_("New assignment"), button=_("Create the assignment"))
 
 
+@remembered
+def _has_staff_only_comments(assignment: Assignment) -> bool:
+    return Comment.objects.filter(review__assignment=assignment, for_author=False).exists()
+
+
+@remembered
+def _has_shared_comments(assignment: Assignment) -> bool:
+    return Comment.objects.filter(review__assignment=assignment, for_author=True).exists()
+
+
 @course_view(permissions.is_staff)
 def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    counts = assignment.grades.aggregate(
-        on_hold=Count("pk", filter=Q(held=True)),
-        ready=Count("pk", filter=Q(held=False) & (Q(released_value=None) | ~Q(released_value=F("value")))),
-        released=Count("released_value"),
-    )
+    counted = assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
     return page(
         request,
         "assignment",
         run=assignment.runs.order_by("number").last(),
-        counts=counts,
-        submissions=assignment.submissions.filter(is_sample=False).count(),
-        reviews=assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED).count(),
-        unmatched=without_author(assignment).exists(),
-        staff_only_comments=Comment.objects.filter(review__assignment=assignment, for_author=False).exists(),
+        counts=grade_counts(assignment),
+        submissions=remembered_count(assignment, assignment.submissions.filter(is_sample=False)),
+        reviews=remembered_count(assignment, counted),
+        unmatched=remembered_count(assignment, without_author(assignment)),
+        staff_only_comments=_has_staff_only_comments(assignment),
         can_release=can_release(assignment),
         method=method_label(assignment.method),
     )
@@ -75,8 +81,7 @@ def settings(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             )
             messages.success(request, _("Saved."))
             return redirect(assignment)
-    shared = Comment.objects.filter(review__assignment=assignment, for_author=True).exists()
-    return page(request, "assignment_settings", form=form, shared_comments=shared)
+    return page(request, "assignment_settings", form=form, shared_comments=_has_shared_comments(assignment))
 
 
 @course_view(permissions.is_instructor)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.domain.authors import without_author, without_submission
+from peer_review.domain.figures import remembered_count
 from peer_review.domain.people import search_people
 from peer_review.domain.release import can_release, preview_release, release_grades
 from peer_review.models import Assignment, Authorship, Grade
@@ -35,13 +36,17 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     status = request.GET.get("status", "")
     if status in Grade.Status.values:
         grades = grades.with_status(status)
+    if sort.key.endswith("submission"):
+        # Lets the database read the submissions' index in order.
+        grades = grades.filter(submission__assignment=assignment)
     rows = (
         grades.order_by(*sort.order)
         .select_related("submission", "result")
         .defer("submission__text", "result__reviews", "result__criteria")
         .prefetch_related("submission__authors")
     )
-    return page(request, "grades", rows=paged(request, rows), sort=sort, statuses=Grade.Status.choices, chosen=status)
+    shown = paged(request, rows, under=assignment)
+    return page(request, "grades", rows=shown, sort=sort, statuses=Grade.Status.choices, chosen=status)
 
 
 class ReleaseForm(Form):
@@ -86,6 +91,6 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         form=form,
         preview=preview,
         can_release=can_release(assignment),
-        without_author=without_author(assignment).count(),
-        without_submission=without_submission(assignment).count(),
+        without_author=remembered_count(assignment, without_author(assignment)),
+        without_submission=remembered_count(assignment, without_submission(assignment)),
     )

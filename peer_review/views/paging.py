@@ -8,13 +8,21 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from peer_review.domain.figures import remembered_count
+from peer_review.models import Assignment, Course
+
 PAGE_SIZE = 50
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> "Page[Any]":
-    """The page that `?page=` names. `rows` must be in a total order."""
-    current = Paginator(rows, size).get_page(request.GET.get("page"))
-    total = current.paginator.count
+def paged(
+    request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE, *, under: Course | Assignment | None = None
+) -> "Page[Any]":
+    """The page that `?page=` names. `rows` must be in a total order.
+
+    If they change only `under` the lock of a course or an assignment, they are not counted at every view.
+    """
+    total = remembered_count(under, rows) if under else rows.count()
+    current: Page[Any] = Paginator(range(total), size).get_page(request.GET.get("page"))
     start, stop = (current.number - 1) * size, min(current.number * size, total)
     # Skipping rows costs time, so skip over keys alone, and from the nearer end.
     keys = rows.values_list("pk", flat=True)
@@ -28,16 +36,16 @@ class Sorting:
     """For the `sort_heading` tag. `key` is a column's name, after a minus sign when descending."""
 
     key: str
-    order: tuple[str, str]
+    order: tuple[str, ...]
 
 
 def sorting(request: HttpRequest, columns: Mapping[str, str], default: str) -> Sorting:
-    """Read `?sort=`. `columns` maps each column's name to its lookup."""
+    """Read `?sort=`. `columns` maps each column's name to its lookups, with spaces between them."""
     key = request.GET.get("sort", default)
     if key.removeprefix("-") not in columns:
         key = default
     sign = "-" if key.startswith("-") else ""
-    return Sorting(key, (sign + columns[key.removeprefix("-")], sign + "pk"))
+    return Sorting(key, tuple(sign + lookup for lookup in (*columns[key.removeprefix("-")].split(), "pk")))
 
 
 def search_text(request: HttpRequest) -> str:

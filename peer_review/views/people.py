@@ -60,7 +60,7 @@ class EditPersonForm(PersonForm):
 def table(request: CourseRequest) -> HttpResponse:
     course, text = request.access.course, search_text(request)
     people = search_people(course, text) if text else course.raters.all()
-    return page(request, "people", rows=paged(request, people.order_by("role", "name", "pk")))
+    return page(request, "people", rows=paged(request, people.order_by("role", "name", "pk"), under=course))
 
 
 @course_view(permissions.is_instructor)

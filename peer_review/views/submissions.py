@@ -16,6 +16,7 @@ from peer_review.domain.authors import (
     without_submission,
 )
 from peer_review.domain.explanation import steps_to
+from peer_review.domain.figures import remembered, remembered_count
 from peer_review.domain.overrides import override_grade, remove_override
 from peer_review.domain.people import find_people
 from peer_review.domain.records import evidence_for, history_of
@@ -100,25 +101,34 @@ def override(request: CourseRequest, assignment: Assignment, submission: Submiss
     )
 
 
+@remembered
+def _proposed_matches(assignment: Assignment) -> tuple[int, list[tuple[int, int]]]:
+    """How many there are, and the first few."""
+    matches = matches_by_submission_id(assignment)
+    return len(matches), matches[:EXAMPLES]
+
+
 @course_view(permissions.is_staff)
 def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     unmatched, absent = without_author(assignment), without_submission(assignment)
-    matches = matches_by_submission_id(assignment) if unmatched.exists() else []
     if request.method == "POST":
-        count = add_authors(assignment, matches, by=request.access.actor)
+        count = add_authors(assignment, matches_by_submission_id(assignment), by=request.access.actor)
         done = ngettext("Matched %(count)s submission.", "Matched %(count)s submissions.", count)
         messages.success(request, done % {"count": count})
         return redirect(request.path)
-    work = Submission.objects.only("external_id").in_bulk([key for key, _person in matches[:EXAMPLES]])
-    people = Rater.objects.in_bulk([person for _key, person in matches[:EXAMPLES]])
+    rows = paged(request, unmatched.order_by("external_id").defer("text").prefetch_related("authors"), under=assignment)
+    absent_count = remembered_count(assignment, absent)
+    match_count, examples = _proposed_matches(assignment) if rows and absent_count else (0, [])
+    work = Submission.objects.only("external_id").in_bulk([key for key, _person in examples])
+    people = Rater.objects.in_bulk([person for _key, person in examples])
     return page(
         request,
         "authors",
-        match_count=len(matches),
-        examples=[(work[key], people[person]) for key, person in matches[:EXAMPLES]],
-        rows=paged(request, unmatched.order_by("external_id").defer("text").prefetch_related("authors")),
-        absent=absent.order_by("name", "pk")[:PAGE_SIZE],
-        absent_count=absent.count(),
+        match_count=match_count,
+        examples=[(work[key], people[person]) for key, person in examples],
+        rows=rows,
+        absent=absent.order_by("name", "pk")[: min(absent_count, PAGE_SIZE)],
+        absent_count=absent_count,
     )
 
 

@@ -3,8 +3,7 @@
 from io import BytesIO
 from typing import Any
 
-from django.db.models import Q, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Q
 from django.http import FileResponse, HttpResponse
 from django.utils.translation import gettext as _
 
@@ -15,7 +14,12 @@ from peer_review.models import Assignment, GradingRun, Rater, RaterResult, Revie
 from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.paging import paged, search_text, sorting
 
-COLUMNS = {"reviewer": "shown_name", "reviews": "ratings", "bias": "bias", "competence": "competence"}
+COLUMNS = {
+    "reviewer": "rater__name rater__external_id",
+    "reviews": "ratings",
+    "bias": "bias",
+    "competence": "competence",
+}
 NOTES = {
     "harsh": Q(label="harsh"),
     "lenient": Q(label="lenient"),
@@ -40,7 +44,9 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         results = results.filter(rater__in=search_people(assignment.course, text))
     if (chosen := request.GET.get("note", "")) in NOTES:
         results = results.filter(NOTES[chosen])
-    results = results.alias(shown_name=Coalesce(NullIf("rater__name", Value("")), "rater__external_id"))
+    if sort.key.endswith("reviewer"):
+        # Lets the database read the people's index in order.
+        results = results.filter(rater__course=assignment.course_id)
     return page(
         request,
         "raters/overview",
@@ -49,7 +55,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         notes=[(note, name, summary["notes"][note]) for note, name in wording.note_names().items()],
         chosen=chosen,
         charted=len(charted),
-        rows=paged(request, results.order_by(*sort.order)),
+        rows=paged(request, results.order_by(*sort.order), under=assignment),
         sort=sort,
         anchor="each",
         glossary=wording.glossary(),

@@ -9,7 +9,7 @@ from peer_review.domain import schedule
 from peer_review.domain.authors import set_authors
 from peer_review.domain.explanation import explain_to_student
 from peer_review.domain.final_grades import final_grades
-from peer_review.domain.grading import regrade
+from peer_review.domain.grading import close_assignment, regrade
 from peer_review.domain.intake import add_ratings
 from peer_review.domain.overrides import override_grade, remove_override
 from peer_review.domain.records import history_of
@@ -161,3 +161,12 @@ def test_a_team_shares_a_grade_and_the_latest_attempt_counts(cast):
     assignment.submissions.filter(external_id="work-0").update(attempt=2)
     finals = dict(final_grades(assignment).select("rater_id", "submission_id").rows())
     assert (finals[cast.students[0].pk], finals[cast.students[1].pk]) == (grade_of(assignment).submission_id, second.pk)
+
+
+def test_an_override_of_work_without_ratings_outlives_the_run(cast):
+    assignment = cast.rated()
+    override_grade(assignment.submissions.create(external_id="unrated"), 6, "Graded on paper.", by=cast.by)
+    close_assignment(assignment, by=cast.by)
+    run_jobs()
+    grade = grade_of(assignment, "unrated")
+    assert (assignment.runs.latest().state, grade.value, grade.held) == ("done", 6, False)
