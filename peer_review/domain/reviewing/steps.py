@@ -83,7 +83,7 @@ class Agenda:
         draft, record = Drafts(self.plan.assignment, self.student).newest_first().first(), hand_in_of(self.work)
         if draft is None or self.why_closed or (record and draft.saved_at < record.changed_at):
             return False
-        return draft.values != typed_content(self.work)
+        return dict(draft.values) != typed_content(self.work)
 
     @property
     def withdrawn_with_text(self) -> list[Review]:

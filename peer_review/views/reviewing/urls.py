@@ -1,8 +1,8 @@
-from django.urls import URLPattern, include, path
+from django.urls import include, path
 
 from peer_review.views.reviewing import arrangements, downloads, progress, reviews, samples, setup, student
 
-staff_pages: list[URLPattern] = [
+staff_pages = [
     path("set-up/", setup.edit, name="edit_setup"),
     path("preview/", setup.preview, name="preview"),
     path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),
@@ -13,10 +13,10 @@ staff_pages: list[URLPattern] = [
     path("students/<int:person>/", progress.student, name="student_progress"),
     path("submissions/<int:submission>/give-back/", progress.give_back, name="give_back"),
     path("submissions/<int:submission>/readable/", progress.dismiss_reports, name="dismiss_unreadable"),
-    *(
-        path(f"reviews/<int:review>/{action}/", progress.change_review, {"action": action}, name=f"{action}_review")
-        for action in ("reopen", "void", "exclude", "restore")
-    ),
+    path("reviews/<int:review>/reopen/", progress.change_review, {"action": "reopen"}, name="reopen_review"),
+    path("reviews/<int:review>/void/", progress.change_review, {"action": "void"}, name="void_review"),
+    path("reviews/<int:review>/exclude/", progress.change_review, {"action": "exclude"}, name="exclude_review"),
+    path("reviews/<int:review>/restore/", progress.change_review, {"action": "restore"}, name="restore_review"),
     path("files/<int:attachment>/", downloads.for_staff, name="work_file"),
 ]
 
