@@ -54,14 +54,14 @@ class Reader:
         if not self.lexicon.common:
             return False
         own = sum(word in self.lexicon.common for word in words)
-        if own * 4 >= len(words):
+        if own * 2 >= len(words):
             return False
         if any(sum(word in other.common for word in words) >= 2 * own + 2 for other in self.others):
             return True
         # A terse note has no function words either, but it does have the language's letters and its adjectives.
-        if any(strength for *_span, strength in self.lexicon.cues.find(words)):
+        if own * 10 >= len(words) or any(strength for *_span, strength in self.lexicon.cues.find(words)):
             return False
-        return (len(words) >= 8 and own * 8 < len(words)) or self.lexicon.letters.isdisjoint("".join(words))
+        return len(set(words)) >= 8 or self.lexicon.letters.isdisjoint("".join(words))
 
     def cues(self, folded: Sequence[str]) -> Iterator[tuple[int, int, float | str]]:
         """The lexicon's cues, with praise and criticism turned around where a negation governs them."""

@@ -6,7 +6,6 @@ It starts after a run has stored its grades, in jobs of its own, so nothing here
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from django.db import DatabaseError, transaction
@@ -42,11 +41,9 @@ def analyse_again(assignment: Assignment, *, by: Actor, **settings: Any) -> None
     start(assignment.pk)
 
 
-def finished_comments(assignment: Assignment) -> QuerySet[Comment]:
+def _finished_comments() -> QuerySet[Comment]:
     """Drafts are still their writer's own."""
-    return Comment.objects.filter(
-        review__assignment=assignment, review__state__in=(Review.State.SUBMITTED, Review.State.EXCLUDED)
-    )
+    return Comment.objects.filter(review__state__in=(Review.State.SUBMITTED, Review.State.EXCLUDED))
 
 
 def start(assignment_id: int) -> None:
@@ -90,7 +87,7 @@ def _fail(analysis: Analysis, cause: str) -> None:
             _end(current, Analysis.State.FAILED, cause)
 
 
-def _give_up(assignment_id: int, number: int, **chunk: int) -> None:
+def _give_up(assignment_id: int, number: int, **chunk: Any) -> None:
     if analysis := _pass(assignment_id, number).first():
         _fail(analysis, _("The worker stopped several times during this run. It may be short of memory."))
 
@@ -114,15 +111,16 @@ def _recording_failure(analysis: Analysis) -> Iterator[None]:
 def divide(assignment_id: int, number: int) -> None:
     if not (analysis := _pass(assignment_id, number).first()):
         return
-    keys = iter(list(finished_comments(analysis.assignment).order_by("pk").values_list("pk", flat=True)))
-    chunks = {part[0]: part[-1] for part in iter(lambda: list(islice(keys, CHUNK)), [])}
+    keys = sorted(_finished_comments().filter(review__assignment=assignment_id).values_list("pk", flat=True))
+    # Each job lists its keys. Asked for a range of them, a database walks the whole assignment for every chunk.
+    chunks = [keys[first : first + CHUNK] for first in range(0, len(keys), CHUNK)]
     with _locked(analysis) as current:
         if current is None or current.chunks:
             return
-        current.chunks, current.waiting = len(chunks), list(chunks)
+        current.chunks, current.waiting = len(chunks), [chunk[0] for chunk in chunks]
         current.save()
-        for first, last in chunks.items():
-            _enqueue(read_chunk, current, first=first, last=last)
+        for chunk in chunks:
+            _enqueue(read_chunk, current, keys=chunk)
         if not chunks:
             _enqueue(conclude, current)
 
@@ -140,14 +138,14 @@ def _enqueue(function: Callable[..., None], analysis: Analysis, **chunk: Any) ->
 
 
 @jobs.on_giving_up(_give_up)
-def read_chunk(assignment_id: int, number: int, first: int, last: int) -> None:
+def read_chunk(assignment_id: int, number: int, keys: list[int]) -> None:
     from peer_review.domain.flags.readings import analyser_for, read_comments, screen_comments
 
     analysis = _pass(assignment_id, number).first()
-    if analysis is None or first not in analysis.waiting:
+    if analysis is None or keys[0] not in analysis.waiting:
         return
     assignment = analysis.assignment
-    comments = finished_comments(assignment).filter(pk__range=(first, last))
+    comments = _finished_comments().filter(pk__in=keys)
     with _recording_failure(analysis):
         analyser = analyser_for(assignment.course)
         # This needs the word lists alone, and goes on after a failure, so that students still get their comments.
@@ -155,8 +153,8 @@ def read_chunk(assignment_id: int, number: int, first: int, last: int) -> None:
         if analysis.state == Analysis.State.RUNNING:
             read_comments(assignment, comments, analyser)
     with _locked(analysis) as current:
-        if current and first in current.waiting:
-            current.waiting.remove(first)
+        if current and keys[0] in current.waiting:
+            current.waiting.remove(keys[0])
             current.save(update_fields=["waiting"])
             if not current.waiting:
                 _enqueue(conclude, current)
