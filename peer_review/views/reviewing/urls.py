@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from peer_review.views.reviewing import arrangements, downloads, progress, reviews, samples, setup, student
 
@@ -31,7 +31,7 @@ student_pages = [
     path("files/<int:attachment>/", downloads.for_student, name="my_file"),
 ]
 
-course_pages = [
+course_pages: list[URLPattern | URLResolver] = [
     path("peer-reviews/new/", setup.create, name="create_peer_review"),
     path("kept-apart/", arrangements.kept_apart, name="kept_apart"),
     path("assignments/<int:assignment>/", include(staff_pages)),
