@@ -27,6 +27,10 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
         )
     elif (facts.get("agreement") or 0) > 0.6:
         advice.append(_("You put stronger work above weaker work, much as other reviewers did."))
+    elif facts.get("agreement") is not None:
+        advice.append(
+            _("You ranked some work differently from others. Compare your reviews with each other at the end.")
+        )
     if result.label == "lenient":
         advice.append(_("You tend to score higher than others. Keep top scores for work that meets the whole rubric."))
     elif result.label == "harsh":

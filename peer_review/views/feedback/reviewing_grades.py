@@ -17,6 +17,7 @@ from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.feedback import MOST_REVIEWING_WEIGHT, Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
+from peer_review.views.grades import ReleaseForm
 from peer_review.views.paging import paged, search_text, sorting
 
 COLUMNS = {"student": "rater__name", "grade": "share"}
@@ -52,18 +53,6 @@ class PolicyForm(Form):
     sends_mail = forms.BooleanField(
         label=gettext_lazy("Email students before deadlines, and when their grade is ready"), required=False
     )
-
-
-class UpdateForm(Form):
-    falling = forms.ChoiceField(
-        label=gettext_lazy("Released grades that would go down"),
-        choices=[
-            ("keep", gettext_lazy("Keep the higher grade that these students have seen")),
-            ("lower", gettext_lazy("Lower them")),
-        ],
-        widget=forms.RadioSelect,
-    )
-    reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
 
 
 class ByHandForm(Form):
@@ -127,7 +116,8 @@ def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 
 @course_view(permissions.is_instructor)
 def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    pending, form = pending_changes(assignment), UpdateForm(*submitted(request))
+    pending, form = pending_changes(assignment), ReleaseForm(*submitted(request))
+    del form.fields["revision"]
     if not pending["falling"]:
         del form.fields["falling"]
     if form.is_valid():
