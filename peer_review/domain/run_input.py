@@ -9,7 +9,7 @@ from django.db.models import Q
 
 import consensus_grading
 from peer_review.models import Assignment, Criterion, Rating, Review, Submission
-from peer_review.models.bulk import read_frame
+from peer_review.models.bulk import stream_frame
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class RunInput:
 def read_input(assignment: Assignment) -> RunInput:
     pooled = Assignment.objects.filter(Q(pk=assignment.pk) | Q(closed_at__isnull=False), course=assignment.course_id)
     keys = list(pooled.values_list("pk", flat=True))
-    rows = read_frame(
+    rows = stream_frame(
         Rating.objects.filter(review__assignment__in=keys, review__state=Review.State.SUBMITTED),
         assignment=("review__assignment_id", pl.Int64),
         submission=("review__submission_id", pl.Int64),

@@ -1,7 +1,7 @@
 """Moves whole tables between polars and the database, without building a model instance per row."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -12,11 +12,29 @@ from peer_review.models.statistics import note_growth
 # Below SQLite's limit of 32,766 values in one statement.
 MAX_VALUES = 20_000
 
+Columns = dict[str, tuple[str, Any]]
+
+
+def _values(rows: models.QuerySet[Any], columns: Columns) -> models.QuerySet[Any]:
+    return rows.order_by().values_list(*(lookup for lookup, _ in columns.values()))
+
+
+def _frame(values: Iterable[Any], columns: Columns) -> pl.DataFrame:
+    return pl.DataFrame(list(values), {name: kind for name, (_, kind) in columns.items()}, orient="row")
+
 
 def read_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
     """Read in one query. Each keyword names a column, and gives its lookup and polars type."""
-    values = rows.order_by().values_list(*(lookup for lookup, _ in columns.values()))
-    return pl.DataFrame(list(values), {name: kind for name, (_, kind) in columns.items()}, orient="row")
+    return _frame(_values(rows, columns), columns)
+
+
+def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
+    """`read_frame` for millions of rows, which as Python objects all at once would take several times the memory."""
+    stream = _values(rows, columns).iterator(MAX_VALUES)
+    parts = [_frame(islice(stream, MAX_VALUES), columns)]
+    while parts[-1].height == MAX_VALUES:
+        parts.append(_frame(islice(stream, MAX_VALUES), columns))
+    return pl.concat(parts, rechunk=True)
 
 
 def read_matching(

@@ -16,7 +16,9 @@ from consensus_grading.files.headings import simplified
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.domain.exporting import gradebook_file, grades_table, results_workbook
+from peer_review.domain.figures import remembered_count
 from peer_review.domain.importing.uploads import MAX_CELLS, keep_upload
+from peer_review.domain.release import grade_counts
 from peer_review.models import Assignment
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -62,15 +64,16 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
             response = redirect("peer_review:fill_gradebook", course.slug, assignment.pk, kept.pk)
             response["Location"] += f"?platform={platform}"
             return response
-    released = assignment.grades.filter(released_value__isnull=False)
+    counts = grade_counts(assignment)
+    authorless = assignment.grades.filter(released_value__isnull=False, submission__authorships=None)
     return page(
         request,
         "files/export",
         form=form,
         has_grades=assignment.grades.exists(),
-        has_released=released.exists(),
-        has_unreleased=assignment.grades.releasable().exists() or assignment.grades.filter(held=True).exists(),
-        has_authorless=released.filter(submission__authorships=None).exists(),
+        has_released=counts.released > 0,
+        has_unreleased=counts.ready + counts.held > 0,
+        has_authorless=remembered_count(assignment, authorless) > 0,
     )
 
 
