@@ -18,9 +18,14 @@ def test_a_check_is_final_and_checks_correct_the_level_of_the_rest():
     before, after = graded(GENEROUS), graded(GENEROUS, GENEROUS.truth.head(30))
     assert after.grades["grade"][:30].to_numpy() == pytest.approx(GENEROUS.truth["score"][:30].to_numpy())
     assert error(after.grades, GENEROUS.truth) < 0.7 * error(before.grades, GENEROUS.truth)
-    assert 0.85 <= coverage(after.grades, GENEROUS.truth) <= 0.96
     moved = (after.grades["grade"] - before.grades["grade"])[30:].mean()
     assert after.assignments.select("checks", "class_shift").row(0) == (30, pytest.approx(moved))
+
+
+def test_with_checks_the_intervals_hold_in_generous_classes():
+    # One class's share is off by three points either way, by chance alone.
+    courses = [simulate_class(150, 4, generosity=0.12, seed=seed) for seed in range(12)]
+    assert 0.85 <= np.mean([coverage(graded(one, one.truth.head(30)).grades, one.truth) for one in courses]) <= 0.95
 
 
 def test_checks_correct_the_spread():
