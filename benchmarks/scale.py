@@ -17,7 +17,7 @@ from django.core.management import call_command
 
 from tests.servers import PostgreSQL, Redis
 
-POSTGRES_SETTINGS = ("shared_buffers=512MB", "work_mem=32MB", "max_wal_size=4GB")
+POSTGRES_SETTINGS = ("shared_buffers=1GB", "work_mem=32MB", "max_wal_size=4GB", "random_page_cost=1.1", "jit=off")
 ORDINARY_CLASS = 100
 
 

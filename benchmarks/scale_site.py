@@ -33,8 +33,10 @@ def start(*arguments):
 
 
 def peak_megabytes(pid):
-    with suppress(FileNotFoundError):
-        return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
+    """A connection's process may have ended since it was listed."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        if peak := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return int(peak[1]) // 1024
     return 0
 
 

@@ -52,6 +52,8 @@ services:
   postgres:
     image: postgres:17-alpine
     restart: unless-stopped
+    # For a solid-state disk. Compiling a query takes longer than any page's query does.
+    command: [postgres, -c, random_page_cost=1.1, -c, jit=off]
     shm_size: 256mb
     environment:
       POSTGRES_USER: grading

@@ -137,8 +137,8 @@ def load_embeddings(source: str | None = None) -> Embeddings:
     if all((path / name).is_file() for name in names):
         return TokenTable(*(path / name for name in names))
     message = _(
-        "The embeddings “%(source)s” are no word2vec file, no folder with tokenizer.json and model.safetensors, "
-        "and no hub model that could be fetched."
+        "The embeddings “%(source)s” are not a word2vec file, a folder with tokenizer.json and model.safetensors, "
+        "or a hub model that could be fetched."
     ) % {"source": source}
     # A mistyped path is nothing to ask a hub about.
     if source.count("/") != 1 or path.parent.exists() or path.suffix.lower() in {".bin", ".txt", ".vec"}:

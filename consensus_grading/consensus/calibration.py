@@ -110,7 +110,7 @@ class _Design:
         checked = np.unique(where)
         graders, grader = np.unique(grader, return_inverse=True)
         if len(checked) + len(graders) > MOST_GROUPS:
-            message = _("Staff grades can come from at most %(most)s assignments and graders in all.")
+            message = _("Staff grades can come from at most %(most)s assignments and graders, counted together.")
             raise InputError(message % {"most": MOST_GROUPS})
 
         # Weak work that staff picked out was under-rated or over-rated for reasons that the rest does not share.

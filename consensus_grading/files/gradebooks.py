@@ -85,7 +85,7 @@ def gradebook(
         identity = {name: cells for name, cells in identity.items() if grades.select(cells.count()).item()}
     elif platform == "blackboard":
         heading, identity = title, {"Username": pl.coalesce("username", "id")}
-        notes.append(_("Blackboard makes this a new text column. To fill a graded one, give its downloaded gradebook."))
+        notes.append(_("Blackboard makes this a new text column. To fill a graded one, give the downloaded gradebook."))
     else:
         heading = f"{title} Points Grade"
         identity = {

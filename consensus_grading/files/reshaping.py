@@ -50,7 +50,9 @@ def _require_columns(sheet: Sheet, layout: Layout, staff: bool) -> None:
     }
     if layout.grid:
         if has["submission"] == has["rater"]:
-            raise UnclearColumns(_("A grid needs one column of raters or one of submissions, and the others across."))
+            raise UnclearColumns(
+                _("A grid needs one column of raters or one of submissions, with the other kind as its headings.")
+            )
         has[layout.across] = True
     problems = [sheet.missing(role) for role, found in has.items() if not found]
     if problems and len(columns["score"]) > 1 and not layout.grid:

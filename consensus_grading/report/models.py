@@ -28,7 +28,7 @@ def model_glossary() -> list[tuple[str, str]]:
         ),
         (
             _("Off the scale"),
-            _("Ratings that the model expects beyond an end of the scale, and the most points by which it does."),
+            _("Ratings that the model expects beyond an end of the scale, and the largest overshoot in points."),
         ),
     ]
 

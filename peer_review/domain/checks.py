@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Avg, Count, Exists, F, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import Abs
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from peer_review.domain.essays.opinions import disagreements
+from peer_review.domain.figures import remembered_count
 from peer_review.domain.locks import lock_assignment
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviews import spot_check, void_review
@@ -17,7 +17,6 @@ from peer_review.models import Assignment, Criterion, Grade, GradingRun, Result,
 from peer_review.permissions import Access
 
 QUEUE_LENGTH = 10
-LARGEST_MOVES = 5
 NOTABLE_SHIFT = 0.005  # of the scale
 ENOUGH_CHECKS = (5, 30)  # The suggested number is a tenth of the class, within these.
 
@@ -37,7 +36,7 @@ class Effect:
     result: Result
     moved: int
     average_move: float
-    largest: list[Result]  # each with its `move`
+    largest: list[tuple[Submission, float]]
 
     @property
     def peer_grade(self) -> float | None:
@@ -55,7 +54,7 @@ def with_totals(reviews: QuerySet[Review]) -> QuerySet[Review]:
 
 
 def suggested_count(assignment: Assignment) -> int:
-    graded, (fewest, most) = assignment.grades.count(), ENOUGH_CHECKS
+    graded, (fewest, most) = remembered_count(assignment, assignment.grades.all()), ENOUGH_CHECKS
     return min(graded, max(fewest, min(graded // 10, most)))
 
 
@@ -115,19 +114,14 @@ def effect_of(review: Review) -> Effect | None:
     result = review.submission.results.filter(counted).select_related("run").order_by("run__number").first()
     if result is None:
         return None
-    before = _finished_runs(review.assignment).filter(number__lt=result.run.number).first()
-    both = Result.objects.filter(run=result.run, checked=False, submission__results__run=before.pk if before else 0)
-    others = both.annotate(move=F("grade") - F("submission__results__grade"))
-    figures = others.aggregate(moved=Count("pk", filter=~Q(move=0)), average_move=Avg("move", default=0.0))
-    largest = others.filter(~Q(move=0)).order_by(Abs("move").desc(), "pk").select_related("submission")
-    return Effect(result, largest=list(largest.defer("submission__text")[:LARGEST_MOVES]), **figures)
+    moves = result.run.summary["moves"]
+    work = Submission.objects.defer("text").in_bulk([key for key, _move in moves["largest"]])
+    largest = [(work[key], move) for key, move in moves["largest"] if key in work]
+    return Effect(result, moves["count"], moves["average"], largest)
 
 
 def class_shift(assignment: Assignment) -> float | None:
     """How far staff grades have moved the unchecked work on average, if that is worth saying."""
-    shift = _finished_runs(assignment).values_list("summary__class_shift", flat=True).first()
+    finished = assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number")
+    shift = finished.values_list("summary__class_shift", flat=True).first()
     return shift if shift and abs(shift) >= NOTABLE_SHIFT * (assignment.high - assignment.low) else None
-
-
-def _finished_runs(assignment: Assignment) -> QuerySet[GradingRun]:
-    return assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number")

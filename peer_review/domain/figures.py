@@ -1,7 +1,8 @@
 """Figures about a whole class, worked out once for each state of it and not once for each page view.
 
-A figure is kept in Django's cache under the `edition` of its course and assignment, which each lock renews. So none is
-ever out of date, provided that it rests only on rows whose writers hold one of those locks.
+A remembered figure is kept in Django's cache under the `edition` of its course and assignment, which each lock renews.
+So it is never out of date, provided that it rests only on rows whose writers hold one of those locks. A recent figure
+is for what students change all the time: in a very large course it can be a minute old.
 """
 
 import hashlib
@@ -16,16 +17,30 @@ from django.db.models import QuerySet
 from peer_review.models import Assignment, Course
 
 KEPT_SECONDS = 24 * 60 * 60
+RECENT_SECONDS = 60
+MOST_COUNTED_LIVE = 2000  # people in a course
 
 Figure = TypeVar("Figure")
+
+
+def _key(*parts: object) -> str:
+    return "peer_review.figure." + hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _query(rows: QuerySet[Any]) -> object:
+    try:
+        sql, values = rows.order_by().values("pk").query.sql_with_params()
+    except EmptyResultSet:
+        return None
+    # The repr of a JSON value's adapter is its address in memory.
+    return sql, [(type(value), str(value)) for value in values]
 
 
 def _remember(subject: Course | Assignment, name: object, work_out: Callable[[], Figure]) -> Figure:
     # Read first: a change that commits meanwhile leaves the figure under an edition that nobody asks for again.
     editions = ("edition", "course__edition") if isinstance(subject, Assignment) else ("edition",)
     edition = type(subject).objects.filter(pk=subject.pk).values_list("pk", *editions).first()
-    key = "peer_review.figure." + hashlib.sha256(repr((edition, name)).encode()).hexdigest()
-    return cast("Figure", cache.get_or_set(key, work_out, KEPT_SECONDS))
+    return cast("Figure", cache.get_or_set(_key(edition, name), work_out, KEPT_SECONDS))
 
 
 def remembered(function: Callable[[Assignment], Figure]) -> Callable[[Assignment], Figure]:
@@ -39,8 +54,18 @@ def remembered(function: Callable[[Assignment], Figure]) -> Callable[[Assignment
 
 
 def remembered_count(subject: Course | Assignment, rows: QuerySet[Any]) -> int:
-    try:
-        query = rows.order_by().values("pk").query.sql_with_params()
-    except EmptyResultSet:
-        return 0
-    return _remember(subject, query, rows.count)
+    return _remember(subject, _query(rows), rows.count)
+
+
+def is_very_large(course: Course) -> bool:
+    return course.raters.all()[MOST_COUNTED_LIVE:].exists()
+
+
+def recent(course: Course, name: object, work_out: Callable[[], Figure]) -> Figure:
+    if not is_very_large(course):
+        return work_out()
+    return cast("Figure", cache.get_or_set(_key(course.pk, name), work_out, RECENT_SECONDS))
+
+
+def recent_count(course: Course, rows: QuerySet[Any]) -> int:
+    return recent(course, _query(rows), rows.count)

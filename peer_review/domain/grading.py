@@ -149,7 +149,7 @@ def _compute(run: GradingRun) -> None:
         if assignment.runs.filter(number__gt=run.number, state=GradingRun.State.DONE).exists():
             _finish(run, GradingRun.State.SUPERSEDED)
             return
-        store_results(run, assignment, results)
+        run.summary["moves"] = store_results(run, assignment, results)
         store_reports(assignment, reports)
         _finish(run, GradingRun.State.DONE)
         signals.run_finished.send(Assignment, assignment=assignment, run=run)

@@ -1,6 +1,6 @@
 """Turning a fit into Result rows, and pointing each Grade at its newest one."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from django.utils import timezone
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 ROUNDED = ("grade", "low", "high", "mean", "median")
 EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "checked")
+LARGEST_MOVES = 5
 
 
 def rounded(value: pl.Expr, assignment: Assignment) -> pl.Expr:
@@ -71,8 +72,8 @@ def result_table(assignment: Assignment, source: RunInput, consensus: "Consensus
     )
 
 
-def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame) -> None:
-    """Write the run's results and move each newest grade. The caller holds the assignment's lock."""
+def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame) -> dict[str, Any]:
+    """Write the run's results, move each newest grade, and say how far. The caller holds the assignment's lock."""
     work = read_frame(
         assignment.submissions.filter(is_sample=False),
         submission_id=("pk", pl.Int64),
@@ -118,3 +119,11 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         # No student saw these. Without them, storage grows with the ratings and not with the runs.
         for part in work.filter(pl.col("released").is_null()).drop_nulls("old_result").iter_slices(MAX_VALUES):
             Result.objects.filter(pk__in=part["old_result"].to_list()).only("pk").delete()
+    return _moves(work)
+
+
+def _moves(work: pl.DataFrame) -> dict[str, Any]:
+    """How the grades that staff did not give differ from the run before."""
+    moves = work.filter(~pl.col("checked")).select("submission_id", move=pl.col("grade") - pl.col("old_grade"))
+    moved = moves.filter(pl.col("move") != 0).sort(-pl.col("move").abs(), "submission_id")
+    return {"count": len(moved), "average": moves["move"].mean() or 0.0, "largest": moved.head(LARGEST_MOVES).rows()}

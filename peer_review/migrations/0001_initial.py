@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.db.models.functions.math
 import django.utils.timezone
 import peer_review.models.flags
 import peer_review.models.reviewing
@@ -56,7 +57,7 @@ class Migration(migrations.Migration):
                 (
                     "rolling_minutes",
                     models.PositiveIntegerField(
-                        blank=True, null=True, verbose_name="grade while open, every so many minutes"
+                        blank=True, null=True, verbose_name="minutes between gradings while open"
                     ),
                 ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
@@ -2373,7 +2374,13 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="essayprediction",
-            index=models.Index(fields=["opinion", "disagrees"], name="peer_review_opinion_b32f9d_idx"),
+            index=models.Index(
+                models.F("opinion"),
+                models.F("disagrees"),
+                models.OrderBy(django.db.models.functions.math.Abs("gap"), descending=True),
+                models.F("id"),
+                name="peer_review_essay_gaps",
+            ),
         ),
         migrations.AddConstraint(
             model_name="authorship",

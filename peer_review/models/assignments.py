@@ -36,7 +36,7 @@ class Assignment(models.Model):
     min_ratings = models.PositiveSmallIntegerField(_("fewest reviews for a grade"), default=2)
     longest_wait_days = models.PositiveSmallIntegerField(_("longest wait, in days"), null=True, blank=True)
     auto_release = models.BooleanField(_("release grades automatically"), default=False)
-    rolling_minutes = models.PositiveIntegerField(_("grade while open, every so many minutes"), null=True, blank=True)
+    rolling_minutes = models.PositiveIntegerField(_("minutes between gradings while open"), null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     ratings_changed_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)

@@ -1,6 +1,7 @@
 """The essay scorer's second opinion. It is for staff alone, and no grade depends on it."""
 
 from django.db import models
+from django.db.models.functions import Abs
 
 from peer_review.models.assignments import Assignment
 from peer_review.models.base import one_of
@@ -47,4 +48,4 @@ class EssayPrediction(models.Model):
     deviation = models.FloatField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["opinion", "disagrees"])]
+        indexes = [models.Index("opinion", "disagrees", Abs("gap").desc(), "id", name="peer_review_essay_gaps")]

@@ -5,6 +5,7 @@ from typing import Any
 from django import template
 
 from peer_review.domain.essays.opinions import disagreements, opinion_on, trusted_predictions
+from peer_review.domain.figures import remembered_count
 from peer_review.models import Assignment, Submission
 from peer_review.models.essays import EssayPrediction
 
@@ -15,7 +16,7 @@ register = template.Library()
 def essay_standing(assignment: Assignment) -> dict[str, Any] | None:
     """None where the scorer is off and has no graded text to read."""
     if opinion := opinion_on(assignment):
-        return {"opinion": opinion, "disagreements": disagreements(assignment).count()}
+        return {"opinion": opinion, "disagreements": remembered_count(assignment, disagreements(assignment))}
     return {"opinion": None} if assignment.submissions.exclude(text="").filter(grade__isnull=False).exists() else None
 
 

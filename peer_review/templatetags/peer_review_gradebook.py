@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 
+from peer_review.domain.figures import remembered_count
 from peer_review.domain.lti import columns, links, passback
 from peer_review.models import Assignment, Course
 from peer_review.models.lti import LtiContext, LtiPassback, LtiPlatform
@@ -18,7 +19,7 @@ def gradebook_summary(assignment: Assignment) -> dict[str, Any] | None:
         return None
     return {
         "tally": passback.tally(assignment),
-        "unmatched": passback.unmatched(assignment).count(),
+        "unmatched": remembered_count(assignment, passback.unmatched(assignment)),
         "has_column": assignment.lti_columns.exists(),
         "may_add": any(columns.may_add(context, assignment) for context in contexts),
         "setting": LtiPassback.objects.filter(assignment=assignment).first(),

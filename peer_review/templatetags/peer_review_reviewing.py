@@ -8,6 +8,7 @@ from django import template
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from peer_review.domain.figures import recent
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED, open_reports, peer_reviews
@@ -52,12 +53,15 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
 def class_progress(plan: Plan) -> dict[str, Any]:
     assignment = plan.assignment
     done, owed = Q(state__in=FINISHED), Q(state__in=UNFINISHED, optional=None)
-    return {
-        "students": students_with_deadlines(plan).count(),
-        "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
-        "reports": open_reports(assignment).count(),
-        **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),
-    }
+
+    def count() -> dict[str, int]:
+        return {
+            "students": students_with_deadlines(plan).count(),
+            "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
+            **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),
+        }
+
+    return recent(assignment.course, ("progress", plan.pk), count) | {"reports": open_reports(assignment).count()}
 
 
 @register.simple_tag

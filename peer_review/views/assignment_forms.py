@@ -72,7 +72,7 @@ class SettingsForm(DeadlineForm):
         required=False,
     )
     rolling_minutes = forms.IntegerField(
-        label=_("Grade while open, every so many minutes"),
+        label=_("Minutes between gradings while open"),
         help_text=_("For self-paced courses. Leave this empty to grade once, when grading closes."),
         min_value=1,
         max_value=525_600,

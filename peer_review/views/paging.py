@@ -15,13 +15,20 @@ PAGE_SIZE = 50
 
 
 def paged(
-    request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE, *, under: Course | Assignment | None = None
+    request: HttpRequest,
+    rows: QuerySet[Any],
+    size: int = PAGE_SIZE,
+    *,
+    under: Course | Assignment | None = None,
+    total: int | None = None,
 ) -> "Page[Any]":
     """The page that `?page=` names. `rows` must be in a total order.
 
     If they change only `under` the lock of a course or an assignment, they are not counted at every view.
+    Nor are they if their `total` is given.
     """
-    total = remembered_count(under, rows) if under else rows.count()
+    if total is None:
+        total = remembered_count(under, rows) if under else rows.count()
     current: Page[Any] = Paginator(range(total), size).get_page(request.GET.get("page"))
     start, stop = (current.number - 1) * size, min(current.number * size, total)
     # Skipping rows costs time, so skip over keys alone, and from the nearer end.

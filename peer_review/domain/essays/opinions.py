@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 from django.db.models.functions import Abs
 from django.utils import timezone
 
@@ -60,7 +60,9 @@ def _enqueue(assignment: Assignment, delay: timedelta) -> None:
 
 def trusted_predictions(assignment: Assignment) -> QuerySet[EssayPrediction]:
     """Empty unless the scorer has shown that it is useful here."""
-    return EssayPrediction.objects.filter(opinion__assignment=assignment, opinion__state=SecondOpinion.State.USEFUL)
+    useful = SecondOpinion.objects.filter(assignment=assignment, state=SecondOpinion.State.USEFUL)
+    # One key, and not a join, lets the database read its index in order.
+    return EssayPrediction.objects.filter(opinion=Subquery(useful.values("pk")))
 
 
 def disagreements(assignment: Assignment) -> QuerySet[EssayPrediction]:

@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from peer_review.domain import jobs
+from peer_review.domain.figures import is_very_large
 from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, owed_reviews
 from peer_review.models import Assignment, Course, Grade, Rater, Review
 from peer_review.models.feedback import Appeal, Overview, Report
@@ -19,8 +20,7 @@ from peer_review.models.reviewing import Plan, UnreadableReport
 KINDS = ("failed", "appeals", "reports", "unreadable", "held", "flags", "checks", "missing", "ready")
 BEHIND = ("late_work", "late_reviews")
 NAMED = 5
-# A larger course is counted by a worker, at most this often, and its page shows the latest count.
-MOST_COUNTED_LIVE = 2000
+# A very large course is counted by a worker, at most this often, and its page shows the latest count.
 FRESH_FOR = timedelta(minutes=2)
 
 # A kind, an assignment's key, a count, and the first few students concerned.
@@ -48,7 +48,7 @@ class Attention:
 
 def attention_for(course: Course) -> Attention:
     rows, counted_at = list(_from_students(course.pk)), None
-    if not course.raters.all()[MOST_COUNTED_LIVE:].exists():
+    if not is_very_large(course):
         rows += _from_whole_class(course.pk)
     else:
         overview = Overview.objects.filter(course=course).first()

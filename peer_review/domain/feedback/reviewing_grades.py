@@ -14,6 +14,7 @@ from consensus_grading import Scale
 from consensus_grading.errors import InputError
 from consensus_grading.reviewing_grade import reviewing_grades
 from peer_review.domain import audit, jobs
+from peer_review.domain.figures import remembered
 from peer_review.domain.final_grades import released_work
 from peer_review.domain.locks import lock_assignment
 from peer_review.domain.release import publish
@@ -132,6 +133,7 @@ def _pending(assignment: Assignment, weight: int) -> QuerySet[Any]:
     return rows.filter(differs).annotate(change=weight * gain(F("newest")) - before)
 
 
+@remembered
 def pending_changes(assignment: Assignment) -> dict[str, int]:
     """How many released grades an update would touch in `all`, and how many of those would be `falling`."""
     pending = _pending(assignment, Policy.of(assignment).reviewing_weight)

@@ -45,11 +45,11 @@ def behind_on_reviews(plan: Plan) -> QuerySet[Any]:
     return students_with_deadlines(plan).filter(pk__in=overdue.values("rater"))
 
 
-def short_of_reviews(assignment: Assignment) -> QuerySet[Any]:
-    """Work that would be held for staff if grading closed now, each with the number of reviews `received`."""
-    counted = Q(reviews__kind=Review.Kind.PEER, reviews__state=Review.State.SUBMITTED)
-    work = Submission.objects.filter(assignment=assignment, is_sample=False)
-    return work.annotate(received=Count("reviews", filter=counted)).filter(received__lt=assignment.min_ratings)
+def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:
+    """Work that would be held for staff if grading closed now."""
+    counted = Review.objects.filter(submission=OuterRef("pk"), kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
+    enough = Exists(counted[assignment.min_ratings - 1 :])
+    return Submission.objects.filter(~enough, assignment=assignment, is_sample=False)
 
 
 def open_reports(assignment: Assignment) -> QuerySet[UnreadableReport]:

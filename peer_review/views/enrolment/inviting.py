@@ -104,17 +104,17 @@ def detach(request: CourseRequest, person: Rater) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             places.detach_account(person, by=request.access.actor)
-            messages.success(request, _("No account opens this place now. Give them a new sign-in link."))
+            messages.success(request, _("The account is disconnected. Give them a new sign-in link."))
         return redirect("peer_review:person", request.access.course.slug, person.pk)
     return page(
         request,
         "form",
         form=Form(),
-        heading=_("Free the place of %(person)s") % {"person": person},
+        heading=_("Disconnect the account of %(person)s") % {"person": person},
         lead=_(
             "For a lost password, or a link that reached the wrong person. The account and all earlier links stop "
             "opening this course. Work and grades stay."
         ),
-        button=_("Free the place"),
+        button=_("Disconnect the account"),
         danger=True,
     )

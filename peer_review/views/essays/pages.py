@@ -50,7 +50,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         "essays/overview",
         opinion=opinion,
         fewest=FEWEST_TO_BE_USEFUL,
-        rows=paged(request, rows.prefetch_related("submission__authors")) if useful else None,
+        rows=paged(request, rows.prefetch_related("submission__authors"), under=assignment) if useful else None,
         chart=_chart(assignment) if useful else None,
         form=TrainingSetForm() if may_export and opinion and opinion.kappa is not None else None,
     )

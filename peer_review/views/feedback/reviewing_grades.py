@@ -20,7 +20,7 @@ from peer_review.views.forms import Form
 from peer_review.views.grades import ReleaseForm
 from peer_review.views.paging import paged, search_text, sorting
 
-COLUMNS = {"student": "rater__name", "grade": "share"}
+COLUMNS = {"student": "rater__name rater__external_id", "grade": "share"}
 
 
 class PolicyForm(Form):
@@ -93,11 +93,14 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     rows = assignment.reviewing_grades.select_related("rater").order_by(*sort.order)
     if text := search_text(request):
         rows = rows.filter(rater__in=search_people(assignment.course, text))
+    if sort.key.endswith("student"):
+        # Lets the database read the people's index in order.
+        rows = rows.filter(rater__course=assignment.course_id)
     return page(
         request,
         "feedback/reviewing_grades",
         policy=rules,
-        rows=paged(request, rows),
+        rows=paged(request, rows, under=assignment),
         sort=sort,
         working=_is_working(assignment, rules),
     )

@@ -163,7 +163,9 @@ def _import(
 ) -> HttpResponse:
     by = request.access.actor
     if not request.access.is_instructor and (new := [target.title for target in targets if not target.assignment]):
-        raise InputError(_("Only an instructor can create an assignment: %(names)s.") % {"names": listing(new)})
+        raise InputError(
+            _("These assignments are new, and only an instructor can create one: %(names)s.") % {"names": listing(new)}
+        )
     if file.assignment and file.kind == Upload.Kind.STAFF:
         count, notes = import_staff_grades(raw, targets[0], by=by, labels=form.labels())
         summary, assignments = _("Staff grades recorded: %(count)s.") % {"count": count}, [file.assignment]

@@ -43,7 +43,7 @@ def field_name(prefix: str, text: Any) -> str:
 
 def _encodings() -> list[tuple[str, str]]:
     return [
-        ("", _("Recognise it")),
+        ("", _("Detect automatically")),
         ("cp1250", _("Central European")),
         ("cp1251", _("Cyrillic")),
         ("cp1253", _("Greek")),

@@ -51,7 +51,7 @@ def _pictures(summary: dict[str, Any]) -> dict[str, Any]:
     if not summary or not summary["overview"]["groups"]:
         return {}
     by_score = summary["group_by"] == Analysis.Grouping.SCORE
-    measure = _("Score") if by_score else _("Score less the grade")
+    measure = _("Score") if by_score else _("Score minus the grade")
     if not summary["in_points"]:
         measure = _("%(measure)s, in per cent of the scale") % {"measure": measure}
     return {

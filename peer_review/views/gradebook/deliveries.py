@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
+from peer_review.domain.figures import remembered_count
 from peer_review.domain.lti import identity, links, passback, roster
 from peer_review.domain.lti.columns import gradebooks
 from peer_review.domain.people import search_people
@@ -38,7 +39,7 @@ def status(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         statuses=LtiDelivery.State.choices,
         chosen=chosen,
         tally=passback.tally(assignment),
-        unmatched=passback.unmatched(assignment).count(),
+        unmatched=remembered_count(assignment, passback.unmatched(assignment)),
         columns=assignment.lti_columns.select_related("context__platform").order_by("pk"),
         links=assignment.lti_links.order_by("pk"),
         setting=LtiPassback.objects.filter(assignment=assignment).first(),
@@ -62,9 +63,8 @@ def act(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 
 @course_view(permissions.is_staff)
 def unmatched(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    return page(
-        request, "gradebook/unmatched", rows=paged(request, passback.unmatched(assignment).order_by("name", "pk"))
-    )
+    rows = paged(request, passback.unmatched(assignment).order_by("name", "pk"), under=assignment)
+    return page(request, "gradebook/unmatched", rows=rows)
 
 
 @course_view(permissions.is_instructor)
@@ -79,7 +79,8 @@ def match(request: CourseRequest, assignment: Assignment, person: Rater) -> Http
             passback.catch_up(course, person)
             messages.success(request, _("The two records are now one."))
         return redirect("peer_review:lti_unmatched", course.slug, assignment.pk)
-    return page(request, "gradebook/match", person=person, rows=paged(request, others.order_by("name", "pk")))
+    rows = paged(request, others.order_by("name", "pk"), under=assignment)
+    return page(request, "gradebook/match", person=person, rows=rows)
 
 
 @course_view(permissions.is_instructor)
@@ -108,7 +109,8 @@ def move_connection(request: CourseRequest) -> HttpResponse:
         form=form,
         heading=_("Use a course that is already here"),
         lead=_(
-            "Paste the code from that course's Connections page. The LMS will open it, and this empty one is deleted."
+            "Paste the code from that course's Connections page. "
+            "The LMS will then open that course, and this empty one is deleted."
         ),
         button=_("Use that course"),
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain import reviews
+from peer_review.domain.figures import recent_count
 from peer_review.domain.people import search_people
 from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.allocation import request_allocation
@@ -33,12 +34,12 @@ MOST_REPORTS_SHOWN = 20
 
 def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
     everyone, assignment = students_with_deadlines(plan), plan.assignment
-    short = Authorship.objects.filter(submission__in=progress.short_of_reviews(assignment).values("pk"))
+    short = progress.short_of_reviews(assignment).filter(authorships__rater=OuterRef("pk"))
     return {
         "": (_("Everyone"), everyone),
         "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan)),
         "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
-        "short": (_("Received too few reviews"), everyone.filter(pk__in=short.values("rater"))),
+        "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
         "extended": (_("With an extension"), everyone.filter(extensions__assignment=assignment)),
     }
 
@@ -74,7 +75,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     students = groups.get(show, groups[""])[1]
     if text:
         students = students.filter(pk__in=search_people(assignment.course, text))
-    rows = paged(request, students.order_by("name", "pk"))
+    rows = paged(request, students.order_by("name", "pk"), total=recent_count(assignment.course, students))
     _describe(plan, list(rows))
     reports = progress.open_reports(assignment).select_related("review__rater", "review__submission")
     return page(

@@ -41,7 +41,7 @@ class CriterionForm(Form):
     title = forms.CharField(label=_("Name"), max_length=ID_LENGTH)
     description = TextArea(label=_("What reviewers should look for"), rows=2, longest=5000, required=False)
     kind = forms.ChoiceField(
-        label=_("Scored by"), choices=[("points", _("Points")), ("levels", _("Described levels"))], initial="points"
+        label=_("Scoring"), choices=[("points", _("Points")), ("levels", _("Described levels"))], initial="points"
     )
     low = forms.FloatField(label=_("From"), initial=0, required=False)
     high = forms.FloatField(label=_("To"), initial=10, required=False)

@@ -87,7 +87,7 @@ def test_a_broken_word2vec_file_is_named(tmp_path, name, content):
 
 
 def test_a_mistyped_path_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no word2vec file"):
+    with pytest.raises(InputError, match="not a word2vec file"):
         load_embeddings(str(tmp_path / "absent.bin"))
 
 

@@ -1,9 +1,10 @@
 import polars as pl
+from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from peer_review.domain.authors import without_submission
-from peer_review.domain.figures import remembered_count
+from peer_review.domain.figures import recent_count, remembered_count
 from peer_review.domain.overrides import override_grade
 from peer_review.domain.people import enrol_students
 from peer_review.domain.release import GradeCounts, grade_counts, release_grades
@@ -30,3 +31,17 @@ def test_a_count_follows_the_courses_people_and_its_own_filter(cast):
     assert remembered_count(assignment, absent) == 2
     assert [remembered_count(assignment, absent.filter(external_id=id_)) for id_ in "ac"] == [1, 0]
     assert remembered_count(assignment, absent.filter(pk__in=[])) == 0
+
+
+def test_only_a_very_large_course_is_shown_a_recent_count(cast, monkeypatch):
+    newcomers = cast.course.raters.filter(external_id__startswith="new-")
+
+    def count_after_adding(id_):
+        cast.course.raters.create(external_id=id_)
+        return recent_count(cast.course, newcomers)
+
+    assert [count_after_adding("new-1"), count_after_adding("new-2")] == [1, 2]
+    monkeypatch.setattr("peer_review.domain.figures.MOST_COUNTED_LIVE", 5)
+    assert [count_after_adding("new-3"), count_after_adding("new-4")] == [3, 3]
+    cache.clear()
+    assert recent_count(cast.course, newcomers) == 4

@@ -50,7 +50,7 @@ def test_grading_is_blind_and_then_shows_what_changed(cast):
     assert shown.peer_grade == pytest.approx(before[work.pk], abs=0.005)
     assert shown.moved == sum(move != 0 for move in moves) > 0
     assert shown.average_move == pytest.approx(sum(moves) / len(moves))
-    assert abs(shown.largest[0].move) == pytest.approx(max(map(abs, moves)))
+    assert abs(shown.largest[0][1]) == pytest.approx(max(map(abs, moves)))
 
 
 def test_a_moved_class_is_announced_and_released_grades_wait(cast):

@@ -88,7 +88,7 @@ def test_the_language_page_draws_and_takes_the_papers_share(cast, assignment):
     run_jobs()
     assert sum("subjectivity" in flag.reasons for flag in assignment.flags.all()) == 6
     html = client.get(address).text
-    assert html.count("<svg") >= 2 and "Score less the grade" in html
+    assert html.count("<svg") >= 2 and "Score minus the grade" in html
     assert "Hedging" in client.get(cast.url("rater", assignment, cast.students[2])).text
 
 

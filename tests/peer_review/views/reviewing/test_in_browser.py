@@ -24,7 +24,7 @@ def set_up(page):
     press(page, "Add a criterion")
     added = page.locator("[data-criterion]").last
     added.get_by_label("Name").fill("Evidence")
-    added.get_by_label("Scored by").select_option("levels")
+    added.get_by_label("Scoring").select_option("levels")
     added.get_by_label("Levels", exact=True).fill("2: Well sourced\n0: No sources")
     press(page, "Create the peer review")
     expect(page.get_by_text("Students are handing in")).to_be_visible()
