@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 from peer_review.models.statistics import note_growth
 
@@ -40,10 +41,14 @@ def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.D
 def read_matching(
     rows: models.QuerySet[Any], field: str, values: Iterable[Any], /, **columns: tuple[str, Any]
 ) -> pl.DataFrame:
-    """`read_frame` for the rows whose `field` is among `values`, however many those are."""
-    wanted = list(values)
-    parts = [wanted[start : start + MAX_VALUES] for start in range(0, len(wanted), MAX_VALUES)] or [[]]
-    return pl.concat(read_frame(rows.filter(**{f"{field}__in": part}), **columns) for part in parts)
+    """`read_frame` for the rows whose `field` is among `values`: integers or text, however many."""
+    wanted, frames = list(values), [_frame([], columns)]
+    for start in range(0, len(wanted), MAX_VALUES):
+        part = wanted[start : start + MAX_VALUES]
+        # Given a list, Django inspects each value several times, which takes longer than the query.
+        among = RawSQL(", ".join(["%s"] * len(part)), part)
+        frames.append(read_frame(rows.filter(**{f"{field}__in": among}), **columns))
+    return pl.concat(frames, rechunk=True)
 
 
 def write_frame(

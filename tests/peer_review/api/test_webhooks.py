@@ -16,6 +16,7 @@ from peer_review.models import Job
 from peer_review.models.integrations import ApiPlatform, Delivery, Webhook
 from tests.peer_review.api.calling import Api, address_of, scores
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs
+from tests.peer_review.processes import running, wait_until
 
 
 def subscribed(api, receiver, *events):
@@ -104,6 +105,22 @@ def test_retries_back_off_end_and_can_be_resent(api, receiver):
     run_jobs()
     assert Delivery.objects.get().state == "delivered"
     assert len({(headers["webhook-id"], body) for headers, body in receiver.received}) == 1
+
+
+@pytest.mark.processes
+def test_a_delivery_outlasts_a_worker_that_is_killed_while_it_waits_for_the_answer(transactional_db, api, receiver):
+    subscribed(api, receiver, "assignment.closed")
+    receiver.gate.clear()
+    with running("run_scheduler"):
+        with running("worker", PEER_REVIEW_JOB_LEASE_SECONDS="2"):
+            api.post(api.assignment() + "close/", status=202)
+            wait_until(lambda: receiver.received)
+        assert Delivery.objects.get().state == "pending"
+        receiver.gate.set()
+        with running("worker"):
+            wait_until(Delivery.objects.filter(state="delivered").exists)
+    first, second = ((headers["webhook-id"], body) for headers, body in receiver.received)
+    assert first == second
 
 
 def test_gone_is_not_retried(api, receiver):

@@ -1,0 +1,29 @@
+"""The Portuguese catalogue. `make messages` brings it up to date."""
+
+import shutil
+
+import polib
+from django.core.management import call_command
+
+from tests.support import ROOT, require
+
+CATALOGUE = "peer_review/locale/pt/LC_MESSAGES/django"
+
+
+def translations(catalogue):
+    return {
+        (entry.msgctxt, entry.msgid): entry.msgstr or entry.msgstr_plural for entry in catalogue.translated_entries()
+    }
+
+
+def test_every_message_in_the_source_is_translated_and_compiled(tmp_path, monkeypatch, settings):
+    require(shutil.which("xgettext"), "GNU gettext is absent")
+    for package in ("consensus_grading", "peer_review"):
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(tmp_path)
+    settings.LOCALE_PATHS = [tmp_path / "peer_review" / "locale"]
+    call_command("makemessages", locale=["pt"], ignore=["consensus_grading/*.html"], no_obsolete=True, verbosity=0)
+
+    found = polib.pofile(f"{CATALOGUE}.po")
+    assert [entry.msgid for entry in found if not entry.translated()] == []
+    assert translations(found) == translations(polib.mofile(f"{ROOT / CATALOGUE}.mo"))
