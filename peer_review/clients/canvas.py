@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.utils.translation import gettext as _
 
 from consensus_grading import Criterion, Rubric
-from peer_review.clients.lms import MAX_PAGES, Connection, LmsError, Pulled, connect, pulled, too_much
+from peer_review.clients.lms import MAX_PAGES, Connection, LmsError, Pulled, connect, pulled, told_apart, too_much
 
 ADDRESS = re.compile(r"(?P<site>https?://[^?#]+?)/courses/(?P<course>\d+)/assignments/(?P<assignment>\d+)(?:[/?#].*)?")
 
@@ -51,7 +51,7 @@ def pull(address: str, token: str) -> Pulled:
         )
         reviews = list(course.each(f"{path}/peer_reviews", {}))
         users = course.each("/users", {"enrollment_type[]": "student", "include[]": "email"})
-        people = {user["id"]: _person(user) for user in users}
+        people = told_apart({user["id"]: _person(user) for user in users}, "canvas")
         criteria = _criteria(rubric["data"])
         ratings, notes = _ratings(_assessments(rubric, int(place["assignment"])), criteria, reviews, people)
         return pulled(

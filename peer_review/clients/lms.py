@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,10 +16,12 @@ from requests_hardened.ip_filter import InvalidIPAddress
 
 from consensus_grading import Rubric
 from consensus_grading.errors import InputError
-from peer_review.clients.http import GuardedSession
+from peer_review.clients.http import CONNECT_SECONDS, GuardedSession
 from peer_review.conf import options
 
 ATTEMPTS = 6
+# Canvas sends all of a rubric's assessments in one answer.
+TIMEOUT = (CONNECT_SECONDS, 120)
 LONGEST_WAIT_SECONDS = 60
 MAX_ANSWER_BYTES = 100 << 20
 MAX_PAGES = 2_000
@@ -54,6 +57,12 @@ def pulled(
     return Pulled(key[-255:], title[:255], rubric, pl.DataFrame(ratings, _REVIEW), pl.DataFrame(people, _PERSON), notes)
 
 
+def told_apart(people: dict[int, dict[str, Any]], platform: str) -> dict[int, dict[str, Any]]:
+    """Users who share an id, as Moodle allows, would become one student with one grade."""
+    uses = Counter(person["id"] for person in people.values())
+    return {user: one | {"id": f"{platform}-{user}"} if uses[one["id"]] > 1 else one for user, one in people.items()}
+
+
 def check_address(address: str) -> None:
     """A token may travel unencrypted only to a host that the operator has named."""
     parts = urlsplit(address)
@@ -73,7 +82,7 @@ class Connection:
         """The answer as JSON, and the response for its headers."""
         for attempt in range(ATTEMPTS):
             try:
-                with self._session.request(method, url, stream=True, **arguments) as response:
+                with self._session.request(method, url, stream=True, timeout=TIMEOUT, **arguments) as response:
                     body = self._read(response)
             except InvalidIPAddress:
                 message = _("That address is on a private network. This site's operator must allow it first.")

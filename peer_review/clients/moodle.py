@@ -10,7 +10,7 @@ from django.utils.html import strip_tags
 from django.utils.translation import gettext as _
 
 from consensus_grading import Criterion, Rubric
-from peer_review.clients.lms import MAX_PAGES, Connection, LmsError, Pulled, connect, pulled, too_much
+from peer_review.clients.lms import MAX_PAGES, Connection, LmsError, Pulled, connect, pulled, told_apart, too_much
 
 ADDRESS = re.compile(r"(?P<site>https?://[^?#]+?)/mod/workshop/view\.php\?(?:.*&)?id=(?P<module>\d+)(?:[&#].*)?")
 PAGE_SIZE = 100
@@ -69,7 +69,7 @@ def pull(address: str, token: str) -> Pulled:
         if any(not one["userid"] for row in rows for one in (row, *row.get("reviewedby", ()))):
             raise LmsError(_("Moodle hides authors or reviewers from this token. Use the token of a teacher."))
         participants = {row["userid"] for row in rows}
-        users = {user["id"]: _person(user) for user in site.users(module["course"])}
+        users = told_apart({user["id"]: _person(user) for user in site.users(module["course"])}, "moodle")
         maximum = float(workshop["grade"]) or 100.0
         ratings, left_out = [], 0
         for row in (row for row in rows if row.get("submissionid") and row.get("reviewedby")):

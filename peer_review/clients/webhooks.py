@@ -5,7 +5,7 @@ from django.utils import timezone
 from requests_hardened.ip_filter import InvalidIPAddress
 from standardwebhooks import Webhook
 
-from peer_review.clients.http import CONNECT_SECONDS, send
+from peer_review.clients.http import CONNECT_SECONDS, GuardedSession
 from peer_review.models.integrations import Problem
 
 ANSWER_SECONDS = 15
@@ -21,8 +21,9 @@ def post_signed(url: str, secret: str, message_id: str, body: bytes) -> tuple[in
         "webhook-signature": Webhook(secret).sign(message_id, now, body.decode()),
     }
     try:
-        # Streamed, so that the answer's body is never read, however large it is.
-        answer = send("POST", url, data=body, headers=headers, stream=True, timeout=(CONNECT_SECONDS, ANSWER_SECONDS))
+        with GuardedSession() as session:
+            # Streamed, so that the answer's body is never read, however large it is.
+            answer = session.post(url, body, headers=headers, stream=True, timeout=(CONNECT_SECONDS, ANSWER_SECONDS))
     except InvalidIPAddress:
         return None, Problem.PRIVATE
     except requests.Timeout:

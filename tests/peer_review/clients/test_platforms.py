@@ -100,3 +100,23 @@ def test_moodle_errors_and_hidden_names():
         site.names_hidden = True
         with pytest.raises(LmsError, match="hides"):
             moodle.pull(site.address, TOKEN)
+
+
+def test_moodle_users_who_share_an_id_number_stay_apart(monkeypatch):
+    listed = Moodle.core_enrol_get_enrolled_users
+
+    def with_a_copied_number(site, form):
+        return [user | {"idnumber": "S101"} if user["id"] == 102 else user for user in listed(site, form)]
+
+    monkeypatch.setattr(Moodle, "core_enrol_get_enrolled_users", with_a_copied_number)
+    with Moodle() as site:
+        pulled = moodle.pull(site.address, TOKEN)
+    assert pulled.roster["id"].n_unique() == pulled.ratings["author"].n_unique() == 5
+
+
+def test_a_canvas_user_id_is_not_taken_for_a_classmates_sis_id(site):
+    users = [{"id": user, "sis_user_id": {101: "102", 102: None}.get(user, f"S{user}")} for user in site.users]
+    site.interruptions = [None] * 6 + [(200, users, {})]
+    pulled = canvas.pull(site.address, TOKEN)
+    assert "S101" not in pulled.roster["id"]
+    assert pulled.roster["id"].n_unique() == pulled.ratings["author"].n_unique() == 5
