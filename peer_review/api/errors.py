@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, TooManyFieldsSent
 from django.http import Http404
 from django.utils.translation import gettext as _
 from msgspec import Meta, Struct
@@ -47,6 +47,8 @@ def error_for(cause: Exception) -> Error:
         message = str(cause.detail)
     elif isinstance(cause, Http404):
         code, message = "not_found", _("There is no such thing within this token's reach.")
+    elif isinstance(cause, TooManyFieldsSent):
+        code, message = "invalid", _("The query has too many parameters.")
     elif isinstance(cause, PermissionDenied):
         code, message = "forbidden", _("This token may not do that.")
     else:

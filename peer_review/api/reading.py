@@ -35,6 +35,8 @@ def read_body(request: Request, shape: Any) -> Any:
 
 def _bytes_of(request: Request) -> bytes:
     if request.stream is None:
+        if "Transfer-Encoding" in request.headers:
+            raise InputError(_("Send the body with a Content-Length header."))
         return b""
     if int(request.META["CONTENT_LENGTH"]) > MAX_BODY_BYTES:
         raise TooLarge(_("A body holds at most %(most)s MB. Send it in parts.") % {"most": MAX_BODY_BYTES >> 20})

@@ -1,6 +1,6 @@
 """Submissions, retractions and staff grades in bulk, by the caller's own ids. Each is all or nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -14,7 +14,7 @@ from peer_review.domain.authors import add_authors, set_authors
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.intake import checked_rows, resolve_submissions
 from peer_review.domain.locks import lock_assignment, lock_course
-from peer_review.domain.people import find_people, resolve_people
+from peer_review.domain.people import announce_authors, find_people, resolve_people
 from peer_review.domain.reviews import spot_check
 from peer_review.models import Actor, Assignment, AuditEntry, Authorship, Grade, Review, Submission
 from peer_review.models.bulk import read_matching, write_frame
@@ -46,18 +46,23 @@ def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]]
         if name == "attempt" and changed.height:
             moved = [keys[id_] for id_ in changed["external_id"]]
             Grade.objects.filter(submission__in=moved).update(changed_at=timezone.now())
+            announce_authors(_authorships(moved)["rater_id"], assignment)
     _store_authors(assignment, {keys[id_]: work["authors"] for id_, work in merged.items() if "authors" in work}, by)
     return len(merged)
+
+
+def _authorships(works: Iterable[int]) -> pl.DataFrame:
+    columns = {name: (name, pl.Int64) for name in ("submission_id", "rater_id")}
+    return read_matching(Authorship.objects.all(), "submission_id", works, **columns)
 
 
 def _store_authors(assignment: Assignment, authors: Mapping[int, Sequence[str]], by: Actor) -> None:
     people = resolve_people(assignment.course, (id_ for ids in authors.values() for id_ in ids))
     wanted = {work: {people[id_] for id_ in ids} for work, ids in authors.items()}
-    columns = {name: (name, pl.Int64) for name in ("submission_id", "rater_id")}
-    stored = read_matching(Authorship.objects.all(), "submission_id", wanted, **columns)
-    wrong = {work for work, person in stored.iter_rows() if person not in wanted[work]}
-    for submission in assignment.submissions.filter(pk__in=wrong).defer("text"):
+    wrong = [(work, person) for work, person in _authorships(wanted).iter_rows() if person not in wanted[work]]
+    for submission in assignment.submissions.filter(pk__in={work for work, _person in wrong}).defer("text"):
         set_authors(submission, wanted[submission.pk], by=by)
+    announce_authors((person for _work, person in wrong), assignment)
     add_authors(assignment, ((work, person) for work, keys in wanted.items() for person in keys), by=by)
 
 

@@ -62,7 +62,7 @@ def add_ratings(
     rows = rows.join(reviews, on=REVIEW_KEYS, maintain_order="left")
     added, corrected, unchanged = _store_scores(rows)
     comments = _store_comments(rows, comments_for_authors)
-    if added or corrected or comments:
+    if added or corrected or comments or reviews["unfinished"].any():
         audit.record("add_ratings", assignment, by, added=added, corrected=corrected, comments=comments)
         ratings_changed(assignment)
     return Intake(added, corrected, unchanged, comments, authors)
@@ -143,11 +143,11 @@ def _resolve_reviews(assignment: Assignment, pairs: pl.DataFrame) -> pl.DataFram
     def stored(wanted: pl.DataFrame) -> pl.DataFrame:
         columns = {"review_id": ("pk", pl.Int64), "state": ("state", pl.String)}
         found = read_matching(live, "submission_id", wanted["submission_id"].unique(), **keys, **columns)
-        return found.join(wanted.select(REVIEW_KEYS), on=REVIEW_KEYS)
+        unfinished = pl.col("state").is_in([Review.State.ASSIGNED.value, Review.State.DRAFT.value])
+        return found.join(wanted.select(REVIEW_KEYS), on=REVIEW_KEYS).with_columns(unfinished=unfinished)
 
     known, now = stored(pairs), timezone.now()
-    unfinished = known.filter(pl.col("state").is_in([Review.State.ASSIGNED.value, Review.State.DRAFT.value]))
-    for part in unfinished.iter_slices(MAX_VALUES):
+    for part in known.filter("unfinished").iter_slices(MAX_VALUES):
         live.filter(pk__in=part["review_id"].to_list()).update(state=Review.State.SUBMITTED, submitted_at=now)
     new = pairs.join(known, on=REVIEW_KEYS, how="anti", maintain_order="left")
     own = read_matching(Authorship.objects.all(), "submission_id", new["submission_id"].unique(), **keys)

@@ -8,17 +8,31 @@ from typing import Any
 import polars as pl
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
 from peer_review.domain.authors import separate_self_ratings
-from peer_review.domain.locks import lock_course
+from peer_review.domain.locks import lock_assignment, lock_course
+from peer_review.domain.reviews import void_review
 from peer_review.errors import Refused
-from peer_review.models import Actor, AuditEntry, Course, OutsideId, Rater, Review, Role
+from peer_review.models import (
+    SYSTEM,
+    Actor,
+    Assignment,
+    AuditEntry,
+    Authorship,
+    Course,
+    Grade,
+    OutsideId,
+    Rater,
+    Review,
+    Role,
+)
 from peer_review.models.base import ID_LENGTH, relations_to
-from peer_review.models.bulk import read_matching, write_frame
-from peer_review.signals import person_changed
+from peer_review.models.bulk import MAX_VALUES, read_matching, write_frame
+from peer_review.signals import authors_changed, person_changed
 
 ROSTER_DETAILS = ("name", "email", "section")
 
@@ -41,6 +55,9 @@ def find_people(course: Course, ids: Iterable[str], source: str = "") -> dict[st
         addresses = {id_: id_.lower() for id_ in wanted - found.keys() if "@" in id_}
         # An address that two people share names neither.
         owners = dict(_keys(people, "email", set(addresses.values()), "pk").unique("id", keep="none").iter_rows())
+        # As an id, an address is stored in lower case.
+        if lowered := {address for id_, address in addresses.items() if address != id_}:
+            owners |= find_people(course, lowered)
         found.update({id_: owners[address] for id_, address in addresses.items() if address in owners})
     return found
 
@@ -162,6 +179,20 @@ def _adopt_ids(course: Course, roster: pl.DataFrame, column: str) -> None:
         elif by_id[id_] != by_other[other]:
             merge_people(Rater.objects.get(pk=by_id[id_]), Rater.objects.get(pk=by_other[other]))
     Rater.objects.bulk_update(renamed, ["external_id"], batch_size=500)
+    announce_authors(person.pk for person in renamed)
+
+
+def announce_authors(people: Iterable[int], within: Assignment | None = None) -> None:
+    """Have gradebooks read all of these people's grades again, since another may now count or go by another id."""
+    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
+    written = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
+    if within:
+        written = written.filter(owner=within.pk)
+    for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
+        lock_assignment(assignment)
+        for part in written.filter(owner=assignment.pk).iter_slices(MAX_VALUES):
+            Grade.objects.filter(submission__in=part["work"].to_list()).update(changed_at=timezone.now())
+        authors_changed.send(Assignment, assignment=assignment)
 
 
 @transaction.atomic
@@ -170,9 +201,8 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     if kept.course_id != duplicate.course_id or kept.pk == duplicate.pk:
         raise Refused(_("Only two different people in one course can be merged."))
     lock_course(kept.course_id)
-    live = Review.objects.exclude(state=Review.State.VOID).exclude(kind=Review.Kind.SPOT_CHECK)
-    twice = live.filter(rater=duplicate, submission__in=live.filter(rater=kept).values("submission"))
-    twice.update(state=Review.State.VOID)
+    _void_double_reviews(kept, duplicate)
+    had_work = duplicate.authorships.exists()
     for relation in relations_to(Rater):
         name, rows = relation.field.name, relation.field.model._base_manager
         for key in rows.filter(**{name: duplicate}).values_list("pk", flat=True):
@@ -189,6 +219,18 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     )
     for assignment in kept.course.assignments.filter(submissions__authors=kept).distinct():
         separate_self_ratings(assignment)
+    if had_work:
+        announce_authors([kept.pk])
+
+
+def _void_double_reviews(kept: Rater, duplicate: Rater) -> None:
+    """Where both reviewed the same work, the review by `kept` stays, unless only the other was handed in."""
+    live = Review.objects.exclude(state=Review.State.VOID).exclude(kind=Review.Kind.SPOT_CHECK)
+    twice = live.filter(rater=duplicate, submission__in=live.filter(rater=kept).values("submission"))
+    unfinished = (Review.State.ASSIGNED, Review.State.DRAFT)
+    for second in twice.select_related("assignment").order_by("assignment"):
+        first = live.get(rater=kept, submission=second.submission_id)
+        void_review(first if first.state in unfinished and second.state not in unfinished else second, by=SYSTEM)
 
 
 @transaction.atomic

@@ -101,6 +101,9 @@ def test_every_refusal_has_one_shape(api):
         (api.send("PATCH", work, {"closes_at": "0001-01-01T00:00:00+10:00"}), "invalid"),
         (api.send("GET", work + "grades/?lerner=s1"), "invalid"),
         (api.send("GET", work + "grades/?learner="), "invalid"),
+        (api.send("GET", work + "grades/?" + "a&" * 2000), "invalid"),
+        # As a WSGI server passes on a chunked body. Read as empty, it would lose the caller's conditions.
+        (api.client.generic("POST", f"/api/v1/{work}reopen/", headers={"Transfer-Encoding": "chunked"}), "invalid"),
         (api.send("GET", work + "grades/?cursor=WzFd"), "invalid"),
         (api.send("GET", work + "grades/?changed_since=2026-01-01T00:00:00"), "invalid"),
         (api.send("POST", work + "release/"), "conflict"),

@@ -197,6 +197,34 @@ def test_only_the_latest_released_attempt_goes_into_the_gradebook(api):
     assert api.get(work + "learners/s1/")["attempt"] == 2
 
 
+@pytest.mark.parametrize("correction", [{"authors": ["s2"]}, {"attempt": 1}])
+def test_changed_since_brings_an_earlier_attempt_that_counts_again(api, correction):
+    given = {"first": 9, "second": 4}
+    work = graded(api, [{"submission": w, "author": "s1", "rater": r, "score": given[w]} for w in given for r in "xy"])
+    api.post(work + "submissions/", [{"submission": "first", "attempt": 2}, {"submission": "second", "attempt": 3}])
+    api.post(work + "release/")
+    since = api.every(work + "grades/")[-1]["changed_at"]
+    api.post(work + "submissions/", [{"submission": "second", **correction}])
+    assert list(api.grades(work, f"changed_since={since}")["first"]["gradebook"]) == ["s1"]
+
+
+@pytest.mark.parametrize("id_", ["s1", "newcomer"])
+def test_changed_since_brings_work_whose_author_was_merged_or_renamed(api, id_):
+    work = graded(api, [{"submission": "w", "author": "ann@example.org", "rater": r, "score": 5} for r in "xy"])
+    api.post(work + "release/")
+    since = api.every(work + "grades/")[-1]["changed_at"]
+    api.post("people/", [{"id": id_, "email": "ann@example.org"}])
+    assert api.grades(work, f"changed_since={since}")["w"]["gradebook"] == {id_: 5}
+
+
+def test_an_address_with_capitals_is_found_again(api):
+    ann = "Ann@Example.org"
+    work = graded(api, [{"submission": "w", "rater": ann, "score": 5}])
+    assert api.post(work + "retractions/", [{"submission": "w", "rater": ann}]) == {"count": 1}
+    api.get(f"{work}learners/{ann}/")
+    api.call("DELETE", f"people/{ann}/", status=204)
+
+
 def test_submissions_keep_what_is_left_out(api):
     work = api.assignment()
     api.post(work + "ratings/", [{"submission": "a", "rater": "s1", "score": 10}])

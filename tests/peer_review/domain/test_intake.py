@@ -6,7 +6,8 @@ from consensus_grading.errors import InputError
 from peer_review.domain.assignments import set_rubric, single_score
 from peer_review.domain.authors import add_authors, matches_by_submission_id, without_author, without_submission
 from peer_review.domain.intake import Intake, add_ratings
-from peer_review.domain.people import enrol_students, find_people, resolve_people, update_person
+from peer_review.domain.people import enrol_students, find_people, merge_people, resolve_people, update_person
+from peer_review.domain.reviews import reopen_review
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Comment, Grade, GradingRun, Rating, Review
 from tests.peer_review.cast import ratings_table, run_jobs
@@ -109,3 +110,27 @@ def test_the_database_itself_refuses_what_cannot_be(cast):
     ):
         with pytest.raises(IntegrityError), transaction.atomic():
             breach()
+
+
+def test_importing_a_reopened_review_counts_it_again(cast):
+    table = rows(("w", "s1", 4), ("w", "s2", 6))
+    assignment = cast.graded(table=table)
+    reopen_review(assignment.reviews.first(), by=cast.by)
+    run_jobs()
+    add_ratings(assignment, table, by=cast.by)
+    run_jobs()
+    assert assignment.grades.get().ratings == 2
+
+
+def test_two_records_of_one_rater_count_once_after_a_merge(cast):
+    assignment = cast.graded(table=rows(("w", "s1", 0), ("w", "double", 0), ("w", "s2", 9)), method="mean")
+    merge_people(cast.students[1], cast.course.raters.get(external_id="double"))
+    run_jobs()
+    assert assignment.grades.get().value == 4.5
+
+
+def test_a_merge_keeps_the_review_that_was_handed_in(cast):
+    assignment, kept = cast.rated(table=rows(("w", "double", 7))), cast.students[1]
+    assignment.reviews.create(submission=assignment.submissions.get(), rater=kept, state="assigned")
+    merge_people(kept, cast.course.raters.get(external_id="double"))
+    assert list(kept.reviews.exclude(state="void").values_list("state", "ratings__score")) == [("submitted", 7)]
