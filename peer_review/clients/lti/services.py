@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
@@ -126,9 +126,9 @@ class Services:
         found: float | None = self._find(RESULTS, url, "resultcontainer", share)
         return found
 
-    def find_column(self, columns_url: str, scopes: list[str], resource_id: str) -> str:
+    def find_column(self, columns_url: str, scopes: list[str], resource_id: str, taken: Collection[str]) -> str:
         def url_of(item: dict[str, Any]) -> str | None:
-            return address(item["id"]) if item.get("resourceId") == resource_id else None
+            return address(item["id"]) if item.get("resourceId") == resource_id and item["id"] not in taken else None
 
         scope = COLUMNS if COLUMNS in scopes else READ_COLUMNS
         return self._find(scope, extended(columns_url, resource_id=resource_id), "lineitemcontainer", url_of) or ""

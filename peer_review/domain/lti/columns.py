@@ -9,7 +9,7 @@ from peer_review.clients.lti.services import COLUMNS, READ_COLUMNS, services
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.domain.lti.keys import signing_key
 from peer_review.models import Assignment
-from peer_review.models.lti import LtiContext, Problem
+from peer_review.models.lti import LtiColumn, LtiContext, Problem
 
 
 def score_range(assignment: Assignment) -> tuple[float, float]:
@@ -51,10 +51,13 @@ def find_or_add(assignment: Assignment) -> None:
         one for one in gradebooks(assignment.course_id) if one.columns_url and {COLUMNS, READ_COLUMNS} & {*one.scopes}
     ]
     item, failure = line_item(assignment), ServiceError(Problem.NO_COLUMN)
+    # The column that was made for this assignment may since have been given to another.
+    others = LtiColumn.objects.filter(context__course=assignment.course_id).exclude(assignment=assignment)
+    taken = set(others.values_list("url", flat=True))
     for context in contexts:
         try:
             with services(context.platform, signing_key()) as platform:
-                url = platform.find_column(context.columns_url, context.scopes, item["resourceId"])
+                url = platform.find_column(context.columns_url, context.scopes, item["resourceId"], taken)
                 if not url and may_add(context, assignment):
                     link = context.links.filter(assignment=assignment).first() if context.platform.is_open_edx else None
                     tie = {"resourceLinkId": link.external_id} if link else {}

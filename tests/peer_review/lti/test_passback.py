@@ -10,6 +10,7 @@ from django.utils import timezone
 from peer_review.domain import jobs
 from peer_review.domain.assignments import single_score
 from peer_review.domain.authors import set_authors
+from peer_review.domain.batches import store_submissions
 from peer_review.domain.final_grades import final_grades
 from peer_review.domain.lti import passback, sending
 from peer_review.domain.overrides import override_grade
@@ -112,12 +113,36 @@ def test_a_column_is_added_once_unless_deep_linking_made_one(lms, cast):
     made, linked = cast.graded(method="mean"), cast.graded("Linked", method="mean")
     teacher = connect(lms, cast)
     lms.column(5, resourceId=f"peer-review-{linked.pk}")
-    assert "in a new column" in teacher.get(cast.url("release", made)).text
+    preview = teacher.get(cast.url("release", made)).text
+    assert "in a new column" in preview
+    assert "counts twice" in preview
     release(cast, made), release(cast, linked)
     override(cast, made, 0, 3)
     later(lms)
     assert {key: column.get("label") for key, column in lms.columns.items()} == {5: None, 102: "Essay"}
     assert (lms.grades[102], lms.grades[5]) == (expected(cast, made), expected(cast, linked))
+
+
+def test_a_column_that_was_given_to_another_assignment_is_not_taken_back(lms, cast):
+    first, second = cast.graded(method="mean"), cast.graded("Second", ratings_table(5, seed=1), method="mean")
+    lms.column(1, resourceId=f"peer-review-{first.pk}")
+    teacher = connect(lms, cast, first)
+    teacher.post(cast.url("lti_link", first.lti_links.get()), {"pick": second.pk})
+    release(cast, second)
+    later(lms)
+    release(cast, first)
+    later(lms)
+    assert lms.grades[1] == expected(cast, second)
+    assert list(lms.grades.values())[1:] == [expected(cast, first)]
+
+
+def test_a_corrected_attempt_reaches_the_gradebook(lms, cast, assignment):
+    store_submissions(assignment, [{"submission": "work-1", "authors": ["s0", "s1"], "attempt": 2}], by=cast.by)
+    run_jobs()
+    release(cast, assignment)
+    store_submissions(assignment, [{"submission": "work-0", "attempt": 3}], by=cast.by)
+    later(lms)
+    assert lms.grades[1] == expected(cast, assignment)
 
 
 def test_without_leave_to_add_a_column_the_instructor_is_told(lms, cast):
