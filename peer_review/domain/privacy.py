@@ -3,6 +3,7 @@
 Both follow the models' relations, so a feature's new table is covered without being listed here.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -35,6 +36,7 @@ from peer_review.signals import account_unlinked
 
 # Numbers under our own keys. Runs rest on them, so they stay when a person is erased.
 NUMBERS: Collection[type[models.Model]] = (Review, Rating, Result, Grade, Override, AuditEntry)
+SHORT_ID = 5
 
 
 def _pointing_at(rows: QuerySet[Any]) -> Iterator[tuple[ForeignObjectRel, QuerySet[Any]]]:
@@ -144,12 +146,13 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     alone = Submission.objects.filter(pk__in=list(work.exclude(pk__in=shared).values_list("pk", flat=True)))
     known_as = [person.external_id, person.email, person.name, *person.outside_ids.values_list("value", flat=True)]
     for submission in work:
-        if submission in alone or any(text and text.lower() in submission.external_id.lower() for text in known_as):
+        if submission in alone or any(_names(submission.external_id, text) for text in known_as if text):
             work.filter(pk=submission.pk).update(external_id=_erased_id())
     alone.update(text="", link="")
     # Reasons and comments are free text, and may name the person whom they are about.
     own_words = Q(actor_kind="person", actor_key=person.pk, submission__in=work)
-    AuditEntry._base_manager.filter(Q(submission__in=alone) | own_words).update(reason="")
+    about_them = Q(submission__in=alone) | Q(details__person=person.pk)
+    AuditEntry._base_manager.filter(about_them | own_words, course=person.course_id).update(reason="")
     Comment.objects.filter(review__submission__in=alone).delete()
     # A file that waits to be imported may list them.
     person.course.uploads.all().delete()
@@ -164,6 +167,12 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     audit.record("erase_person", person.course, by, person=person.pk)
     if account:
         account_unlinked.send(Rater, account=account)
+
+
+def _names(id_: str, text: str) -> bool:
+    """A short id can be part of another by chance, as "7" is of "team-17", so it counts only as a whole word."""
+    pattern = re.escape(text) if len(text) > SHORT_ID else rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"
+    return bool(re.search(pattern, id_, re.IGNORECASE))
 
 
 def _erased_id() -> str:

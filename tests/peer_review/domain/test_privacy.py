@@ -6,12 +6,14 @@ import pytest
 from django.apps import apps
 from django.contrib.auth import get_user_model
 
+from peer_review.domain.batches import store_submissions
+from peer_review.domain.feedback.reviewing_grades import set_by_hand
 from peer_review.domain.grading import regrade
 from peer_review.domain.overrides import override_grade
 from peer_review.domain.people import update_person
 from peer_review.domain.privacy import erase_person
 from peer_review.errors import Refused
-from peer_review.models import Assignment, Comment, Course, Grade, OutsideId, Result, Submission
+from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Result, Submission
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
 from tests.peer_review.furnishings import furnish_all
 
@@ -62,6 +64,22 @@ def test_erasing_leaves_no_trace_and_moves_no_grade(cast, marked):
     run_jobs()
     assert list(grades.all()) == before
     assert client.get(cast.url("grades", assignment)).status_code == 200
+
+
+def test_a_teams_work_keeps_its_id_unless_that_names_the_erased_member(cast):
+    assignment, ids = cast.empty(), ["team-17", "7a3f", "essay_7_9"]
+    store_submissions(assignment, [{"submission": id_, "authors": ["7", "9"]} for id_ in ids], by=cast.by)
+    erase_person(cast.course.raters.get(external_id="7"), by=cast.by)
+    assert set(ids) & {work.external_id for work in assignment.submissions.all()} == {"team-17", "7a3f"}
+
+
+def test_erasure_takes_the_reason_for_a_team_members_reviewing_grade(cast):
+    assignment, student = cast.empty(), cast.students[0]
+    store_submissions(assignment, [{"submission": "team", "authors": ["s0", "s1"]}], by=cast.by)
+    row = assignment.reviewing_grades.create(rater=student, asked=1, done=0, share=0)
+    set_by_hand(row, 1, f"{MARK} was ill", by=cast.by)
+    erase_person(student, by=cast.by)
+    assert not AuditEntry.objects.filter(reason__contains=MARK).exists()
 
 
 def test_an_account_that_is_used_elsewhere_outlives_an_erasure(cast):
