@@ -65,7 +65,8 @@ class RaterAdmin(OperatorAdmin):
     fields = ["course", "external_id", "name", "role", "user"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["course"] if obj else []
+        # The course's own page changes a role, and also ends the sign-in links that the person had as a student.
+        return ["course", "external_id", "role"] if obj else []
 
 
 @admin.register(models.Assignment)

@@ -4,7 +4,8 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,14 @@ def test_a_backup_of_a_running_site_restores_elsewhere(tmp_path):
     assert (second / "secret_key").read_text() == (first / "secret_key").read_text()
     with serving(second, "serve", "--web-only") as (site, _process):
         assert requests.get(f"{site}{lab}grades/", headers=header).json()["results"][0]["grade"] == 10
+        # The lost site may have handed out the next keys, in sign-in links and to platforms.
+        again = requests.post(f"{site}/api/v1/assignments/", json=body | {"external_id": "next"}, headers=header)
+        assert again.json()["id"] > created["id"] + 100_000
+
+
+def test_an_oversized_upload_is_refused_before_any_of_it_is_sent(tmp_path):
+    with serving(tmp_path, "serve", "--web-only") as (site, _process):
+        with closing(HTTPConnection(site.removeprefix("http://"), timeout=30)) as connection:
+            connection.request("POST", "/courses/biology/upload/", headers={"Content-Length": str(5 << 30)})
+            assert connection.getresponse().status == 413
+        assert requests.get(f"{site}/healthz").ok
