@@ -11,7 +11,7 @@ from django.utils import timezone
 from peer_review.domain.figures import recent
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
-from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED, open_reports, peer_reviews
+from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED, count_with_time_left, open_reports, peer_reviews
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, Authorship, Criterion, Rater, Submission
@@ -56,6 +56,7 @@ def class_progress(plan: Plan) -> dict[str, Any]:
 
     def count() -> dict[str, int]:
         return {
+            "with_time_left": count_with_time_left(plan),
             "students": students_with_deadlines(plan).count(),
             "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
             **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),

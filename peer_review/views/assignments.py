@@ -13,6 +13,7 @@ from peer_review.domain.authors import without_author
 from peer_review.domain.figures import remembered, remembered_count
 from peer_review.domain.grading import close_assignment, regrade, reopen_assignment
 from peer_review.domain.release import can_release, grade_counts
+from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviews import share_comments
 from peer_review.models import Assignment, Comment, GradingRun, Review
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -72,7 +73,8 @@ def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 def settings(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     form = SettingsForm(*submitted(request), initial=forms.model_to_dict(assignment))
-    if not assignment.is_open:
+    # A peer review's close is in its set-up, which checks it against the other dates.
+    if not assignment.is_open or plan_of(assignment):
         del form.fields["closes_at"]
     if form.is_valid():
         with showing_errors(request, form):
@@ -96,6 +98,7 @@ def close(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 def reopen(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     with showing_errors(request):
         reopen_assignment(assignment, by=request.access.actor)
+        messages.success(request, _("Grading is open again, until you close it or set a new time."))
     return redirect(assignment)
 
 

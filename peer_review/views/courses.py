@@ -56,6 +56,7 @@ def create(request: HttpRequest) -> HttpResponse:
     if not permissions.can_create_course(request):
         raise PermissionDenied
     form = CourseForm(*submitted(request))
+    form.fields["time_zone"].widget.attrs["data-own-zone"] = not form.is_bound
     if form.is_valid():
         return redirect(create_course(instructor=request.user, **form.cleaned_data))
     return page(request, "form", form=form, heading=_("New course"), button=_("Create the course"))

@@ -19,7 +19,7 @@ from peer_review.domain.explanation import steps_to
 from peer_review.domain.people import add_person, end_sign_ins, search_people, update_person
 from peer_review.domain.records import evidence_for, history_of
 from peer_review.domain.sign_in import sign_in_path
-from peer_review.models import Grade, Rater, Role
+from peer_review.models import Grade, Rater, Review, Role
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text
@@ -135,7 +135,11 @@ def record(request: CourseRequest, person: Rater) -> HttpResponse:
                 "value": grade.released_value if released else grade.value,
                 "result": result,
                 "steps": steps_to(grade.assignment, result, override),
-                "evidence": evidence_for(grade.submission, result),
+                "evidence": [
+                    each
+                    for each in evidence_for(grade.submission, result)
+                    if each.review.kind != Review.Kind.SELF or each.review.rater_id == person.pk
+                ],
                 "history": history_of(grade.submission, name_students=False),
             }
         )

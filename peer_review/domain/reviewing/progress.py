@@ -45,6 +45,14 @@ def behind_on_reviews(plan: Plan) -> QuerySet[Any]:
     return students_with_deadlines(plan).filter(pk__in=overdue.values("rater"))
 
 
+def count_with_time_left(plan: Plan) -> int:
+    """Students whose work, or a review that they owe, is not due yet. Ending a phase early cuts them short."""
+    now = timezone.now()
+    writing = yet_to_hand_in(plan).filter(submit_by__gt=now).order_by().values("pk")
+    reviewing = owed_reviews(plan).filter(due__gt=now, rater__active=True).order_by().values("rater")
+    return writing.union(reviewing).count()
+
+
 def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:
     """Work that would be held for staff if grading closed now."""
     counted = Review.objects.filter(submission=OuterRef("pk"), kind=Review.Kind.PEER, state=Review.State.SUBMITTED)

@@ -81,7 +81,7 @@ for (const form of document.querySelectorAll("form[data-draft]")) {
     } else if (entries === typed()) {
       unsaved = false;
       withStorage((storage) => storage.removeItem(key));
-      say("saved");
+      say(form.elements.files?.value ? "files" : "saved");
     }
     return saved;
   };

@@ -17,3 +17,9 @@ for (const panel of document.querySelectorAll("[data-progress]")) {
 
 for (const button of document.querySelectorAll("[data-print]")) button.addEventListener("click", () => print());
 for (const field of document.querySelectorAll("[data-select]")) field.addEventListener("focus", () => field.select());
+
+// A new course starts in its instructor's time zone.
+for (const field of document.querySelectorAll("[data-own-zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if ([...field.options].some(({ value }) => value === zone)) field.value = zone;
+}

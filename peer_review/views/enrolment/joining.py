@@ -21,7 +21,7 @@ from peer_review.views.forms import Form
 class JoinForm(Form):
     name = forms.CharField(
         label=gettext_lazy("Your full name"),
-        help_text=gettext_lazy("Staff see it. Classmates never do."),
+        help_text=gettext_lazy("Only staff and your teammates see it."),
         max_length=200,
         widget=forms.TextInput(attrs={"autocomplete": "name"}),
     )

@@ -48,7 +48,8 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 
 
 def _pictures(summary: dict[str, Any]) -> dict[str, Any]:
-    if not summary or not summary["overview"]["groups"]:
+    # One group is the class's average, and has nothing to be compared with.
+    if not summary or len(summary["overview"]["groups"]) < 2:
         return {}
     by_score = summary["group_by"] == Analysis.Grouping.SCORE
     measure = _("Score") if by_score else _("Score minus the grade")

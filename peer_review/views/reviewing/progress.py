@@ -150,7 +150,9 @@ def dismiss_reports(request: CourseRequest, assignment: Assignment, submission: 
 class ReasonForm(Form):
     reason = TextArea(
         label=gettext_lazy("Reason"),
-        help_text=gettext_lazy("Kept in the work's history."),
+        help_text=gettext_lazy(
+            "Kept in the work's history, and printed in its authors' records. Do not name the reviewer."
+        ),
         rows=2,
         longest=2000,
         required=False,

@@ -134,3 +134,20 @@ def test_assistants_cannot_change_the_rules_or_the_grades(cast, weighted):
     client = signed_in(cast.assistant)
     for name, *more in (("policy",), ("update_reviewing_grades",), ("set_reviewing_grade", cast.students[0])):
         assert client.post(cast.url(name, weighted, *more)).status_code == 403
+
+
+def test_students_are_told_the_weight_beforehand(cast):
+    assignment, client = reviewing(cast).assignment, signed_in(cast.students[0])
+    assert "Your reviewing counts" not in client.get(cast.url("my_assignment", assignment)).text
+    update_policy(assignment, by=cast.by, reviewing_weight=15)
+    assert "Your reviewing counts for 15%" in client.get(cast.url("my_assignment", assignment)).text
+
+
+def test_staff_can_tell_the_works_grade_from_the_one_that_the_student_sees(cast, weighted):
+    client, student = signed_in(cast.instructor), cast.students[0]
+    for name in ("grades", "release"):
+        assert "for the work alone" in client.get(cast.url(name, weighted)).text
+    release_grades(weighted, by=cast.by)
+    seen = explain_to_student(weighted, student).value
+    assert f"the student sees {seen}" in client.get(cast.url("person", student)).text
+    assert f"<h2>Essay: {seen} / 10" in client.get(cast.url("record", student)).text

@@ -1,6 +1,8 @@
 """A class goes through a peer review in Chromium, with a real worker."""
 
 import pytest
+from django.contrib.auth import get_user_model
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from peer_review.domain.sign_in import sign_in_path
@@ -35,6 +37,7 @@ def hand_in(page, student):
     press(page, "Write or upload")
     page.get_by_label("Text").fill("A simulated field report.")
     page.get_by_label("Files").set_input_files({"name": f"{student}.txt", "mimeType": "text/plain", "buffer": b"Notes"})
+    expect(page.get_by_text("Your files are not saved until you hand in.")).to_be_visible()
     press(page, "Hand in")
     expect(page.get_by_text("Your work is handed in.")).to_be_visible()
 
@@ -118,3 +121,14 @@ def test_a_lapsed_login_loses_no_text(page):
     expect(page.get_by_text("Your review is handed in.")).to_be_visible()
     assert live(plan).get(state="submitted").comments.get().text == "Before, and after"
     assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_new_course_starts_in_the_instructors_time_zone(browser, live_server):
+    get_user_model().objects.create_superuser("operator", password="a test password")
+    with browser.new_context(base_url=live_server.url, timezone_id="America/Sao_Paulo") as context:
+        page = context.new_page()
+        page.goto(reverse("peer_review:create_course"))
+        page.get_by_label("Email or username").fill("operator")
+        page.get_by_label("Password").fill("a test password")
+        press(page, "Sign in")
+        expect(page.get_by_label("Time zone")).to_have_value("America/Sao_Paulo")

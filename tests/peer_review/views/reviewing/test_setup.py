@@ -11,8 +11,8 @@ from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.run_input import read_input
 from peer_review.models.reviewing import KeptApart, Plan
 from peer_review.views.reviewing.rubric_forms import parse_levels
-from tests.peer_review.cast import signed_in
-from tests.peer_review.reviewing_cast import do_reviews, live, new_plan, reviewing
+from tests.peer_review.cast import run_jobs, signed_in
+from tests.peer_review.reviewing_cast import all_hand_in, do_reviews, in_days, live, new_plan, pass_days, reviewing
 
 
 def as_shown(response):
@@ -174,3 +174,36 @@ def test_levels_are_read_however_they_are_punctuated(halves, gap):
 def test_levels_that_make_no_scale_are_refused(text):
     with pytest.raises(ValidationError):
         parse_levels(text)
+
+
+def test_settings_cannot_close_grading_before_the_reviews_are_due(cast):
+    assignment = new_plan(cast).assignment
+    closes_at = assignment.closes_at
+    data = {"title": "Renamed", "method": "consensus", "min_ratings": 2, "closes_at": f"{in_days(1):%Y-%m-%dT%H:%M}"}
+    signed_in(cast.instructor).post(cast.url("assignment_settings", assignment), data)
+    assignment.refresh_from_db()
+    assert (assignment.title, assignment.closes_at) == ("Renamed", closes_at)
+
+
+def test_ending_a_phase_early_warns_of_students_who_still_have_time(cast):
+    plan, client, (extended, slow, *rest) = new_plan(cast), signed_in(cast.instructor), cast.students
+
+    def overview():
+        return client.get(cast.url("assignment", plan.assignment)).text
+
+    all_hand_in(plan, [slow, *rest])
+    assert "will be marked as late" in overview()
+    arrangements.extend(plan, extended, by=cast.by, submit_by=in_days(10))
+    pass_days(plan, 8)
+    do_reviews(plan, rest)
+    assert "2 students still have time" in overview()
+    do_reviews(plan, [slow])
+    assert "1 student still has time" in overview()
+    pass_days(plan, 3)
+    assert "Closing now ends" not in overview()
+
+    client.post(cast.url("close", plan.assignment))
+    run_jobs()
+    assert "1 student handed nothing in" in client.get(cast.url("release", plan.assignment)).text
+    assert "first reopens it" in client.get(cast.url("student_progress", plan.assignment, extended)).text
+    assert "until you close it" in client.post(cast.url("reopen", plan.assignment), follow=True).text

@@ -7,10 +7,20 @@ from peer_review.domain.grading import close_assignment
 from peer_review.domain.release import release_grades
 from peer_review.domain.reviewing import arrangements, writing
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
+from peer_review.domain.reviews import exclude_review
 from peer_review.models import Criterion, Submission
 from peer_review.models.reviewing import Attachment, Draft
 from tests.peer_review.cast import run_jobs, signed_in
-from tests.peer_review.reviewing_cast import do_reviews, live, new_plan, pass_days, reviewing, upload
+from tests.peer_review.reviewing_cast import (
+    all_hand_in,
+    do_reviews,
+    live,
+    new_plan,
+    pass_days,
+    reviewing,
+    upload,
+    verdict,
+)
 
 
 class Tab:
@@ -194,3 +204,26 @@ def test_files_count_together_and_go_with_their_rows(cast, me, settings, uploads
     with django_capture_on_commit_callbacks(execute=True):
         cast.course.delete()
     assert not uploads()
+
+
+def test_the_grade_leads_back_to_the_work(cast, me):
+    assignment = new_plan(cast).assignment
+    assert f'href="{cast.url("my_assignment", assignment)}"' in me.get(cast.url("my_grade", assignment)).text
+
+
+def test_a_record_leaves_out_a_teammates_self_assessment_and_an_excluded_comment(cast):
+    plan, (student, teammate) = new_plan(cast, self_assessment=True), cast.students[:2]
+    arrangements.set_teams(plan, [["s0", "s1"]], by=cast.by)
+    work = all_hand_in(plan, cast.students[1:])[0]
+    pass_days(plan, 8)
+    do_reviews(plan, cast.students)
+    for person, comment in ((student, "My own view."), (teammate, "I did all of it.")):
+        writing.submit_review(plan, writing.open_self_assessment(plan, person), verdict(plan, comment=comment))
+    unfair = live(plan).filter(submission=work).first()
+    unfair.comments.update(text="About other work.")
+    exclude_review(unfair, by=cast.by)
+    close_assignment(plan.assignment, by=cast.by)
+    run_jobs()
+    text = signed_in(cast.instructor).get(cast.url("record", student)).text
+    assert "My own view." in text and "needs a source" in text
+    assert "I did all of it." not in text and "About other work." not in text
