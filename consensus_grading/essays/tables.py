@@ -61,9 +61,9 @@ def _with_prompts(table: pl.DataFrame, prompts: pl.DataFrame | None) -> pl.DataF
     _refuse(prompts, {_("An assignment has more than one prompt."): pl.col("assignment").is_duplicated()})
     if len(prompts) == 1 and "" in (prompts["assignment"][0], table["assignment"].max()):
         return table.with_columns(prompt=pl.lit(prompts["prompt"][0], pl.String))
-    prompt_of = dict(prompts.select(pl.col("assignment").cast(pl.String), "prompt").iter_rows())
-    found = pl.col("assignment").cast(pl.String).replace_strict(prompt_of, default=None, return_dtype=pl.String)
-    table = table.with_columns(prompt=found)
+    name = pl.col("assignment").cast(pl.String).str.to_lowercase()
+    prompt_of = dict(prompts.select(name, "prompt").iter_rows())
+    table = table.with_columns(prompt=name.replace_strict(prompt_of, default=None, return_dtype=pl.String))
     if len(table) and table["prompt"].is_null().all():
         raise InputError(_("None of the prompts belongs to an assignment of these essays."))
     return table

@@ -11,6 +11,7 @@ from itertools import islice
 import polars as pl
 
 from consensus_grading.errors import InputError
+from consensus_grading.files.headings import is_known
 from consensus_grading.files.limits import MAX_BYTES, check_shape, is_too_large
 from consensus_grading.files.problems import at_rows, quoted
 from consensus_grading.translation import gettext as _
@@ -27,7 +28,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and a note if its encoding could only be guessed."""
     from charset_normalizer import from_bytes
 
-    encodings = [encoding] if encoding else USUAL_ENCODINGS
+    encodings = [encoding.removesuffix("-sig")] if encoding else USUAL_ENCODINGS
     matches = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None and encoding:
@@ -56,15 +57,16 @@ def split_cells(text: str, max_cells: int) -> pl.DataFrame:
 
 
 def _find_separator(start: str) -> tuple[str, int]:
-    """The separator that splits the most rows alike, and the width of the widest of those rows."""
+    """The separator that shows the most usual headings, or else splits the most rows alike; and the widest row."""
 
-    def trial(separator: str) -> tuple[int, int, str, int]:
-        rows = islice(csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True), 60)
+    def trial(separator: str) -> tuple[int, int, int, str, int]:
+        rows = list(islice(csv.reader(io.StringIO(start), delimiter=separator, skipinitialspace=True), 60))
+        known = max((sum(map(is_known, set(row))) for row in rows), default=0)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         count, usual = max(((count, width) for width, count in widths.items()), default=(0, 1))
-        return count, usual, separator, max(widths, default=1)
+        return max(known, 1), count, usual, separator, max(widths, default=1)
 
-    return max(map(trial, SEPARATORS), key=lambda found: found[:2])[2:]
+    return max(map(trial, SEPARATORS), key=lambda found: found[:3])[3:]
 
 
 def _is_quoted_by_the_book(text: str, separator: str) -> bool:

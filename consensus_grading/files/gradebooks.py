@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from consensus_grading.errors import InputError
-from consensus_grading.files.headings import simplified
+from consensus_grading.files.headings import headings_for, simplified
 from consensus_grading.files.ids import EMAIL, comparable, split_authors
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.roster import people_in
@@ -27,30 +27,35 @@ _RESERVED_IN_CANVAS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)
 
 @dataclass(frozen=True)
 class _Format:
-    identity: tuple[str, ...]  # The headings to keep from the platform's own export. One of the first two is a must.
+    identity: tuple[str, ...]  # The headings to keep from the platform's own export, in the order that it wants.
+    needed: tuple[str, ...]  # One of these is a must.
     item: re.Pattern[str]  # A grade column in that export.
     heading: Callable[[re.Match[str]], str]  # The same column in a file to import.
 
 
 _FORMATS = {
     "canvas": _Format(
-        ("SIS Login ID", "Section", "Student", "LastName", "FirstName", "ID", "SIS User ID"),
+        ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Section"),
+        ("SIS Login ID", "Section"),
         re.compile(r"(?P<title>.+) \(\d+\)"),
         lambda item: _RESERVED_IN_CANVAS.sub(r"\1-\2", item[0]),
     ),
     "moodle": _Format(
+        ("ID number", "Username", "Email address"),
         ("Email address", "ID number", "Username"),
-        re.compile(r"(?:[^:]+: )?(?P<title>.+) \((?:Real|Percentage|Letter)\)"),
+        re.compile(r"(?i)(?:[^:]+: )?(?P<title>.+) \((?:Real|Percentage|Letter)\)"),
         lambda item: item["title"],
     ),
     "blackboard": _Format(
-        ("Username", "Last Name", "First Name", "Student ID"),
-        re.compile(r"(?P<title>.+) \[Total Pts: (?:up to )?(?P<maximum>[\d.,]*\d)[^\]]*\] ?\|\d+"),
+        ("Last Name", "First Name", "Username", "Student ID"),
+        ("Username",),
+        re.compile(r"(?i)(?P<title>.+) \[Total Pts: (?:up to )?(?P<maximum>[\d.,]*\d)[^\]]*\] ?\|\d+"),
         lambda item: item[0],
     ),
     "brightspace": _Format(
         ("OrgDefinedId", "Username"),
-        re.compile(r"(?P<title>.+) Points Grade(?: <.*?(?:MaxPoints:(?P<maximum>[\d.,]*\d).*)?>)?"),
+        ("OrgDefinedId", "Username"),
+        re.compile(r"(?i)(?P<title>.+) Points Grade(?: <.*?(?:MaxPoints:(?P<maximum>[\d.,]*\d).*)?>)?"),
         lambda item: f"{item['title']} Points Grade",
     ),
 }
@@ -132,19 +137,25 @@ def _finished(platform: str, who: pl.DataFrame, heading: str, grade: pl.Series, 
 
 def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sheet: Sheet) -> TableFile:
     form, notes = _FORMATS[platform], list(sheet.notes)
-    kept = [heading for heading in sheet.columns if simplified(heading) in map(simplified, form.identity)]
-    if not set(map(simplified, kept)) & set(map(simplified, form.identity[:2])):
+    kept = {name: h for name in form.identity for h in sheet.columns if simplified(h) == simplified(name)}
+    if platform == "moodle":  # Its headings are translated.
+        roles = zip(form.identity, IDS, strict=True)
+        kept = {name: h for name, role in roles for h in headings_for(role, sheet.columns)[:1]} | kept
+    if kept.keys().isdisjoint(form.needed):
         message = _("This does not look like a gradebook from %(platform)s: it has no column %(column)s.")
-        raise InputError(message % {"platform": PLATFORMS[platform], "column": quoted(form.identity[0])})
+        raise InputError(message % {"platform": PLATFORMS[platform], "column": quoted(form.needed[0])})
     item = _find_item(form, grade_columns(platform, sheet).values(), title)
     matched, absent = _match_students(grades, people_in(sheet))
     notes += absent
     grade, theirs = grades["grade"].gather(matched["student"]), _maximum_of(item, sheet)
-    if theirs and abs(theirs - maximum) > 1e-9:
+    if not theirs:
+        message = _("The gradebook does not say what its column is out of. These grades are out of %(ours)g.")
+        notes.append(message % {"ours": maximum})
+    elif abs(theirs - maximum) > 1e-9:
         grade = (grade * theirs / maximum).round(2)
         message = _("The gradebook's column is out of %(theirs)g, so the grades were rescaled from %(ours)g.")
         notes.append(message % {"theirs": theirs, "ours": maximum})
-    who = pl.DataFrame({heading: sheet.columns[heading].gather(matched["line"]) for heading in kept})
+    who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})
     return TableFile(_finished(platform, who, form.heading(item), grade, None), tuple(notes))
 
 
@@ -167,8 +178,9 @@ def _find_item(form: _Format, items: Collection[re.Match[str]], title: str) -> r
 
 
 def _maximum_of(item: re.Match[str], sheet: Sheet) -> float | None:
-    first = next(iter(sheet.columns.values()))
-    stated = [item.groupdict().get("maximum"), *sheet.columns[item[0]].filter(first == POINTS_POSSIBLE)]
+    top = pl.DataFrame({str(place): cells.head(3) for place, cells in enumerate(sheet.columns.values())})
+    is_maximum = top.select(pl.any_horizontal(pl.all().str.to_lowercase() == POINTS_POSSIBLE.lower())).to_series()
+    stated = [item.groupdict().get("maximum"), *sheet.columns[item[0]].head(3).filter(is_maximum)]
     for text in stated:
         # Before three digits, a comma separates thousands. Otherwise the last comma or point is the decimal mark.
         if text and (number := re.fullmatch(r"(\d[\d.,]*?)(?:[.,](\d{1,2}|\d{4,}))?", text)):

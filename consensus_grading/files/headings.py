@@ -10,10 +10,10 @@ SPELLINGS = {
     "submission": "submission, essay, paper, work, item, project, entry, presentation, trabalho, redacao, entrega, "
     "submissao, trabajo, travail, abgabe",
     "rater": "rater, reviewer, grader, assessor, marker, evaluator, scorer, judge, peer reviewer, reviewed by, "
-    "rated by, graded by, assessed by, avaliador, revisor, corretor, evaluador, evaluateur, correcteur, bewerter, "
-    "gutachter",
+    "rated by, graded by, assessed by, avaliador, aluno avaliador, revisor, corretor, evaluador, evaluateur, "
+    "correcteur, bewerter, gutachter",
     "author": "author, authors, reviewee, ratee, gradee, assessee, submitter, submitted by, student reviewed, "
-    "reviewed student, student being reviewed, autor, avaliado, evaluado, auteur",
+    "reviewed student, student being reviewed, autor, avaliado, aluno avaliado, colega avaliado, evaluado, auteur",
     "criterion": "criterion, criteria, rubric criterion, rubric item, dimension, aspect, trait, "
     "criterio, competencia, critere, kriterium",
     "score": "score, rating, grade, mark, points, marks, scores, peer score, peer grade, staff score, staff grade, "
@@ -22,7 +22,8 @@ SPELLINGS = {
     "commentaire, kommentar",
     "text": "text, essay text, full text, essay, response, answer, texto, redacao",
     "prompt": "prompt, question, topic, tema, proposta",
-    "id": "student id, id number, student number, sis user id, org defined id, roster id, user id, id, matricula",
+    "id": "student id, id number, student number, sis user id, org defined id, roster id, user id, id, matricula, "
+    "numero de identificacao",
     "email": "email, email address, mail, student email, endereco de email, correo, correo electronico, courriel",
     "username": "username, user name, sis login id, login id, login",
     "name": "name, full name, student name, display name, student, nome, nome completo, aluno, nombre, nom",
@@ -55,7 +56,7 @@ _KNOWN = frozenset().union(*_RANKS.values())
 
 
 def _spelling(heading: str) -> str:
-    """Without a closing hint, as in "Score (0-10)", or a possessive, as in "Reviewer's name"."""
+    """Simplified, and without a closing hint, as in "Score (0-10)", or a possessive, as in "Reviewer's name"."""
     return simplified(re.sub(r"\([^()]*\)\W*$|['’]s\b|\bout of \d+|/ ?\d+$", "", heading[:200]))
 
 
@@ -73,4 +74,6 @@ def headings_for(role: str, headings: Iterable[str]) -> list[str]:
 def is_summary(text: str) -> bool:
     """Whether a heading or a row's first cell announces figures that were computed from the others."""
     words = "total|totals|sum|average|avg|mean|median|count|soma|media|moyenne|summe|mittelwert"
-    return bool(re.fullmatch(f"(grand|class)?({words})(score|points|grade|mark|rating)?", _spelling(text)))
+    before, after = "grand|class|weighted|nota|pontuacao", "scores?|points|grade|marks?|rating|geral|final|ponderada"
+    final = "final(score|grade|mark)|notafinal|percent(age)?"
+    return bool(re.fullmatch(f"({before})?({words})(of)?({after})?|{final}", _spelling(text)))

@@ -7,6 +7,8 @@ from consensus_grading.translation import gettext as _
 
 MAX_LENGTH = 255
 EMAIL = r"^[^@\s]+@[^@\s]+\.[^@\s]+$"
+SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
+_SUMMARY = "(?i:average|avg|mean|median|total|média)"
 _EMAILS = r"^[^@\s]+@[^@\s]+(?: ?; ?[^@\s]+@[^@\s]+)*$"
 
 
@@ -16,6 +18,9 @@ def check_ids(table: pl.DataFrame, names: list[str], problems: Problems) -> None
     for name in (name for name in names if table[name].count()):
         if (table[name].str.len_bytes() > MAX_LENGTH).any():
             problems.add(table.filter(pl.col(name).str.len_chars() > MAX_LENGTH)["row"], cause)
+        if name == "rater" and _holds(table[name], _SUMMARY):
+            summary = _("the rater is a total or an average of other rows. Remove the row, or rename the rater.")
+            problems.add(table.filter(pl.col(name).str.contains(f"^{_SUMMARY}:?$"))["row"], summary)
         if _holds(table[name], r"E\+|#"):
             damaged = pl.col(name).str.contains(r"^(?:\d[.,]\d+E\+\d\d|#(?:N/A|REF!|VALUE!|NAME\?))$")
             problems.add_each(table.filter(damaged).select(name, "row"), _damaged)
@@ -40,7 +45,7 @@ def unify_spellings(table: pl.DataFrame, names: list[str], *, codes: bool) -> tu
         return table, []
     value = pl.col("value")
     values = pl.concat([table[name] for name in names]).drop_nulls().unique(maintain_order=True).to_frame("value")
-    key = value.str.to_lowercase().str.replace_all(r"\s+", " ")
+    key = value.str.to_lowercase().str.replace_all(r"\s+", " ").str.replace_all("’", "'")
     values = values.with_columns(key=key if codes else key.str.normalize("NFKC").str.strip_chars_end(".:"))
     stays = ~pl.col("key").str.contains(" ", literal=True) & codes
     unified = (
@@ -61,8 +66,8 @@ def unify_spellings(table: pl.DataFrame, names: list[str], *, codes: bool) -> tu
 
 
 def comparable(name: pl.Expr) -> pl.Expr:
-    """In lower case, and with Canvas's "Okafor, Ada" turned round."""
-    return name.str.to_lowercase().str.replace(r"^([^,]+), ([^,]+)$", "$2 $1")
+    """In lower case, with plain apostrophes, and with Canvas's "Okafor, Ada" turned round."""
+    return name.str.to_lowercase().str.replace_all("’", "'").str.replace(r"^([^,]+), ([^,]+)$", "$2 $1")
 
 
 def split_authors(author: pl.Expr) -> pl.Expr:
@@ -78,9 +83,9 @@ def mark_own_work(table: pl.DataFrame) -> pl.DataFrame:
         authors = authors.select(*work, rater=split_authors(pl.col("author")), own=True).explode("rater").unique()
         table = table.join(authors, on=[*work, "rater"], how="left", maintain_order="left")
         table = table.with_columns(author=pl.when("own").then("rater").otherwise("author")).drop("own")
-    # Work may bear its author's id. Small numbers may well coincide, though.
+    # Work may bear its author's id.
     own = table.filter(pl.col("submission") == pl.col("rater"), pl.col("author").is_null())["submission"]
-    own = own.filter(~own.str.contains(r"^\d{1,4}$"))
+    own = own.filter(~own.str.contains(SMALL_NUMBER))
     if own.is_empty():
         return table
     named_after_author = pl.when(pl.col("submission").is_in(own.implode())).then("submission")

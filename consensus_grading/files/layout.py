@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.files.headings import headings_for, is_summary, simplified
+from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
 from consensus_grading.files.problems import listing
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import ReadOptions, Sheet
@@ -20,14 +20,21 @@ _FORM_STAMP = re.compile("timestamp|completiontime|carimbodedatahora|marcatempor
 _BOOKKEEPING = re.compile(
     r"(column|unnamed)\d+|(rating|review|response|assessment|record|row|user|student|course|sisuser)?(id|no|number)"
     r"|index|row|(section|group|team|class|cohort|week|year|term|semester|attempt|round|version)(id|no|number)?"
-    r"|timestamp|(start|completion|lastmodified)?time|date|duration|timespent|minutes|seconds|age|wordcount|words"
-    r"|weight|confidence|max(imum)?(score|points)?|pointspossible|outof"
+    r"|timestamp|(start|completion|lastmodified)?time|date|duration|timespent.*|minutes|seconds|age|wordcount|words"
+    r"|weight|confidence|max(imum)?(score|points)?|pointspossible|outof|dayslate|latedays"
+    r"|(rater|reviewer|author|submission)(id|no|number|time|date)|matricula|turma|grupo|equipe|ano|semestre"
 )
 _PERSON = re.compile(r"(r|u|rater|reviewer|judge|marker|grader|student|peer)\d+")
 # These search headings as they are written.
 _ASKS_FOR_COMMENT = re.compile(r"\b(comments?|feedback|coment[aá]rios?|suggestions?)\b", re.IGNORECASE)
-_NOT_FOR_AUTHORS = re.compile(r"^Feedback - |staff|instructor|teacher|private|confidential|internal", re.IGNORECASE)
-_ASKS_FOR_WORK = re.compile(r"\b(who|whose|which|name of)\b.*\b(review|rat|assess|evaluat|grad|mark)(ing|ed)\b", re.I)
+_NOT_FOR_AUTHORS = re.compile(
+    r"^Feedback - |staff|instructor|teacher|professor|docente|\bTAs?\b|priva[td]|confiden[tc]ia|intern[ao]", re.I
+)
+_ASKS_FOR_WORK = re.compile(
+    r"\b(who|whose|which|name of)\b.*\b(review|rat|assess|evaluat|grad|mark)(ing|ed)\b"
+    r"|\b(quem|nome d[oa])\b.*\bavalia(ndo|d[oa])\b",
+    re.IGNORECASE,
+)
 _ASKS_FOR_RATER = re.compile(r"(what is )?your (own |full |student )?(name|id|number|e-?mail( address)?)\W*", re.I)
 
 
@@ -50,6 +57,10 @@ class Layout:
         used = {heading for headings in self.columns.values() for heading in headings}
         return [heading for heading, cells in sheet.columns.items() if heading not in used and cells.count()]
 
+    def rater_aliases(self, sheet: Sheet) -> list[str]:
+        """Unused columns that also say who rated, such as a name beside the address."""
+        return [h for h in self.unused(sheet) if headings_for("rater", [h]) or _ASKS_FOR_RATER.fullmatch(h)]
+
 
 def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = (), *, staff: bool = False) -> Layout:
     """The best reading of the headings, even if it is incomplete. `criteria` are the rubric's, where it is known."""
@@ -70,27 +81,33 @@ def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = 
     if "comment" not in given:
         reader = ScoreReader(options.labels)
         asked = [h for h in free() if _ASKS_FOR_COMMENT.search(h) and not reader.holds_scores(sheet.columns[h])]
-        columns["comment"] += [h for h in asked if not _NOT_FOR_AUTHORS.search(h)]
+        columns["comment"] = [h for h in [*columns["comment"], *asked] if not _NOT_FOR_AUTHORS.search(h)]
+    rivals = headings_for("score", columns["score"]) if "score" not in given else []
     if "score" not in given and not columns["criterion"]:
         named = {simplified(name) for name in criteria if name}
         in_rubric = [h for h in [*columns["score"], *free()] if simplified(criterion_in(h)) in named]
-        # In a form, a column named Score is the quiz's own total.
-        others = _score_columns(sheet, free(), options) if is_form or not columns["score"] else []
-        if in_rubric and len(named) > 1:
-            columns["score"] = [h for h in sheet.columns if h in in_rubric or h in others]
+        found = _score_columns(sheet, free(), options) if is_form or not columns["score"] else []
+        totals = [heading for heading in found if is_summary(heading)]
+        others = [heading for heading in found if heading not in totals]
+        if in_rubric:
+            rivals = headings_for("score", in_rubric)
+            columns["score"] = [h for h in sheet.columns if h in in_rubric or (h in others and len(named) > 1)]
+        elif columns["score"] and not (others and _is_quiz_total(sheet, columns["score"][0])):
+            rivals += others
         else:
-            columns["score"] = in_rubric or others or columns["score"]
+            rivals = others + totals if len(others) == 1 else []  # One criterion needs no total.
+            columns["score"] = others or totals[:1]
     grid = options.grid if options.grid is not None else not staff and _is_grid(sheet, columns)
     if grid and "score" not in given:
         # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
-        sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _BOOKKEEPING.fullmatch(simplified(h))]
+        sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _is_bookkeeping(h)]
         columns["score"] += [h for h in sparse if sheet.columns[h].str.contains(r"\d").any() and not is_summary(h)]
-    return Layout(columns, grid, list(_doubts(sheet, Layout(columns, grid), given)))
+    return Layout(columns, grid, list(_doubts(sheet, Layout(columns, grid), given, rivals)))
 
 
-def _doubts(sheet: Sheet, layout: Layout, given: Collection[str]) -> Iterator[str]:
+def _doubts(sheet: Sheet, layout: Layout, given: Collection[str], rivals: Sequence[str]) -> Iterator[str]:
     columns = layout.columns
-    if "score" not in given and len(rivals := headings_for("score", columns["score"])) > 1:
+    if len(rivals) > 1:
         message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
         yield message % {"role": '"score"', "columns": listing(rivals)}
 
@@ -98,16 +115,14 @@ def _doubts(sheet: Sheet, layout: Layout, given: Collection[str]) -> Iterator[st
         return pl.DataFrame([sheet.columns[heading].head(5000) for heading in dict.fromkeys(headings)]).n_unique()
 
     work, author = [*columns["assignment"], *columns["submission"]], columns["author"]
-    if (
-        "submission" not in given
-        and columns["submission"]
-        and author
-        and distinct(*work, *author) > 2.5 * distinct(*work)
-    ):
-        message = _(
-            "Each value in %(column)s has several authors. Say whether it is the submission, or something else."
-        )
-        yield message % {"column": listing(columns["submission"])}
+    if "submission" not in given and columns["submission"] and author:
+        pairs, works = distinct(*work, *author), distinct(*work)
+        # "Project" can head a title that many share, and "Presentation" a criterion.
+        if pairs > 2.5 * works or pairs > 1.5 * max(works, distinct(*columns["assignment"], *author)):
+            message = _(
+                "Each value in %(column)s has several authors. Say whether it is the submission, or something else."
+            )
+            yield message % {"column": listing(columns["submission"])}
     key = [*work, *author, *columns["rater"], *columns["criterion"]]
     if key and not {"assignment", "criterion"} & set(given) and (unused := layout.unused(sheet)):
         rows, ratings = len(sheet.rows.head(5000)), distinct(*key)
@@ -119,8 +134,17 @@ def _doubts(sheet: Sheet, layout: Layout, given: Collection[str]) -> Iterator[st
                 yield message % {"column": listing([heading])}
 
 
+def _is_bookkeeping(heading: str) -> bool:
+    return any(pattern.fullmatch(simplified(heading)) for pattern in (_BOOKKEEPING, _FORM_STAMP))
+
+
+def _is_quiz_total(sheet: Sheet, heading: str) -> bool:
+    """Google Forms puts a quiz's own marks, as in "4 / 5", before the questions."""
+    return heading in list(sheet.columns)[:3] and sheet.columns[heading].str.contains("/").all()
+
+
 def _is_group(heading: str) -> bool:
-    return bool(re.search(r"\b(group|team)", heading, re.IGNORECASE))
+    return bool(re.search(r"\b(group|team|grupo|equipe)", heading, re.IGNORECASE))
 
 
 def _is_prose(cells: pl.Series) -> bool:
@@ -143,9 +167,8 @@ def _person_rated(free: Sequence[str]) -> list[str]:
 
 def _score_columns(sheet: Sheet, free: Sequence[str], options: ReadOptions) -> list[str]:
     reader = ScoreReader(options.labels)
-    found = [h for h in free if not _BOOKKEEPING.fullmatch(simplified(h)) and reader.holds_scores(sheet.columns[h])]
-    found = [heading for heading in found if not heading.startswith("Points - ")]  # A quiz's marks for its answers.
-    return [heading for heading in found if not is_summary(heading)] or found[:1]
+    found = [h for h in free if not _is_bookkeeping(h) and reader.holds_scores(sheet.columns[h])]
+    return [heading for heading in found if not heading.startswith("Points - ")]  # A quiz's marks for its answers.
 
 
 def _is_grid(sheet: Sheet, columns: Mapping[str, Sequence[str]]) -> bool:
@@ -155,11 +178,17 @@ def _is_grid(sheet: Sheet, columns: Mapping[str, Sequence[str]]) -> bool:
     # Columns could also be criteria in a file that names only one side, so a grid needs a sign.
     down = sheet.columns[(columns["rater"] or work)[0]]
     blanks = sum(sheet.columns[heading].null_count() for heading in scores) / (len(scores) * max(len(down), 1))
-    if blanks >= 0.2 or down.is_in(scores).any():
+    once_each = down.n_unique() == len(down)
+    if down.is_in(scores).any() or (blanks >= 0.2 and once_each):
+        return True
+    unknown = [h for h in Layout(columns).unused(sheet) if not (is_known(h) or is_summary(h) or _is_bookkeeping(h))]
+    if not all(sheet.columns[heading].has_nulls() for heading in unknown):
+        return False  # It may name the other side.
+    if blanks >= 0.2:
         return True
     if work:
         return all(_PERSON.fullmatch(simplified(heading)) for heading in scores)
-    return down.n_unique() == len(down) or bool(columns["assignment"] or columns["criterion"])
+    return once_each or bool(columns["assignment"] or columns["criterion"])
 
 
 def criterion_in(heading: str) -> str:

@@ -23,6 +23,7 @@ _DETAILS = re.compile(
 )
 _HEADING = re.compile(r"Assessment #(\d+)(?:\n|\Z)")
 _SCORE = re.compile(r"-- (.+: .*) \((\d+)\)")
+_KIND = "assessment type"
 _FEEDBACK = "-- feedback: "
 _CRITERION = re.compile(r"[^\d:]+ (\d+) ?: (.+)")
 
@@ -53,8 +54,9 @@ def is_ora_report(sheet: Sheet) -> bool:
 def _place_of_kind(sheet: Sheet) -> int | None:
     """The per-problem report's headings are translated, so it is known by its column of PE, SE and ST."""
     if any(_CRITERION.fullmatch(heading) for heading in sheet.columns):
-        for place, cells in enumerate(sheet.columns.values()):
-            if cells.count() and cells.drop_nulls().is_in([PEER, SELF, STAFF]).all():
+        for place, (heading, cells) in enumerate(sheet.columns.items()):
+            could_be = heading.casefold() == _KIND or place >= 6  # Six of the report's columns come before it.
+            if could_be and cells.count() and cells.drop_nulls().is_in([PEER, SELF, STAFF]).all():
                 return place
     return None
 
@@ -63,11 +65,12 @@ def _problem_report(sheet: Sheet, kind: int) -> pl.DataFrame:
     headings, named = list(sheet.columns), {heading.casefold(): cells for heading, cells in sheet.columns.items()}
 
     def column(english: str, place: int) -> pl.Series:
-        return (
-            named[english]
-            if english in named
-            else sheet.only(english, headings[place : place + 1] if place >= 0 else [])
-        )
+        if english in named:
+            return named[english]
+        if _KIND not in named:
+            return sheet.only(english, headings[place : place + 1])
+        # In English, a column that is not there was deleted, and its neighbour must not stand in for it.
+        return sheet.only(english, [] if "feedback" in english else [sheet.heading(english.title())])
 
     people = pl.DataFrame(
         {

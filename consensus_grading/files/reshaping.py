@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from consensus_grading.files.ids import SMALL_NUMBER, comparable
 from consensus_grading.files.layout import Layout, criterion_in
 from consensus_grading.files.problems import listing
 from consensus_grading.files.sheet import Sheet, UnclearColumns
@@ -20,11 +21,16 @@ def one_row_per_score(sheet: Sheet, layout: Layout, *, staff: bool = False) -> p
     table = pl.DataFrame([*single, _joined_comments(sheet, columns["comment"]), sheet.rows])
     if not columns["submission"]:
         table = table.with_columns(submission="author")
+    for heading in layout.rater_aliases(sheet) if columns["author"] and columns["rater"] else ():
+        # Authors may be known by name and raters by address, which would hide a rating of one's own work.
+        alias, author = pl.lit(sheet.columns[heading]), pl.col("author")
+        is_own = (comparable(alias) == comparable(author)) & ~author.str.contains(SMALL_NUMBER)
+        table = table.with_columns(rater=pl.when(is_own).then(author).otherwise("rater"))
     if {"Completion time", "Name"} <= sheet.columns.keys() and columns["rater"] == ["Email"]:
         # Microsoft Forms records each respondent's name, so an author who was picked by name can get their address.
-        known = pl.DataFrame({"name": sheet.columns["Name"], "email": table["rater"]}).drop_nulls().unique()
+        known = pl.DataFrame({"name": sheet.columns["Name"], "email": sheet.columns["Email"]}).drop_nulls().unique()
         known = known.unique("name", keep="none")
-        table = table.with_columns(pl.col("author").replace(known["name"], known["email"]))
+        table = table.with_columns(pl.col("author", "rater").replace(known["name"], known["email"]))
     if len(scores) == 1 and not layout.grid:
         return table.with_columns(score=sheet.columns[scores[0]]).select(*TEXT_COLUMNS, "row")
     names = list(scores) if layout.grid else [criterion_in(heading) for heading in scores]

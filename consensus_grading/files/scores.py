@@ -9,7 +9,7 @@ import polars as pl
 from consensus_grading.files.problems import Problems, quoted
 from consensus_grading.translation import gettext as _
 
-NO_SCORE = frozenset({"-", "--", "–", "—", "n/a", "na", "n.a."})
+NO_SCORE = frozenset({"-", "--", "—", "n/a", "na", "n.a."})
 _NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
 _WORDS = r"[^\W\d][^\d]*"
 # A spreadsheet turns 4/5 into a date, and saves it as 5-Apr or 04. Mai.
@@ -20,7 +20,7 @@ _SPELLINGS = [
         rf"(?P<points>{_NUMBER}) ?(?:pts?\.?|points?|marks?|stars?|pontos?)?",
         rf"(?P<points>{_NUMBER}) ?(?:/|out of|of|de) ?(?P<out_of>{_NUMBER})",
         rf"(?P<points>{_NUMBER}) ?(?P<percent>%)",
-        rf"(?P<points>{_NUMBER})(?: ?[-–—:=] ?|[.)] | ?\(){_WORDS}",
+        rf"(?P<points>{_NUMBER})(?: ?[-—:=] ?|[.)] | ?\(){_WORDS}",
         rf"{_WORDS}\((?P<points>{_NUMBER})(?: ?pts?| points?)?\)",
     )
 ]
@@ -33,7 +33,7 @@ _MEANT_AS_SCORE = re.compile(
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").casefold().split())
 
 
 def _as_number(text: str) -> float:

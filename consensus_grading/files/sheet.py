@@ -145,7 +145,9 @@ def _heading_row(cells: pl.DataFrame, options: ReadOptions) -> int:
     usual_span = sorted(spans)[len(spans) * 3 // 4]
     known = _known_per_row(cells, options)
     first_wide = next(index for index, span in enumerate(spans) if span >= usual_span)
-    return known.index(max(known)) if max(known) > 1 else first_wide
+    best = known.index(max(known))
+    is_title = best < first_wide and known[best] == 2 and known[first_wide]  # Such as "Assignment: | Essay".
+    return best if (known[best] > 1 or usual_span == 0) and not is_title else first_wide
 
 
 def _under_headings(cells: pl.DataFrame, options: ReadOptions, notes: list[str], *, delimited: bool) -> Sheet:

@@ -7,10 +7,10 @@ import polars as pl
 
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
-from consensus_grading.files.problems import Problems, quoted
+from consensus_grading.files.ids import unify_spellings
+from consensus_grading.files.problems import Problems
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import ReadOptions, Source, open_sheet
-from consensus_grading.translation import gettext as _
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,12 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
-    filled: Sequence[str] = (),
     scale: Scale | None = None,
     options: ReadOptions | None = None,
 ) -> TableFile:
     """The named columns as text, null where blank or absent, and `row`.
 
-    No cell may be blank in the columns that must be `filled`. With a `scale`, `score` is read as checked numbers.
+    With a `scale`, `score` is read as checked numbers.
     """
     options = options or ReadOptions()
     sheet = open_sheet(source, options)
@@ -39,12 +38,11 @@ def read_table(
     if missing := [sheet.missing(role) for role in required if not found[role]]:
         raise InputError(missing)
     table = pl.DataFrame([*(sheet.only(role, found[role]) for role in (*required, *optional)), sheet.rows])
-    problems = Problems()
-    for role in filled:
-        blank = table.filter(pl.col(role).is_null())["row"] if found[role] else ()
-        problems.add(blank, _("%(column)s is blank.") % {"column": quoted(role)})
+    if "assignment" in table:
+        table = unify_spellings(table, ["assignment"], codes=False)[0]
     if scale:
+        problems = Problems()
         ranged = table.select("score", "row", criterion=pl.lit(""), low=float(scale.low), high=float(scale.high))
         table = table.with_columns(ScoreReader(options.labels).points(ranged, problems))
-    problems.raise_if_any()
+        problems.raise_if_any()
     return TableFile(table, sheet.notes)

@@ -80,6 +80,34 @@ def test_filling_in_the_platforms_own_export(platform, expected):
     assert lines(platform, GRADES, "essay", 20, EXPORTS[platform]) == expected
 
 
+@pytest.mark.parametrize("platform", EXPORTS)
+def test_an_export_may_be_reordered_or_in_capitals(platform):
+    rows = csv.reader(
+        io.StringIO(EXPORTS[platform].decode("utf-16" if platform == "blackboard" else "utf-8").replace("\t", ","))
+    )
+    changed = io.StringIO()
+    csv.writer(changed).writerows([cell.upper() for cell in reversed(row)] for row in rows)
+    expected = gradebook(platform, GRADES, "essay", 10, EXPORTS[platform]).table
+    table = gradebook(platform, GRADES, "essay", 10, changed.getvalue().encode()).table
+    assert table.columns[:2] == expected.columns[:2]
+    assert table.row(0) == tuple(map(str.upper, expected.row(0)))
+
+
+def test_moodle_in_portuguese_and_a_column_without_a_maximum():
+    export = "Nome,Sobrenome,Endereço de email,Tarefa: Essay (Real)\nAda,Okafor,ada@x.edu,-".encode()
+    book = gradebook("moodle", GRADES, "Essay", 20, export)
+    assert book.table.rows() == [("ada@x.edu", "17.25")]
+    assert "These grades are out of 20" in book.notes[0]
+    assert read_roster(export).table["name"].to_list() == ["Ada Okafor"]
+
+
+def test_a_roster_loses_nobody_silently():
+    roster = read_roster(b"id,name,email,papel\n-,Ada,a@x.edu,\n2,Bo,n/a,\n3,Di,d@x.edu,Monitor")
+    assert roster.table.select("id", "email").rows() == [("a@x.edu", "a@x.edu"), ("2", None)]
+    with pytest.raises(InputError, match="more than one person"):
+        read_roster(b"id,name\n1,Ada\n1,Bo")
+
+
 def test_doubt_about_the_column_or_the_student_stops_the_export():
     with pytest.raises(InputError, match=r'"Quiz \(1\)", "Essay \(4821\)"'):
         gradebook("canvas", GRADES, "Report", 20, EXPORTS["canvas"])

@@ -87,3 +87,14 @@ def test_the_problem_report(headings):
     assert read_ratings(text.encode(), FIVE).table.rows() == [
         ("Essay", "s1", "bo", "Ideas", "ada", "Thin\n\nSorry\n\nOverall", 0, 2)
     ]
+
+
+def test_a_deleted_column_is_not_replaced_by_its_neighbour():
+    text = ENGLISH.replace("Points 1,", "") + "\nblock,s1,u1,1,d,t,PE,u2,Poor,2,Thin,,0,,Sorry,Overall"
+    with pytest.raises(InputError, match='no column "Points 1"'):
+        read_ratings(text.encode(), FIVE)
+
+
+def test_a_column_of_state_codes_does_not_make_a_report():
+    text = "submission,rater,State,Question 1: Ideas,Question 2: Style\na,x,PE,4,3"
+    assert read_ratings(text.encode(), FIVE).table["score"].to_list() == [4, 3]

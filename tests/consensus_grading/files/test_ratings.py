@@ -139,6 +139,7 @@ def test_a_column_of_labels_is_asked_about_and_not_dropped():
     [
         ("rater,a,b,Mean\nx,1,,1\ny,2,3,2.5\nAverage,1.5,3,", {}),
         ("submission,x,y\na,1,2\nb,,3", {}),
+        ("submission,Room,x,y\na,East,1,2\nb,West,,3", {}),
         (",x,y\na,1,2\nb,,3", {"columns": {"submission": ["column 1"]}, "grid": True}),
     ],
 )
@@ -184,5 +185,56 @@ def test_a_staff_score_without_a_criterion_is_a_whole_grade():
 def test_other_tables():
     found = read_table(b"Essay ID;Nota;Essay\ne1;4,5;Words", ["submission", "score", "text"], ["comment"], scale=FIVE)
     assert found.table.rows() == [("e1", 4.5, "Words", None, 2)]
-    with pytest.raises(InputError, match='Row 2: "submission" is blank'):
-        read_table(b"submission,text\n,Words", ["submission", "text"], filled=["submission"])
+    found = read_table(b"assignment,text\nTema 1,a\ntema 1,b", ["assignment", "text"])
+    assert found.table["assignment"].to_list() == ["Tema 1", "Tema 1"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Comments (private)", "Feedback (for staff only)", "Comments for TA", "Comentário para o professor"]
+)
+def test_private_comments_are_left_out(heading):
+    assert cells(read(f"submission,rater,score,Comments,{heading}\na,x,1,open,secret"), "comment") == [("open",)]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Final grade", "Total marks", "Nota final", "Weighted total", "Turma", "Reviewer ID", "Days late"]
+)
+def test_totals_and_bookkeeping_are_not_criteria(heading):
+    text = f"submission,rater,Data,Time (0-5),{heading}\na,x,1,2,3"
+    assert cells(read(text), "criterion") == [("Data",), ("Time",)]
+
+
+@pytest.mark.parametrize("headings", ["timestamp,score,pages", "note,Total,pages"])
+def test_another_number_never_silently_replaces_the_score(headings):
+    assert 'Several columns could be "score"' in problems(f"submission,rater,{headings}\na,x,t,4,2")[0]
+
+
+def test_a_form_that_names_the_work_in_other_words_is_not_a_grid():
+    text = "Carimbo de data/hora,Endereço de e-mail,{},Clareza,Estilo\nt,a@x.br,Bia,4,5\nt,b@x.br,Ana,3,5"
+    assert 'recognised as "submission"' in problems(text.format("Colega"))[0]
+    assert cells(read(text.format("Quem você está avaliando?")))[0] == ("Bia", "a@x.br", "Clareza", 4)
+
+
+def test_a_criterion_called_presentation_is_not_taken_for_the_submission():
+    text = "Reviewee,Reviewer,Content,Presentation\na,b,1,3\na,c,1,4\nb,a,1,3\nb,c,1,4"
+    assert "several authors" in problems(text)[0]
+
+
+def test_an_average_between_the_ratings_is_not_a_rater():
+    assert problems("submission,rater,score\na,Meany,4\na,Average,4\nb,Soma,2")[0].startswith("Row 3: the rater is")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Timestamp,Email Address,Your name,Reviewee,Score\nt,a@x.edu,ada o,Ada O,5\nt,b@x.edu,Bo L,Ada O,3",
+        "Reviewer email,Reviewer name,Author,Score\na@x.edu,Ada O,Ada O,5\nb@x.edu,Bo L,Ada O,3",
+        "rater,author,score\nAda O’Neil,Ada O'Neil,5\nBo L,Ada O'Neil,3",
+    ],
+)
+def test_own_work_is_found_under_another_name(text):
+    assert [score for rater, author, score in cells(read(text), "rater", "author", "score") if rater != author] == [3]
+
+
+def test_a_dash_is_a_minus_sign():
+    assert cells(read("submission,rater,score\na,x,–1\nb,x,2 – Good", Scale(-2, 2)), "score") == [(-1,), (2,)]

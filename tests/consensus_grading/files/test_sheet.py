@@ -90,6 +90,24 @@ def test_another_encoding_can_be_named():
         read(CLEAN, encoding="no such thing")
 
 
+def test_utf_8_can_be_named_as_for_a_byte_order_mark():
+    assert read(CLEAN.encode("utf-8-sig"), encoding="utf-8-sig") == EXPECTED
+
+
+def test_the_headings_decide_the_separator():
+    text = "Notas, turma A, 2026, final\nTrabalho;Avaliador;Nota\nSilva, Ana;Souza, Bia;7,5\nLima, Caio;Reis, Dora;8,5"
+    assert read(text)[0] == ("Silva, Ana", "Souza, Bia", 7.5, None)
+    assert len(read('submission,rater,score,comment\na,b,1,"x\n' + "one; two\n" * 9 + '"')) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("Assignment:,Essay\n\nrater,a,b\nx,1,2\ny,3,4", "rater"), ("My class\nEmail\na@x.edu", "Email")],
+)
+def test_a_title_is_not_taken_for_the_headings(text, first):
+    assert next(iter(open_sheet(text.encode()).columns)) == first
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     text = 'Title\n\nsubmission,rater,score,comment\na,b,1,"two\nlines"\n\nc,d,2,x\n'
     assert (

@@ -148,7 +148,7 @@ def test_staff_grades_become_spot_checks(cast, client):
 
 def test_an_assistant_creates_no_assignment_and_enrols_nobody(cast):
     client = signed_in(cast.assistant)
-    assert "Only an instructor" in confirm(client, send(client, cast.url("upload"), TWO), low=0, high=100).text
+    assert "only an instructor" in confirm(client, send(client, cast.url("upload"), TWO), low=0, high=100).text
     assert [client.get(cast.url(name)).status_code for name in ("upload_roster", "start_pull")] == [403, 403]
 
 
