@@ -27,6 +27,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except GradingError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except OSError as error:  # Such as a full disk.
+            raise click.ClickException(str(error)) from error
 
 
 @click.group(cls=Commands)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus_grading.cli.comments import analyser_input
-from consensus_grading.cli.inputs import FILE, file_options, reading, staff_input
+from consensus_grading.cli.inputs import FILE, check_roles, file_options, protect_inputs, reading, staff_input
 from consensus_grading.cli.output import note, show
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.essays.options import LEARNERS, MOST_ALPHA, STRATEGIES
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from consensus_grading.files import ReadOptions
 
 SECONDS_BETWEEN_NOTES = 10
+REQUIRED, OPTIONAL = ("submission", "score", "text"), ("assignment", "comment")
 
 
 @click.command("essays")
@@ -62,21 +63,23 @@ def command(
     from consensus_grading.essays.summary import findings, tables
     from consensus_grading.files import ReadOptions, read_table
 
+    check_roles(options, (*REQUIRED, *OPTIONAL))
+    if out:
+        protect_inputs(*(out / f"{name}.csv" for name in ("predictions", "training", "learners", "sweep")))
     bounds, asked = Scale(*scale), None
     with reading(essays):
-        found = read_table(
-            essays, ["submission", "score", "text"], ["assignment", "comment"], scale=bounds, options=options
-        )
+        found = read_table(essays, REQUIRED, OPTIONAL, scale=bounds, options=options)
     note(*found.notes)
     if prompts:
         with reading(prompts):
-            asked = read_table(prompts, ["prompt"], ["assignment"], options=ReadOptions(options.encoding)).table
+            asked = read_table(prompts, ["prompt"], ["assignment"], options=ReadOptions(options.encoding))
+        note(*(f"{prompts.name}: {text}" for text in asked.notes))
     with _progress() as progress:
         result = score_essays(
             found.table,
             bounds,
             click.get_current_context().params["language"],
-            prompts=asked,
+            prompts=asked.table if asked else None,
             staff=staff,
             analyser=analyser,
             progress=progress,

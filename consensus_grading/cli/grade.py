@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from consensus_grading.cli.comments import analyser_input
-from consensus_grading.cli.inputs import ratings_input, staff_input
+from consensus_grading.cli.inputs import protect_inputs, ratings_input, staff_input
 from consensus_grading.cli.output import note, progress, show
 from consensus_grading.consensus.methods import DEFAULT_METHOD, METHODS
 from consensus_grading.consensus.scale import Rubrics
@@ -77,6 +77,7 @@ def command(
     if out is not None:
         from consensus_grading.report.files import write_report
 
+        protect_inputs(out / "grades.csv", out / "raters.csv", out / "flags.csv")
         with progress("Writing the report"):
             write_report(out, consensus, ratings, rubric, analyser)
         note(f"Wrote {out / 'report.html'} and its tables.")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import click
 import polars as pl
 
-from consensus_grading import METHODS, Consensus, grade
+from consensus_grading import Consensus
 from consensus_grading.cli.comments import analyser_input
-from consensus_grading.cli.inputs import FILE, ratings_input, reading, staff_input
-from consensus_grading.cli.output import note, progress
-from consensus_grading.consensus.methods import DEFAULT_METHOD
+from consensus_grading.cli.grade import fit, method_option
+from consensus_grading.cli.inputs import FILE, protect_inputs, ratings_input, reading, staff_input
+from consensus_grading.cli.output import note
 from consensus_grading.consensus.scale import Rubrics
 from consensus_grading.errors import InputError
 from consensus_grading.files import read_roster
@@ -26,14 +26,20 @@ if TYPE_CHECKING:
 @click.command()
 @ratings_input
 @staff_input
-@click.option("--for", "target", type=click.Choice([*PLATFORMS, "workbook"]), required=True, help="What to write.")
+@click.option(
+    "--for",
+    "target",
+    type=click.Choice([*PLATFORMS, "workbook"], case_sensitive=False),
+    required=True,
+    help="What to write.",
+)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write, if not a pipe.")
 @click.option("--into", type=FILE, help="The gradebook as the platform exports it, to take its ids and column from.")
 @click.option("--roster", type=FILE, help="A class list, to find each student's other ids.")
 @click.option("--assignment", help="Which assignment, if the ratings have several.")
 @click.option("--title", help="The assignment's name in the gradebook, if it differs.")
 @click.option("--min-ratings", default=2, show_default=True, help="Leave out work with fewer, unless staff graded it.")
-@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD, metavar="METHOD", help="As for `grade`.")
+@method_option
 @analyser_input
 def command(
     ratings: pl.DataFrame,
@@ -51,8 +57,9 @@ def command(
     """
     if target == "workbook" and not out:
         raise click.UsageError("A workbook needs --out FILE.xlsx.")
-    with progress("Grading"):
-        consensus = grade(ratings, rubric, staff=staff, method=method)
+    if out:
+        protect_inputs(out)
+    consensus = fit(ratings, rubric, staff, method)
     if target == "workbook":
         from consensus_grading.files.workbook import workbook
         from consensus_grading.report.files import result_tables
@@ -64,6 +71,7 @@ def command(
         content = _gradebook(target, consensus, ratings, **choices)
     if out is None:
         sys.stdout.buffer.write(content)
+        sys.stdout.flush()
         return
     try:
         out.write_bytes(content)
@@ -84,6 +92,7 @@ def _gradebook(
     maximums = dict(consensus.assignments.select("assignment", "high").iter_rows())
     if assignment is None and len(maximums) == 1:
         assignment = next(iter(maximums))
+    assignment = {name.casefold(): name for name in maximums}.get((assignment or "").casefold())
     if assignment not in maximums:
         raise InputError(f"Choose one assignment with --assignment: {listing(maximums)}.")
     grades = consensus.grades.filter(assignment=assignment)
@@ -93,7 +102,9 @@ def _gradebook(
     people = export = None
     if roster:
         with reading(roster):
-            people = read_roster(roster).table
+            found = read_roster(roster)
+        people = found.table
+        note(*(f"{roster.name}: {text}" for text in found.notes))
     if into:
         with reading(into):
             export = open_sheet(into)

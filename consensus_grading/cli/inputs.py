@@ -39,6 +39,20 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError([f"{path.name} cannot be used.", *error.problems, *hints.get(type(error), [])]) from error
 
 
+def protect_inputs(*targets: Path) -> None:
+    """Refuses to write over a file that the command was given to read."""
+    given = click.get_current_context().params
+    inputs = [path for name, path in given.items() if isinstance(path, Path) and name != "out"]
+    for target in targets:
+        if target.exists() and any(map(target.samefile, inputs)):
+            raise InputError(f"{target} is an input, and would be overwritten. Choose another --out.")
+
+
+def check_roles(options: "ReadOptions", roles: Sequence[str]) -> None:
+    if unknown := set(options.columns) - set(roles):
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(roles)}.", param_hint="--column")
+
+
 def with_parameters(command: Command, *parameters: Callable[[Command], Command]) -> Command:
     for parameter in reversed(parameters):
         command = parameter(command)
@@ -101,11 +115,10 @@ def ratings_input(command: Command) -> Command:
 
         if not scale and not ranges:
             raise click.UsageError("Give --scale LOW HIGH. The scale is never guessed from the scores.")
-        if unknown := set(options.columns) - set(ROLES):
-            raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(ROLES)}.", param_hint="--column")
+        check_roles(options, ROLES)
         default = Scale(*scale) if scale else None
         with reading(ratings):
-            named = set() if default else {name for name, _low, _high in ranges}
+            named = set() if default or len(ranges) == 1 else {name for name, _low, _high in ranges}
             raw = arrange_ratings(ratings, replace(options, grid=grid), named)
             uniform = None if ranges or weights else default
             found = check_ratings(raw, uniform or _rubrics(raw.criteria, default, ranges, weights), options.labels)
@@ -149,6 +162,8 @@ def _rubrics(
     weight_of = {simplified(name): weight for name, weight in weights}
     named = [option[0] for option in ranges] + [option[0] for option in weights]
     present = {simplified(name): name for names in criteria.values() for name in names}
+    if not any(present):
+        raise InputError("It has one score and no criteria. Give --scale, without --range or --weight.")
     if unknown := [name for name in named if simplified(name) not in present]:
         raise InputError(f"It has no criterion {listing(unknown)}. Its criteria are {listing(present.values())}.")
 
@@ -169,7 +184,10 @@ def staff_input(command: Command) -> Command:
 
     @wraps(command)
     def run(staff: Path | None, **given: Any) -> Any:
+        import polars as pl
+
         from consensus_grading.files import read_staff
+        from consensus_grading.files.ids import unify_spellings
         from consensus_grading.files.problems import listing
 
         if staff is None:
@@ -180,10 +198,16 @@ def staff_input(command: Command) -> Command:
             scales = Scale(*scales) if isinstance(scales, tuple) else scales
             found = read_staff(staff, scales, meta.get(_OPTIONS))
         note(*(f"{staff.name}: {text}" for text in found.notes))
+        table = found.table
+        if not table["score"].count():
+            note(f"{staff.name}: there are no staff grades in it.")
         if "ratings" in given:
-            unrated = found.table.join(given["ratings"], on="submission", how="anti")["submission"].unique().sort()
+            both = pl.concat([given["ratings"].select("submission").unique(), table.select("submission")])
+            as_in_ratings = unify_spellings(both, ["submission"], codes=True)[0]["submission"]
+            table = table.with_columns(as_in_ratings.tail(len(table)))
+            unrated = table.join(given["ratings"], on="submission", how="anti")["submission"].unique().sort()
             if len(unrated):
                 note(f"{staff.name}: no peer rated these, so they cannot calibrate the class: {listing(unrated)}.")
-        return command(staff=found.table, **given)
+        return command(staff=table, **given)
 
     return click.option("--staff", type=FILE, help="Staff grades for some submissions, which calibrate the class.")(run)

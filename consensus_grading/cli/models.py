@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from consensus_grading.cli.inputs import ratings_input
+from consensus_grading.cli.inputs import protect_inputs, ratings_input
 from consensus_grading.cli.output import note, progress, show
 from consensus_grading.consensus.scale import Rubrics
 
@@ -57,6 +57,7 @@ def command(
     if out:
         from consensus_grading.report.files import write_comparison
 
+        protect_inputs(out / "models.csv")
         write_comparison(out, fits)
     show(comparison_table(fits))
     note(*sorted({fit.reason for fit in fits} - {""}))

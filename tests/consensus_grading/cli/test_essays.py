@@ -19,7 +19,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.setattr("consensus_grading.essays.sweep.ALPHAS", (0.0, 0.3))
     plant_bias(ESSAYS, Scale(0, 10), "pt").write_csv("essays.csv")
     ESSAYS.head(10).select("submission", "score").write_csv("staff.csv")
-    (tmp_path / "prompts.csv").write_text("assignment,prompt\ntopic0,A política ambiental\n", encoding="utf-8")
+    (tmp_path / "prompts.csv").write_text("assignment,prompt\nTOPIC0,A política ambiental\n", encoding="utf-8")
     return lambda options: CliRunner().invoke(main, f"essays essays.csv --language pt {options}")
 
 
@@ -37,7 +37,10 @@ def test_one_row_an_essay_and_a_report(run, tmp_path):
     assert (len(pl.read_csv("out/sweep.csv")), len(pl.read_csv("out/learners.csv"))) == (8, 6)
 
 
-@pytest.mark.parametrize(("options", "message"), [("--scale 0 10 --sweep", "--staff"), ("--scale 0 5", "Row")])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--scale 0 10 --sweep", "--staff"), ("--scale 0 5", "Row"), ("--scale 0 10 --column essay=text", "not one of")],
+)
 def test_bad_input(run, options, message):
     result = run(options)
     assert result.exit_code != 0

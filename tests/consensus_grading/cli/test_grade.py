@@ -72,3 +72,9 @@ def test_a_file_of_self_ratings_is_an_error(run):
     grades, message = run("grade")
     assert grades is None
     assert "own work" in message
+
+
+def test_a_report_does_not_overwrite_an_input(run, tmp_path):
+    before = (tmp_path / "staff.csv").rename("grades.csv").read_bytes()
+    assert "would be overwritten" in run("grade", "--staff", "grades.csv", "--out", ".")[1]
+    assert (tmp_path / "grades.csv").read_bytes() == before

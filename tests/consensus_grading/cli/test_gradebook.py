@@ -33,6 +33,34 @@ def test_staff_grades_and_a_roster(run, tmp_path):
     assert 'not in the list of students: "a"' in done.stderr
 
 
+def test_an_input_is_never_overwritten(run, tmp_path):
+    assert "would be overwritten" in run(*OPTIONS, "--for", "canvas", "--out", "ratings.csv").stderr
+    assert (tmp_path / "ratings.csv").read_text() == RATINGS
+
+
+def test_names_ignore_letter_case_between_files(run, tmp_path):
+    (tmp_path / "ratings.csv").write_text("assignment,submission,rater,score\nEssay,Ada Okafor,x,1")
+    (tmp_path / "staff.csv").write_text("submission,score\nADA OKAFOR,4")
+    done = run("--scale", "0", "5", "--for", "Moodle", "--staff", "staff.csv", "--assignment", "essay")
+    assert done.stdout == "ID number,Essay\nAda Okafor,4\n"
+
+
+def test_notes_on_the_other_files_are_shown(run, tmp_path):
+    (tmp_path / "staff.csv").write_text("submission,score\n")
+    (tmp_path / "roster.csv").write_text("id,role\na,Student\nb,Tutor\n")
+    done = run(*OPTIONS, "--for", "moodle", "--staff", "staff.csv", "--roster", "roster.csv")
+    assert "staff.csv: there are no staff grades" in done.stderr
+    assert "roster.csv: Row 3" in done.stderr
+
+
+def test_a_full_disk_gets_a_message(run, monkeypatch):
+    def fail(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("consensus_grading.cli.gradebook.as_csv", fail)
+    assert "No space left" in run(*OPTIONS, "--for", "canvas").stderr
+
+
 def test_the_workbook(run, tmp_path):
     assert run(*OPTIONS, "--for", "workbook", "--out", "all.xlsx").exit_code == 0
     assert load_workbook(tmp_path / "all.xlsx").sheet_names == ["Grades", "Raters", "Flags"]
@@ -43,6 +71,8 @@ def test_the_workbook(run, tmp_path):
     [
         (COLUMNS, "never guessed"),
         ([*COLUMNS, "--scale", "0", "4"], 'ratings.csv cannot be used.\nRow 4: the score "5" for "Clarity" is outside'),
+        ([*COLUMNS, "--range", "Style", "1", "3"], '"Clarity" has no range'),
+        ([*OPTIONS, "--column", "score=Style"], "no criteria"),
         ([*OPTIONS, "--weight", "Depth", "2"], 'no criterion "Depth"'),
         ([*OPTIONS, "--column", "marker=By"], "is not one of"),
         ([*OPTIONS, "--label", "Good"], "LABEL=POINTS"),
