@@ -23,6 +23,10 @@ READERS = {language: Reader(language) for language in ("en", "pt")}
         ("pt", "nao ficou claro", -1),
         ("pt", "Texto pouco convincente", -1),
         ("pt", "Sem erros", 1),
+        ("pt", "Seria ótimo se tivesse exemplos", -1),
+        ("pt", "Bem fraquinho", -1),
+        ("pt", "Está muito mal escrito", -1),
+        ("pt", "Não mudaria nada", 1),
         ("pt", "Foge ao tema e deixa a desejar", -1),
     ],
 )
