@@ -24,6 +24,8 @@ from peer_review.api.shapes import CourseQuery
 from peer_review.domain import assignments, grading
 from peer_review.domain.locks import lock_course
 from peer_review.domain.platforms import course_id_of, courses_of
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.plans import update_plan
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Criterion, GradingRun
 
@@ -110,6 +112,9 @@ def change_assignment(call: Call, assignment: Assignment, body: AssignmentChange
     rubric, settings = _split(body)
     if rubric:
         assignments.set_rubric(assignment, rubric, by=call.by)
+    if "closes_at" in settings and (plan := plan_of(assignment)):
+        # A peer review's dates are checked against each other.
+        update_plan(plan, by=call.by, closes_at=settings.pop("closes_at"))
     assignments.update_assignment(assignment, by=call.by, **settings)
     return read_assignment(call, assignment)
 

@@ -44,10 +44,23 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
         submission.authorships.filter(rater__in=wrong).delete()
         _mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
+        announce_authors(wrong, assignment)
         authors_changed.send(Assignment, assignment=assignment)
         if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
             ratings_changed(assignment)
     add_authors(assignment, [(submission.pk, key) for key in keys], by=by)
+
+
+def announce_authors(people: Iterable[int], within: Assignment | None = None) -> None:
+    """Have gradebooks read all of these people's grades again, since another may now count or go by another id."""
+    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
+    written = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
+    if within:
+        written = written.filter(owner=within.pk)
+    for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
+        lock_assignment(assignment)
+        _mark_changed(written.filter(owner=assignment.pk)["work"])
+        authors_changed.send(Assignment, assignment=assignment)
 
 
 def _mark_changed(submissions: pl.Series) -> None:

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
-from peer_review.domain.authors import add_authors, set_authors
+from peer_review.domain.authors import add_authors, announce_authors, set_authors
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.intake import checked_rows, resolve_submissions
 from peer_review.domain.locks import lock_assignment, lock_course
-from peer_review.domain.people import announce_authors, find_people, resolve_people
+from peer_review.domain.people import find_people, resolve_people
 from peer_review.domain.reviews import spot_check
 from peer_review.models import Actor, Assignment, AuditEntry, Authorship, Grade, Review, Submission
 from peer_review.models.bulk import read_matching, write_frame
@@ -59,10 +59,9 @@ def _authorships(works: Iterable[int]) -> pl.DataFrame:
 def _store_authors(assignment: Assignment, authors: Mapping[int, Sequence[str]], by: Actor) -> None:
     people = resolve_people(assignment.course, (id_ for ids in authors.values() for id_ in ids))
     wanted = {work: {people[id_] for id_ in ids} for work, ids in authors.items()}
-    wrong = [(work, person) for work, person in _authorships(wanted).iter_rows() if person not in wanted[work]]
-    for submission in assignment.submissions.filter(pk__in={work for work, _person in wrong}).defer("text"):
+    wrong = {work for work, person in _authorships(wanted).iter_rows() if person not in wanted[work]}
+    for submission in assignment.submissions.filter(pk__in=wrong).defer("text"):
         set_authors(submission, wanted[submission.pk], by=by)
-    announce_authors((person for _work, person in wrong), assignment)
     add_authors(assignment, ((work, person) for work, keys in wanted.items() for person in keys), by=by)
 
 

@@ -8,31 +8,27 @@ from typing import Any
 import polars as pl
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
-from peer_review.domain.authors import separate_self_ratings
-from peer_review.domain.locks import lock_assignment, lock_course
+from peer_review.domain.authors import announce_authors, separate_self_ratings
+from peer_review.domain.locks import lock_course
 from peer_review.domain.reviews import void_review
 from peer_review.errors import Refused
 from peer_review.models import (
     SYSTEM,
     Actor,
-    Assignment,
     AuditEntry,
-    Authorship,
     Course,
-    Grade,
     OutsideId,
     Rater,
     Review,
     Role,
 )
 from peer_review.models.base import ID_LENGTH, relations_to
-from peer_review.models.bulk import MAX_VALUES, read_matching, write_frame
-from peer_review.signals import authors_changed, person_changed
+from peer_review.models.bulk import read_matching, write_frame
+from peer_review.signals import person_changed
 
 ROSTER_DETAILS = ("name", "email", "section")
 
@@ -180,19 +176,6 @@ def _adopt_ids(course: Course, roster: pl.DataFrame, column: str) -> None:
             merge_people(Rater.objects.get(pk=by_id[id_]), Rater.objects.get(pk=by_other[other]))
     Rater.objects.bulk_update(renamed, ["external_id"], batch_size=500)
     announce_authors(person.pk for person in renamed)
-
-
-def announce_authors(people: Iterable[int], within: Assignment | None = None) -> None:
-    """Have gradebooks read all of these people's grades again, since another may now count or go by another id."""
-    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
-    written = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
-    if within:
-        written = written.filter(owner=within.pk)
-    for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
-        lock_assignment(assignment)
-        for part in written.filter(owner=assignment.pk).iter_slices(MAX_VALUES):
-            Grade.objects.filter(submission__in=part["work"].to_list()).update(changed_at=timezone.now())
-        authors_changed.send(Assignment, assignment=assignment)
 
 
 @transaction.atomic

@@ -86,6 +86,8 @@ def history_of(submission: Submission, *, name_students: bool = True) -> list[Ev
         "dismiss_report": _("A report on a review was dismissed"),
         "set_reviewing_grade": _("Reviewing grade set by the instructor"),
         "update_reviewing_grades": _("Reviewing grade updated"),
+        "report_unreadable": _("A reviewer could not read the work"),
+        "give_back": _("The work was given back to its authors"),
         "appeal": _("Appeal made"),
         "answer_appeal": _("Appeal answered"),
     }

@@ -62,7 +62,7 @@ def trusted_predictions(assignment: Assignment) -> QuerySet[EssayPrediction]:
     """Empty unless the scorer has shown that it is useful here."""
     useful = SecondOpinion.objects.filter(assignment=assignment, state=SecondOpinion.State.USEFUL)
     # One key, and not a join, lets the database read its index in order.
-    return EssayPrediction.objects.filter(opinion=Subquery(useful.values("pk")))
+    return EssayPrediction.objects.filter(opinion=Subquery(useful.values("pk")[:1]))
 
 
 def disagreements(assignment: Assignment) -> QuerySet[EssayPrediction]:

@@ -1,8 +1,10 @@
 """Fetching peer reviews from Canvas or Moodle, in the background."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+import polars as pl
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -18,7 +20,8 @@ from peer_review.domain.importing.uploads import KEPT
 from peer_review.domain.intake import add_ratings
 from peer_review.domain.locks import lock_course
 from peer_review.domain.people import enrol_students
-from peer_review.models import Actor, Course
+from peer_review.models import Actor, Course, OutsideId
+from peer_review.models.bulk import read_frame
 from peer_review.models.imports import Pull
 from peer_review.models.secrets import decrypt, encrypt
 
@@ -36,6 +39,20 @@ def _platform(address: str) -> tuple[str, Callable[[str, str], Pulled]]:
     )
 
 
+def _with_first_ids(course: Course, pulled: Pulled, source: str) -> Pulled:
+    """A student whose number has changed on the platform is still one person, and nobody takes over another's."""
+    users = OutsideId.objects.filter(course=course, source=source)
+    known = read_frame(users, user=("value", pl.String), first=("rater__external_id", pl.String))
+    taken = pl.when(pl.col("id").is_in(known["first"].implode())).then(pl.format(f"{source}-{{}}", "user"))
+    ids = pulled.roster.join(known, on="user", how="left").select("id", own=pl.coalesce("first", taken, "id"))
+    own = dict(ids.iter_rows())
+    return replace(
+        pulled,
+        roster=pulled.roster.with_columns(pl.col("id").replace(own)),
+        ratings=pulled.ratings.with_columns(pl.col("rater", "author").replace(own)),
+    )
+
+
 def pull_ratings(course: Course, address: str, token: str, *, by: Actor) -> Imported:
     """Enrol the platform's students, and store their reviews under the platform's rubric. All or nothing."""
     source, pull = _platform(address)
@@ -43,6 +60,7 @@ def pull_ratings(course: Course, address: str, token: str, *, by: Actor) -> Impo
     criteria = unsaved_criteria(pulled.rubric)
     with transaction.atomic():
         lock_course(course.pk)
+        pulled = _with_first_ids(course, pulled, source)
         enrol_students(course, pulled.roster, by=by)
         remember_ids(course, pulled.roster, "user", source)
         assignment = course.assignments.filter(external_id=pulled.key).first()

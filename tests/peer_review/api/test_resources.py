@@ -1,6 +1,7 @@
 """The whole job, done with the caller's own ids."""
 
 import json
+from datetime import datetime, timedelta
 from urllib.parse import quote
 
 import pytest
@@ -10,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from peer_review.models import AuditEntry, Comment, Rating, Review
 from tests.peer_review.api.calling import address_of, scores
 from tests.peer_review.cast import ratings_table, run_jobs
+from tests.peer_review.reviewing_cast import new_plan
 
 RUBRIC = [
     {"key": "ideas", "low": 0, "high": 4, "weight": 2, "levels": [{"points": 4, "label": "Good"}]},
@@ -318,3 +320,10 @@ def test_queries_do_not_grow_with_the_page(api, cast):
         assert counts[0] == counts[1], name
     # One release gave all of them the same `changed_at`.
     assert len(api.every(work + "grades/?page_size=7")) == len(api.grades(work, "page_size=7")) == 30
+
+
+def test_a_peer_review_cannot_be_set_to_close_before_its_reviews_are_due(api, cast):
+    plan = new_plan(cast)
+    work, early, late = address_of(plan.assignment), plan.review_by - timedelta(1), plan.review_by + timedelta(9)
+    assert "before the reviews are due" in str(api.call("PATCH", work, {"closes_at": early.isoformat()}, 400))
+    assert datetime.fromisoformat(api.call("PATCH", work, {"closes_at": late.isoformat()})["closes_at"]) == late
