@@ -48,7 +48,7 @@ const withStorage = (use) => {
 
 for (const form of document.querySelectorAll("form[data-draft]")) {
   const PAUSE = 1000, RETRY = 10000;
-  const status = form.querySelector("[data-draft-status]"), signedOut = form.querySelector("[data-draft-signed-out]");
+  const status = form.querySelector("[data-draft-status]"), signedOut = form.querySelector("[data-signed-out]");
   const token = form.elements.csrfmiddlewaretoken;
   const prefix = `peer-review-draft ${form.dataset.draft} `, key = prefix + form.elements.tab.value;
   const say = (state) => { status.textContent = status.dataset[state]; };

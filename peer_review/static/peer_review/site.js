@@ -23,3 +23,17 @@ for (const field of document.querySelectorAll("[data-own-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ([...field.options].some(({ value }) => value === zone)) field.value = zone;
 }
+
+// Sent after its sign-in has lapsed, a form would lose its text. So first ask for a page, which also has the newest token.
+for (const form of document.querySelectorAll("form[data-session]")) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const answer = await fetch(form.dataset.session, { redirect: "manual" });
+    const lapsed = answer.type === "opaqueredirect" || answer.status === 403;
+    form.querySelector("[data-signed-out]").hidden = !lapsed;
+    if (lapsed) return;
+    const token = form.elements.csrfmiddlewaretoken, fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
+    token.value = fresh.querySelector(`[name=${token.name}]`)?.value ?? token.value;
+    form.submit();
+  });
+}

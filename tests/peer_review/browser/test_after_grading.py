@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from peer_review.models.feedback import Appeal
 from tests.peer_review.browsing import PHONE, accessibility_faults, enter_as
 from tests.peer_review.cast import make_cast, run_jobs
 from tests.peer_review.mailing import mail_server
@@ -86,3 +87,19 @@ def test_joining_responding_and_appealing(page, live_server, settings):
         page.get_by_label("Password").fill(PASSWORD)
         press("Sign in")
         check("Staff graded the work 9.50")
+
+
+def test_an_appeal_outlasts_a_lapsed_sign_in(page):
+    cast = make_cast()
+    assignment, student = cast.released(), cast.students[0]
+    enter_as(page, student)
+    page.goto(cast.url("appeal", assignment))
+    page.get_by_label("Why should your work").fill("My sources were missed.")
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Send the appeal").click()
+    expect(page.get_by_text("You have been signed out")).to_be_visible()
+
+    enter_as(page.context.new_page(), student)
+    page.get_by_role("button", name="Send the appeal").click()
+    expect(page.get_by_text("Your appeal was sent")).to_be_visible()
+    assert Appeal.objects.get().text == "My sources were missed."
