@@ -18,17 +18,21 @@ from peer_review.signals import authors_changed
 PAIR = {"submission_id": pl.Int64, "rater_id": pl.Int64}
 
 
+def authorships_of(submissions: Iterable[int]) -> pl.DataFrame:
+    """`submission_id` and `rater_id`, for each author of these submissions."""
+    columns = {name: (name, kind) for name, kind in PAIR.items()}
+    return read_matching(Authorship.objects.all(), "submission_id", submissions, **columns)
+
+
 @transaction.atomic
 def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by: Actor) -> int:
     """Tie (submission, person) keys together, and return how many ties are new."""
     lock_assignment(assignment)
     wanted = pl.DataFrame(list(pairs), PAIR, orient="row").unique()
-    columns = {name: (name, kind) for name, kind in PAIR.items()}
-    known = read_matching(Authorship.objects.all(), "submission_id", wanted["submission_id"].unique(), **columns)
-    new = wanted.join(known, on=list(PAIR), how="anti")
+    new = wanted.join(authorships_of(wanted["submission_id"].unique()), on=list(PAIR), how="anti")
     if new.height:
         write_frame(Authorship, new)
-        _mark_changed(new["submission_id"].unique())
+        mark_changed(new["submission_id"].unique())
         audit.record("add_authors", assignment, by, count=new.height)
         separate_self_ratings(assignment)
         authors_changed.send(Assignment, assignment=assignment)
@@ -42,7 +46,7 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
     lock_assignment(assignment)
     if wrong := list(submission.authorships.exclude(rater__in=keys).values_list("rater_id", flat=True)):
         submission.authorships.filter(rater__in=wrong).delete()
-        _mark_changed(pl.Series([submission.pk]))
+        mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
         announce_authors(wrong, assignment)
         authors_changed.send(Assignment, assignment=assignment)
@@ -59,12 +63,12 @@ def announce_authors(people: Iterable[int], within: Assignment | None = None) ->
         written = written.filter(owner=within.pk)
     for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
         lock_assignment(assignment)
-        _mark_changed(written.filter(owner=assignment.pk)["work"])
+        mark_changed(written.filter(owner=assignment.pk)["work"])
         authors_changed.send(Assignment, assignment=assignment)
 
 
-def _mark_changed(submissions: pl.Series) -> None:
-    """A platform that asks for changed grades must learn that one now belongs to someone else."""
+def mark_changed(submissions: pl.Series) -> None:
+    """A platform that asks for changed grades must learn that one now has another author or attempt."""
     for part in submissions.to_frame().iter_slices(MAX_VALUES):
         Grade.objects.filter(submission__in=part.to_series().to_list()).update(changed_at=timezone.now())
 

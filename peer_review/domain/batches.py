@@ -1,22 +1,21 @@
 """Submissions, retractions and staff grades in bulk, by the caller's own ids. Each is all or nothing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
-from peer_review.domain.authors import add_authors, announce_authors, set_authors
+from peer_review.domain.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.intake import checked_rows, resolve_submissions
 from peer_review.domain.locks import lock_assignment, lock_course
 from peer_review.domain.people import find_people, resolve_people
 from peer_review.domain.reviews import spot_check
-from peer_review.models import Actor, Assignment, AuditEntry, Authorship, Grade, Review, Submission
+from peer_review.models import Actor, Assignment, AuditEntry, Review, Submission
 from peer_review.models.bulk import read_matching, write_frame
 
 DETAILS = {"attempt": pl.Int64, "text": pl.String, "link": pl.String}
@@ -44,22 +43,17 @@ def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]]
         changed = table.join(stored, on=table.columns, how="anti")
         write_frame(Submission, changed, update_on=["assignment_id", "external_id"], assignment_id=assignment.pk)
         if name == "attempt" and changed.height:
-            moved = [keys[id_] for id_ in changed["external_id"]]
-            Grade.objects.filter(submission__in=moved).update(changed_at=timezone.now())
-            announce_authors(_authorships(moved)["rater_id"], assignment)
+            moved = pl.Series([keys[id_] for id_ in changed["external_id"]])
+            mark_changed(moved)
+            announce_authors(authorships_of(moved)["rater_id"], assignment)
     _store_authors(assignment, {keys[id_]: work["authors"] for id_, work in merged.items() if "authors" in work}, by)
     return len(merged)
-
-
-def _authorships(works: Iterable[int]) -> pl.DataFrame:
-    columns = {name: (name, pl.Int64) for name in ("submission_id", "rater_id")}
-    return read_matching(Authorship.objects.all(), "submission_id", works, **columns)
 
 
 def _store_authors(assignment: Assignment, authors: Mapping[int, Sequence[str]], by: Actor) -> None:
     people = resolve_people(assignment.course, (id_ for ids in authors.values() for id_ in ids))
     wanted = {work: {people[id_] for id_ in ids} for work, ids in authors.items()}
-    wrong = {work for work, person in _authorships(wanted).iter_rows() if person not in wanted[work]}
+    wrong = {work for work, person in authorships_of(wanted).iter_rows() if person not in wanted[work]}
     for submission in assignment.submissions.filter(pk__in=wrong).defer("text"):
         set_authors(submission, wanted[submission.pk], by=by)
     add_authors(assignment, ((work, person) for work, keys in wanted.items() for person in keys), by=by)

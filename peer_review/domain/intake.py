@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.domain import audit
-from peer_review.domain.authors import add_authors
+from peer_review.domain.authors import add_authors, authorships_of
 from peer_review.domain.grading import ratings_changed
 from peer_review.domain.locks import lock_assignment, lock_course
 from peer_review.domain.people import resolve_people
-from peer_review.models import Actor, Assignment, Authorship, Comment, Rating, Review, Submission
+from peer_review.models import Actor, Assignment, Comment, Rating, Review, Submission
 from peer_review.models.base import ID_LENGTH
 from peer_review.models.bulk import MAX_VALUES, read_frame, read_matching, write_frame
 
@@ -143,14 +143,14 @@ def _resolve_reviews(assignment: Assignment, pairs: pl.DataFrame) -> pl.DataFram
     def stored(wanted: pl.DataFrame) -> pl.DataFrame:
         columns = {"review_id": ("pk", pl.Int64), "state": ("state", pl.String)}
         found = read_matching(live, "submission_id", wanted["submission_id"].unique(), **keys, **columns)
-        unfinished = pl.col("state").is_in([Review.State.ASSIGNED.value, Review.State.DRAFT.value])
+        unfinished = pl.col("state").is_in([state.value for state in Review.UNFINISHED])
         return found.join(wanted.select(REVIEW_KEYS), on=REVIEW_KEYS).with_columns(unfinished=unfinished)
 
     known, now = stored(pairs), timezone.now()
     for part in known.filter("unfinished").iter_slices(MAX_VALUES):
         live.filter(pk__in=part["review_id"].to_list()).update(state=Review.State.SUBMITTED, submitted_at=now)
     new = pairs.join(known, on=REVIEW_KEYS, how="anti", maintain_order="left")
-    own = read_matching(Authorship.objects.all(), "submission_id", new["submission_id"].unique(), **keys)
+    own = authorships_of(new["submission_id"].unique())
     new = new.join(own.with_columns(kind=pl.lit(Review.Kind.SELF.value)), REVIEW_KEYS, "left", maintain_order="left")
     new = new.with_columns(pl.col("kind").fill_null(Review.Kind.PEER.value))
     write_frame(Review, new, assignment_id=assignment.pk, submitted_at=now)

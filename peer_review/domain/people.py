@@ -16,16 +16,7 @@ from peer_review.domain.authors import announce_authors, separate_self_ratings
 from peer_review.domain.locks import lock_course
 from peer_review.domain.reviews import void_review
 from peer_review.errors import Refused
-from peer_review.models import (
-    SYSTEM,
-    Actor,
-    AuditEntry,
-    Course,
-    OutsideId,
-    Rater,
-    Review,
-    Role,
-)
+from peer_review.models import SYSTEM, Actor, AuditEntry, Course, OutsideId, Rater, Review, Role
 from peer_review.models.base import ID_LENGTH, relations_to
 from peer_review.models.bulk import read_matching, write_frame
 from peer_review.signals import person_changed
@@ -210,10 +201,10 @@ def _void_double_reviews(kept: Rater, duplicate: Rater) -> None:
     """Where both reviewed the same work, the review by `kept` stays, unless only the other was handed in."""
     live = Review.objects.exclude(state=Review.State.VOID).exclude(kind=Review.Kind.SPOT_CHECK)
     twice = live.filter(rater=duplicate, submission__in=live.filter(rater=kept).values("submission"))
-    unfinished = (Review.State.ASSIGNED, Review.State.DRAFT)
     for second in twice.select_related("assignment").order_by("assignment"):
         first = live.get(rater=kept, submission=second.submission_id)
-        void_review(first if first.state in unfinished and second.state not in unfinished else second, by=SYSTEM)
+        only_second_is_done = first.state in Review.UNFINISHED and second.state not in Review.UNFINISHED
+        void_review(first if only_second_is_done else second, by=SYSTEM)
 
 
 @transaction.atomic

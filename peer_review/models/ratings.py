@@ -65,6 +65,7 @@ class Review(models.Model):
 
     Kind = ReviewKind
     State = ReviewState
+    UNFINISHED = (ReviewState.ASSIGNED, ReviewState.DRAFT)
 
     # The submission's assignment, repeated so that a run reads its ratings without a third table.
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews", db_index=False)

@@ -11,10 +11,10 @@ from django.utils import timezone
 from peer_review.domain.figures import recent
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
-from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED, count_with_time_left, open_reports, peer_reviews
+from peer_review.domain.reviewing.progress import FINISHED, count_with_time_left, open_reports, peer_reviews
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
-from peer_review.models import Assignment, Authorship, Criterion, Rater, Submission
+from peer_review.models import Assignment, Authorship, Criterion, Rater, Review, Submission
 from peer_review.models.reviewing import Plan
 
 register = template.Library()
@@ -52,7 +52,7 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
 @register.simple_tag
 def class_progress(plan: Plan) -> dict[str, Any]:
     assignment = plan.assignment
-    done, owed = Q(state__in=FINISHED), Q(state__in=UNFINISHED, optional=None)
+    done, owed = Q(state__in=FINISHED), Q(state__in=Review.UNFINISHED, optional=None)
 
     def count() -> dict[str, int]:
         return {

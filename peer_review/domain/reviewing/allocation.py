@@ -11,7 +11,7 @@ from django.utils import timezone
 from consensus_grading.allocation import Allocation, allocate
 from peer_review.domain import jobs
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
-from peer_review.domain.reviewing.progress import UNFINISHED, peer_reviews
+from peer_review.domain.reviewing.progress import peer_reviews
 from peer_review.domain.reviewing.standing import Standing, read_standing
 from peer_review.models import Assignment, Job, Rater, Review
 from peer_review.models.bulk import MAX_VALUES, write_frame
@@ -94,7 +94,9 @@ def _next_deadline(plan: Plan, now: datetime) -> datetime | None:
     extended = plan.assignment.extensions.aggregate(
         work=Min("submit_by", filter=Q(submit_by__gt=now)), reviews=Min("review_by", filter=Q(review_by__gt=now))
     )
-    late = peer_reviews(plan.assignment).filter(state__in=UNFINISHED, due_at__gt=now).aggregate(first=Min("due_at"))
+    late = (
+        peer_reviews(plan.assignment).filter(state__in=Review.UNFINISHED, due_at__gt=now).aggregate(first=Min("due_at"))
+    )
     moments = (plan.submit_by, plan.review_by, *extended.values(), late["first"])
     return min((moment for moment in moments if moment and moment > now), default=None)
 

@@ -15,7 +15,6 @@ from peer_review.domain.authors import add_authors
 from peer_review.domain.locks import lock_assignment
 from peer_review.domain.people import find_people
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
-from peer_review.domain.reviewing.progress import UNFINISHED
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
 from peer_review.models.bulk import read_frame, write_frame
@@ -132,7 +131,7 @@ def keep_apart(one: Rater, other: Rater, *, by: Actor) -> None:
     plans = Plan.objects.filter(assignment__course=one.course_id, assignment__state=Assignment.State.OPEN)
     running = list(plans.select_for_update(of=["self"]).order_by("pk").values_list("assignment", flat=True))
     between = Q(rater=one, submission__authors=other) | Q(rater=other, submission__authors=one)
-    reviews = Review.objects.filter(between, assignment__in=running, kind=Review.Kind.PEER, state__in=UNFINISHED)
+    reviews = Review.objects.filter(between, assignment__in=running, kind=Review.Kind.PEER, state__in=Review.UNFINISHED)
     reviews.update(state=Review.State.VOID)
     audit.record("keep_apart", one.course, by, people=[first.pk, second.pk])
     reallocate_for(one)

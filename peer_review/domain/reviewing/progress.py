@@ -11,7 +11,6 @@ from peer_review.models import Assignment, Authorship, Review, Submission
 from peer_review.models.bulk import read_frame
 from peer_review.models.reviewing import Plan, UnreadableReport
 
-UNFINISHED = (Review.State.ASSIGNED, Review.State.DRAFT)
 FINISHED = (Review.State.SUBMITTED, Review.State.EXCLUDED)
 
 
@@ -21,7 +20,7 @@ def peer_reviews(assignment: Assignment) -> QuerySet[Review]:
 
 def owed_reviews(plan: Plan) -> QuerySet[Any]:
     """Unfinished peer reviews that are not optional, each with the time it is `due`."""
-    unfinished = peer_reviews(plan.assignment).filter(state__in=UNFINISHED, optional=None)
+    unfinished = peer_reviews(plan.assignment).filter(state__in=Review.UNFINISHED, optional=None)
     return unfinished.annotate(due=review_deadline(plan))
 
 

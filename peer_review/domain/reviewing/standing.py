@@ -11,7 +11,7 @@ from datetime import datetime
 
 from consensus_grading.allocation import Pair, Pool
 from peer_review.domain.reviewing.deadlines import deadline
-from peer_review.domain.reviewing.progress import UNFINISHED, peer_reviews
+from peer_review.domain.reviewing.progress import peer_reviews
 from peer_review.models import Assignment, Authorship, Rater, RaterResult, Review, Role
 from peer_review.models.bulk import MAX_VALUES
 from peer_review.models.reviewing import HandIn, KeptApart, OptionalReview, Plan, TeamMember, UnreadableReport
@@ -104,9 +104,9 @@ def read_standing(plan: Plan, now: datetime) -> Standing:
             # Nobody makes up for a review that staff threw out after they had written it.
             if state != void or submitted_at:
                 (favours if key in optional else given)[rater] += 1
-            if state in UNFINISHED and rater not in sections:
+            if state in Review.UNFINISHED and rater not in sections:
                 orphaned.append(key)
-            elif state in UNFINISHED and review_by[rater] <= now and (due_at is None or due_at <= now):
+            elif state in Review.UNFINISHED and review_by[rater] <= now and (due_at is None or due_at <= now):
                 lapsed.add(rater)
                 barred.append((rater, work))
             elif state in (void, uncounted):

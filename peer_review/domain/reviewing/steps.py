@@ -10,7 +10,7 @@ from django.utils import timezone
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.deadlines import Deadlines, deadlines_for, review_deadline
 from peer_review.domain.reviewing.drafts import Drafts
-from peer_review.domain.reviewing.progress import FINISHED, UNFINISHED
+from peer_review.domain.reviewing.progress import FINISHED
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.reviewing.work import hand_in_of, typed_content, why_closed, work_of
 from peer_review.domain.reviewing.writing import reviews_by
@@ -92,7 +92,7 @@ class Agenda:
 
     @property
     def unfinished(self) -> list[Any]:
-        return [review for review in self.peer_reviews if review.state in UNFINISHED]
+        return [review for review in self.peer_reviews if review.state in Review.UNFINISHED]
 
     @property
     def owed(self) -> list[Any]:

@@ -1,4 +1,4 @@
-// The rubric editor, drafts that save as they are typed, and deadlines in the reader's own time zone.
+// The rubric editor, drafts that save as they are typed, and deadlines in the reader's own time zone. Loads after site.js.
 
 for (const list of document.querySelectorAll("[data-criteria]")) {
   const add = document.querySelector("[data-add-criterion]");
@@ -48,7 +48,7 @@ const withStorage = (use) => {
 
 for (const form of document.querySelectorAll("form[data-draft]")) {
   const PAUSE = 1000, RETRY = 10000;
-  const status = form.querySelector("[data-draft-status]"), signedOut = form.querySelector("[data-signed-out]");
+  const status = form.querySelector("[data-draft-status]");
   const token = form.elements.csrfmiddlewaretoken;
   const prefix = `peer-review-draft ${form.dataset.draft} `, key = prefix + form.elements.tab.value;
   const say = (state) => { status.textContent = status.dataset[state]; };
@@ -59,15 +59,13 @@ for (const form of document.querySelectorAll("form[data-draft]")) {
     for (const [name, value] of [...JSON.parse(entries), [token.name, token.value], ["draft", "quietly"]]) body.append(name, value);
     return fetch(form.action, { method: "POST", body, redirect: "manual" });
   };
-  // Signing in again changes the token, so a refused save asks the page for the new one.
   const send = async (entries) => {
     let answer = await post(entries);
     if (answer.status === 403) {
-      const fresh = new DOMParser().parseFromString(await (await fetch(form.action)).text(), "text/html");
-      token.value = fresh.querySelector(`[name=${token.name}]`)?.value ?? token.value;
+      await renewToken(form, await fetch(form.action));
       answer = await post(entries);
     }
-    signedOut.hidden = !(answer.type === "opaqueredirect" || answer.status === 403);
+    noteSignedOut(form, answer);
     return answer.status === 204;
   };
 

@@ -24,16 +24,26 @@ for (const field of document.querySelectorAll("[data-own-zone]")) {
   if ([...field.options].some(({ value }) => value === zone)) field.value = zone;
 }
 
-// Sent after its sign-in has lapsed, a form would lose its text. So first ask for a page, which also has the newest token.
+// Shows or hides a form's notice that its sign-in has lapsed, and returns whether it has. Drafts use these two as well.
+function noteSignedOut(form, answer) {
+  const lapsed = answer.type === "opaqueredirect" || answer.status === 403;
+  form.querySelector("[data-signed-out]").hidden = !lapsed;
+  return lapsed;
+}
+
+// Signing in again changes the token, and any of our pages has the new one.
+async function renewToken(form, page) {
+  const token = form.elements.csrfmiddlewaretoken, fresh = new DOMParser().parseFromString(await page.text(), "text/html");
+  token.value = fresh.querySelector(`[name=${token.name}]`)?.value ?? token.value;
+}
+
+// Sent after its sign-in has lapsed, a form would lose its text. So first ask for a page.
 for (const form of document.querySelectorAll("form[data-session]")) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const answer = await fetch(form.dataset.session, { redirect: "manual" });
-    const lapsed = answer.type === "opaqueredirect" || answer.status === 403;
-    form.querySelector("[data-signed-out]").hidden = !lapsed;
-    if (lapsed) return;
-    const token = form.elements.csrfmiddlewaretoken, fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
-    token.value = fresh.querySelector(`[name=${token.name}]`)?.value ?? token.value;
+    if (noteSignedOut(form, answer)) return;
+    await renewToken(form, answer);
     form.submit();
   });
 }
