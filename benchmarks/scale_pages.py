@@ -14,7 +14,7 @@ from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
 from tests.peer_review.furnishings import addresses, api, essays, feedback, files, lti, reviewing
 
-TURNS, MOST_TIMES = 5, 3
+TURNS, MAX_TIMES = 5, 3
 # Files of the whole class are timed as exports.
 DOWNLOADS = {"export_csv", "export_workbook", "api_workbook", "raters_download", "sign_out"}
 FILTERS = {
@@ -121,4 +121,4 @@ def print_pages(ordinary, large):
         rows.append((timing.usual_ms / before, timing.first_ms / before, label, before, timing))
     for ratio, first_ratio, label, before, timing in sorted(rows, reverse=True):
         print(f"{label:52}{before:13.1f}{timing.usual_ms:9.1f}{ratio:7.1f}{timing.first_ms:12.1f}{first_ratio:7.1f}")
-    print(f"{sum(row[0] <= MOST_TIMES for row in rows)} of {len(rows)} take at most {MOST_TIMES} times as long")
+    print(f"{sum(row[0] <= MAX_TIMES for row in rows)} of {len(rows)} take at most {MAX_TIMES} times as long")

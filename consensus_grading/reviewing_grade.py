@@ -17,7 +17,7 @@ DOUBT = 0.75
 # A reviewer loses nothing up to the first multiple of the class's usual disagreement, and everything at the second.
 NEAR, FAR = 2.0, 5.0
 # The least that counts as a usual disagreement, as a share of the scale.
-LEAST_DISAGREEMENT = 0.04
+MIN_DISAGREEMENT = 0.04
 
 
 def reviewing_grades(
@@ -59,7 +59,7 @@ def consistency(reviews: pl.DataFrame, scale: Scale) -> pl.DataFrame:
         # Grading corrects a steady habit, so most of it is forgiven here.
         distance=((gap - gap.sum() / (pl.len() + 1)) ** 2).mean().sqrt(),
     )
-    usual = pl.col("distance").median().clip(LEAST_DISAGREEMENT * scale.span)
+    usual = pl.col("distance").median().clip(MIN_DISAGREEMENT * scale.span)
     doubt = DOUBT * usual * (pl.col("count") - 1)
     order = ((pl.col("agreed") + doubt) / (pl.col("possible") + doubt)).fill_nan(1)
     closeness = (FAR - pl.col("distance") / usual) / (FAR - NEAR)

@@ -13,7 +13,7 @@ from consensus_grading.cli.comments import analyser_input
 from consensus_grading.cli.inputs import FILE, check_roles, file_options, protect_inputs, reading, staff_input
 from consensus_grading.cli.output import note, show
 from consensus_grading.consensus.scale import Scale
-from consensus_grading.essays.options import LEARNERS, MOST_ALPHA, STRATEGIES
+from consensus_grading.essays.options import LEARNERS, MAX_ALPHA, STRATEGIES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,7 +34,7 @@ REQUIRED, OPTIONAL = ("submission", "score", "text"), ("assignment", "comment")
 @analyser_input
 @click.option("--learner", type=click.Choice(LEARNERS), default=LEARNERS[0], show_default=True, help="The scorer.")
 @click.option("--compare", is_flag=True, help="Compare all the learners by five-fold kappa.")
-@click.option("--alpha", type=click.FloatRange(0, MOST_ALPHA), default=0.0, help="The share of ratings to drop.")
+@click.option("--alpha", type=click.FloatRange(0, MAX_ALPHA), default=0.0, help="The share of ratings to drop.")
 @click.option(
     "--drop-by", type=click.Choice(STRATEGIES), default=STRATEGIES[0], show_default=True, help="How to choose them."
 )

@@ -20,7 +20,7 @@ from consensus_grading.consensus.arrays import Floats
 
 VERSION = b"1"  # Rises whenever the same text would give another reading.
 LONGEST = 100_000  # characters
-MOST_TERMS = 1_500
+MAX_TERMS = 1_500
 _BATCH_CHARACTERS = 200_000
 
 READING = pl.Schema(
@@ -92,7 +92,7 @@ class Analyser(Reader):
             bool(self.insults(text)),
             not unread and self.is_contentless(words),
             int.from_bytes(fingerprint, signed=True),
-            array("I", list(dict.fromkeys(terms(legible)))[:MOST_TERMS]).tobytes(),
+            array("I", list(dict.fromkeys(terms(legible)))[:MAX_TERMS]).tobytes(),
         )
         return row, [] if skipped else self.lexicon.terms(tokens)
 

@@ -11,10 +11,10 @@ from consensus_grading.consensus.arrays import Codes, Floats, Mask, counts, extr
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-MOST_GROUPS = 11
+MAX_GROUPS = 11
 SMALLEST_GROUP = 15  # A centroid of fewer comments is mostly noise.
-FEWEST_COMMENTS = 5
-FEWEST_TO_FLAG = 20
+MIN_COMMENTS = 5
+MIN_TO_FLAG = 20
 STRONG = 3.0  # robust standard deviations
 
 
@@ -32,7 +32,7 @@ class Deviations:
         """The share `alpha` that deviates most, as in the paper, or by default only those that deviate strongly."""
         analysed = np.isfinite(self.deviation)
         if alpha is None:
-            return self.standard > (STRONG if analysed.sum() >= FEWEST_TO_FLAG else np.inf)
+            return self.standard > (STRONG if analysed.sum() >= MIN_TO_FLAG else np.inf)
         if not 0 <= alpha <= 1:
             raise InputError(_("Alpha is a share, from 0 to 1."))
         chosen = np.zeros(len(analysed), bool)
@@ -44,7 +44,7 @@ def centroid_deviation(vectors: ArrayLike, groups: ArrayLike, words: ArrayLike |
     """`groups` holds each comment's score or misalignment. With the number of `words`, length is adjusted for."""
     points, values = np.array(vectors, float).reshape(-1, len(DIMENSIONS)), np.asarray(groups, float)
     known = np.isfinite(points).all(axis=1) & np.isfinite(values)
-    known &= known.sum() >= FEWEST_COMMENTS
+    known &= known.sum() >= MIN_COMMENTS
     deviation, standard = np.full((2, len(points)), np.nan)
     group = np.full(len(points), -1, np.intp)
     points[~known] = np.nan
@@ -63,8 +63,8 @@ def centroid_deviation(vectors: ArrayLike, groups: ArrayLike, words: ArrayLike |
 def bin_values(values: Floats) -> Codes:
     """A group for each value, or for each band of a fine scale. A small group joins its smaller neighbour."""
     levels, level = np.unique(values.round(9), return_inverse=True)
-    if len(levels) > MOST_GROUPS:
-        bands = np.rint((values - levels[0]) / (levels[-1] - levels[0]) * (MOST_GROUPS - 1))
+    if len(levels) > MAX_GROUPS:
+        bands = np.rint((values - levels[0]) / (levels[-1] - levels[0]) * (MAX_GROUPS - 1))
         level = np.unique(bands, return_inverse=True)[1]
     group = np.arange(level.max() + 1)
     while len(sizes := np.bincount(group[level])) > 1 and sizes.min() < SMALLEST_GROUP:
@@ -77,7 +77,7 @@ def bin_values(values: Floats) -> Codes:
 def _measure(points: Floats, group: Codes, lengths: Floats) -> tuple[Floats, Floats]:
     """A short comment lies further from every lexicon and scatters more. Both trends are taken out."""
     curves = np.column_stack([np.log(np.maximum(lengths, 1)), np.maximum(lengths, 1) ** -0.5])
-    curves = curves[:, : len(points) // FEWEST_TO_FLAG]
+    curves = curves[:, : len(points) // MIN_TO_FLAG]
     curves -= curves.mean(axis=0)
     points = points - curves @ _slopes(_centred(curves, group), _centred(points, group))
     distance = np.linalg.norm(_centred(points, group), axis=1)

@@ -16,7 +16,7 @@ from consensus_grading.consensus.arrays import Floats
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-MOST_WORDS = 400_000  # of a word2vec file, which lists the most frequent words first
+MAX_WORDS = 400_000  # of a word2vec file, which lists the most frequent words first
 _TOKEN_TABLES = ("word_embeddings.weight", "embed_tokens.weight", "embedding.weight", "embeddings")
 
 
@@ -89,7 +89,7 @@ class Word2Vec(Embeddings):
                 count, width = map(int, data.readline().split())
                 if not 0 < count * width < len(data):
                     raise ValueError("the header does not fit the file")
-                table = np.empty((min(count, MOST_WORDS), width), np.float32)
+                table = np.empty((min(count, MAX_WORDS), width), np.float32)
                 entries = (_binary_entries if path.suffix.lower() == ".bin" else _text_entries)(data, width)
                 for row, (spelling, vector) in zip(range(len(table)), entries, strict=False):
                     table[row] = vector

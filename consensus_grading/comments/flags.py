@@ -18,7 +18,7 @@ REVIEW = [*WORK, "rater"]
 FACTS = ["score", "reads_like", "telling", "expected", "others", "copies", "dimension", "direction"]
 SURPRISING = 2.5  # standard deviations
 FAR = 0.25  # of the scale
-MOST_NEIGHBOURS = 50  # other scores kept as evidence
+MAX_NEIGHBOURS = 50  # other scores kept as evidence
 
 IMPORTANCE = {
     Reason.INSULTING: 90,
@@ -105,7 +105,7 @@ def _with_others(table: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
         scores.join(table, on=key, how="semi", nulls_equal=True)
         .sort("rater")
         .group_by(key)
-        .head(MOST_NEIGHBOURS)
+        .head(MAX_NEIGHBOURS)
         .select(*key, other="rater", others="score")
     )
     others = (

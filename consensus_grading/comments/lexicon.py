@@ -16,7 +16,7 @@ LISTS = (*DIMENSIONS, "positive", "negative", "negations", "contrasts", "intensi
 BUILT_IN = Path(__file__).parent / "lexicons"
 NEGATION, CONTRAST = "negation", "contrast"
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
-MOST_ENTRIES = 2_000  # in each of the five lexicons, whose size sets the time for every comment
+MAX_ENTRIES = 2_000  # in each of the five lexicons, whose size sets the time for every comment
 
 
 def languages(folder: Path | None = None) -> list[str]:
@@ -43,9 +43,9 @@ class Lexicon:
             paths = [path for place in places if (path := place / f"{name}.txt").is_file()]
             self.lists[name] = _read_list(paths[0]) if paths else {}
         self.has_dimensions = any(self.lists[name] for name in DIMENSIONS)
-        if self.has_dimensions and (bad := [n for n in DIMENSIONS if not 0 < len(self.lists[n]) <= MOST_ENTRIES]):
+        if self.has_dimensions and (bad := [n for n in DIMENSIONS if not 0 < len(self.lists[n]) <= MAX_ENTRIES]):
             message = _("The lexicon %(language)s/%(name)s.txt must have from 1 to %(most)s entries.")
-            raise InputError([message % {"language": code, "name": name, "most": MOST_ENTRIES} for name in bad])
+            raise InputError([message % {"language": code, "name": name, "most": MAX_ENTRIES} for name in bad])
 
     @cached_property
     def digest(self) -> bytes:

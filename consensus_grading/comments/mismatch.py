@@ -19,9 +19,9 @@ from consensus_grading.comments.wording import TERM_SPACE
 from consensus_grading.consensus.arrays import Codes, Floats
 
 FOLDS = 6
-MOST_EXAMPLES = 20_000
-MOST_EXAMPLE_TERMS = 1_500_000
-FEWEST_WITHOUT_LEXICON = 50
+MAX_EXAMPLES = 20_000
+MAX_EXAMPLE_TERMS = 1_500_000
+MIN_WITHOUT_LEXICON = 50
 DISTANT = 1 / 3  # of the scale
 STRONG = 1.1  # log odds: the words are three times as likely with a distant score as with the given one
 TELLING_TERMS = 6
@@ -89,10 +89,10 @@ class ScoreReader:
     def __init__(self, examples: pl.DataFrame) -> None:
         examples = examples.filter(_comparable())
         examples = examples.with_columns(draw=_draws(examples)).sort("draw", "fingerprint", "score")
-        examples = examples.head(MOST_EXAMPLES).filter(pl.col("terms").bin.size().cum_sum() <= 4 * MOST_EXAMPLE_TERMS)
+        examples = examples.head(MAX_EXAMPLES).filter(pl.col("terms").bin.size().cum_sum() <= 4 * MAX_EXAMPLE_TERMS)
         self._judges: list[_Judge] = []
         has_lexicon = (examples["praise"] + examples["criticism"]).sum() > 0
-        if has_lexicon or len(examples) >= FEWEST_WITHOUT_LEXICON:
+        if has_lexicon or len(examples) >= MIN_WITHOUT_LEXICON:
             self._features = _Features.of(examples)
             self._judges = _train(self._features.matrix(examples), examples, bool(has_lexicon))
 

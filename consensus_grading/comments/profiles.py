@@ -9,8 +9,8 @@ from consensus_grading.comments.centroids import Deviations
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.consensus.arrays import Floats, Mask
 
-MOST_POINTS = 400
-MOST_UNUSUAL_POINTS = 100
+MAX_POINTS = 400
+MAX_UNUSUAL_POINTS = 100
 
 
 class Group(TypedDict):
@@ -55,8 +55,8 @@ def overview(deviations: Deviations, unusual: Mask) -> Overview:
     ]
     return Overview(
         groups=groups,
-        usual=_sample(places[~unusual], MOST_POINTS),
-        unusual=_sample(places[unusual], MOST_UNUSUAL_POINTS),
+        usual=_sample(places[~unusual], MAX_POINTS),
+        unusual=_sample(places[unusual], MAX_UNUSUAL_POINTS),
     )
 
 

@@ -9,7 +9,7 @@ from consensus_grading.comments.wording import Reader
 from consensus_grading.report.charts.canvas import number
 from consensus_grading.translation import gettext as _
 
-MOST_OTHERS = 6  # scores that a sentence lists
+MAX_OTHERS = 6  # scores that a sentence lists
 Facts = Mapping[str, Any]
 
 
@@ -132,7 +132,7 @@ def _with_article(value: float) -> str:
 
 
 def _listed(scores: Sequence[float]) -> str:
-    if len(scores) > MOST_OTHERS:
+    if len(scores) > MAX_OTHERS:
         return _("from %(low)s to %(high)s") % {"low": _points(min(scores)), "high": _points(max(scores))}
     *first, last = map(_points, sorted(scores, reverse=True))
     return _("%(first)s and %(last)s") % {"first": ", ".join(first), "last": last} if first else last

@@ -12,7 +12,7 @@ from consensus_grading.consensus.arrays import Codes, Floats
 from consensus_grading.errors import FitError, InputError
 from consensus_grading.translation import gettext as _
 
-_MOST_PIVOTS = 100_000_000
+_MAX_PIVOTS = 100_000_000
 _OPTIMAL = 1
 
 
@@ -65,7 +65,7 @@ class _Transport:
         return distance
 
     def _solve(self, supply: Floats, demand: Floats, cost: Floats) -> tuple[float, Floats]:
-        _plan, distance, prices, _other_prices, outcome = self._solver(supply, demand, cost, _MOST_PIVOTS, 1)
+        _plan, distance, prices, _other_prices, outcome = self._solver(supply, demand, cost, _MAX_PIVOTS, 1)
         if outcome != _OPTIMAL:
             raise FitError(_("The distance from a comment to a lexicon could not be found."))
         return distance, prices

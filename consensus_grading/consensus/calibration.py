@@ -23,9 +23,9 @@ USUAL_EXTRA = 0.08**2  # Variance between staff and peers that more peers would 
 EXTRA_CHECKS = 3  # which counts as much as this many checks.
 EXCEPTIONS = 0.01  # The share of checks that say nothing about the class: plagiarism, a missing file, a slip.
 FIRST_MOVE = 0.01  # One check in a course moves it at most this share of the scale, two four times as far, and so on.
-LEAST_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
+MIN_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
 ROUNDS = 20
-MOST_GROUPS = 1000  # checked assignments plus graders. Time grows with the cube of this.
+MAX_GROUPS = 1000  # checked assignments plus graders. Time grows with the cube of this.
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def calibrate(peers: PeerGrades, item: Codes, staff: Floats, grader: Codes) -> C
 
     shared = design.shared
     total = np.einsum("fc,ac->af", design.SUM, effects[shared])
-    total[:, 1], total[:, 2] = np.maximum(total[:, 1], LEAST_SLOPE), total[:, 2].clip(0, 1)
+    total[:, 1], total[:, 2] = np.maximum(total[:, 1], MIN_SLOPE), total[:, 2].clip(0, 1)
     top = peers.plain[item] == 1
     return Calibration(
         total,
@@ -109,9 +109,9 @@ class _Design:
         ones, distance = features[:2]
         checked = np.unique(where)
         graders, grader = np.unique(grader, return_inverse=True)
-        if len(checked) + len(graders) > MOST_GROUPS:
+        if len(checked) + len(graders) > MAX_GROUPS:
             message = _("Staff grades can come from at most %(most)s assignments and graders, counted together.")
-            raise InputError(message % {"most": MOST_GROUPS})
+            raise InputError(message % {"most": MAX_GROUPS})
 
         # Weak work that staff picked out was under-rated or over-rated for reasons that the rest does not share.
         # Two columns take that up, and move no grade.

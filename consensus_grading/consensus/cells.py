@@ -8,7 +8,7 @@ from consensus_grading.consensus.scale import Criterion, Rubric, Rubrics, Scale
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-MOST_PROBLEMS = 20
+MAX_PROBLEMS = 20
 WHOLE_GRADE = ""  # The criterion of a score that stands for the whole rubric.
 WORK = ["assignment", "submission"]
 
@@ -39,7 +39,7 @@ def rubrics_of(rubric: Rubrics, assignments: pl.Series, tables: Sequence[pl.Data
         return (rubric,) * len(assignments)
     if isinstance(rubric, Mapping):
         if absent := [str(name) for name in assignments if name not in rubric]:
-            raise InputError(_("No rubric was given for %(names)s.") % {"names": ", ".join(absent[:MOST_PROBLEMS])})
+            raise InputError(_("No rubric was given for %(names)s.") % {"names": ", ".join(absent[:MAX_PROBLEMS])})
         return tuple(rubric[name] for name in assignments)
     found: dict[object, list[str]] = {}
     for table in reversed(tables):
@@ -81,7 +81,7 @@ def checked_cells(rows: pl.DataFrame, criteria: pl.DataFrame) -> pl.DataFrame:
     slack = (pl.col("high") - pl.col("low")) * 1e-9
     wrong = cells.filter(~pl.col("score").is_between(pl.col("low") - slack, pl.col("high") + slack).fill_null(False))
     if len(wrong):
-        raise InputError([_describe(cell) for cell in wrong.head(MOST_PROBLEMS).iter_rows(named=True)])
+        raise InputError([_describe(cell) for cell in wrong.head(MAX_PROBLEMS).iter_rows(named=True)])
     if cells["whole"].any():
         share = (pl.col("score") - pl.col("low")) / (pl.col("high") - pl.col("low"))
         shared_out = (

@@ -10,7 +10,7 @@ from consensus_grading.consensus.rounds import Lines
 
 USUAL_SHARE = 0.05  # of raters, at each end, until the class shows otherwise
 PRIOR_RATERS = 10  # That guess counts as much as this many raters.
-MOST_SHARE = 0.25  # If more than this give only full marks, the work may simply be good.
+MAX_SHARE = 0.25  # If more than this give only full marks, the work may simply be good.
 NEVER = -1e4  # The log odds after any other score.
 SUREST = 4  # log odds. The cap leaves every review some weight.
 SHARE_ROUNDS = 10
@@ -57,7 +57,7 @@ def find_flat_raters(ratings: Ratings) -> FlatRaters:
         log_odds = np.log(share / (1 - share)) + evidence
         found = _chances(log_odds)
         share = (found.sum(1, keepdims=True) + USUAL_SHARE * PRIOR_RATERS) / (raters + PRIOR_RATERS)
-        share = np.minimum(share, MOST_SHARE)
+        share = np.minimum(share, MAX_SHARE)
     chance, heed, by_review = np.zeros((2, raters)), np.ones(raters), _chances(log_odds[:, rater] - own)
     chance[:, suspects], heed[suspects] = found, 1 - extremes(rater, by_review.sum(0), len(suspects))[1]
     return FlatRaters(chance, suspect, by_review, heed)

@@ -21,7 +21,7 @@ from consensus_grading.consensus.staff import Checks, matched_checks, read_check
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-MOST_LIFT = 0.15  # How far above its highest score peers alone can put a grade, as a share of the scale.
+MAX_LIFT = 0.15  # How far above its highest score peers alone can put a grade, as a share of the scale.
 
 
 def grade(
@@ -81,7 +81,7 @@ def _guards(ratings: Ratings) -> tuple[Floats, Floats]:
     where, assignments = ratings.item_assignment, len(ratings.assignments)
     # Where nearly all scores are the same, nothing speaks for a grade well above them.
     used = extremes(where, greatest, assignments)[1] - extremes(where, least, assignments)[0]
-    return least, np.where(greatest > 0, np.minimum(greatest + np.minimum(used, MOST_LIFT)[where], 1), 0)
+    return least, np.where(greatest > 0, np.minimum(greatest + np.minimum(used, MAX_LIFT)[where], 1), 0)
 
 
 def _before_class_pull(ratings: Ratings, estimate: Estimate, grade: Floats) -> Floats:

@@ -17,8 +17,8 @@ import numpy as np
 from consensus_grading.consensus.arrays import Floats
 
 STEADINESS = 12  # A rater is taken to be as consistent as the class, with the force of this many reviews.
-LEAST_NOISE = 0.2  # of the class's variance: nobody counts for more than five typical raters.
-MOST_BIAS = 0.9  # Beyond this a rater's scores could not be told apart.
+MIN_NOISE = 0.2  # of the class's variance: nobody counts for more than five typical raters.
+MAX_BIAS = 0.9  # Beyond this a rater's scores could not be told apart.
 
 
 def evidence(gap: Floats, quality: Floats, precision: Floats | float) -> Floats:
@@ -70,7 +70,7 @@ def infer_habits(totals: Floats, width: float, taper: float, unknown_share: floa
     push = sign * (gap * 0.5) + taper * gap_lever
     stiffness = sign * (taper * lever) + (weight * 0.25 + taper**2 * lever_square)
     deviation = 1 / np.sqrt(stiffness * belief + width**-2)
-    peak = np.minimum(push * belief * deviation, MOST_BIAS / deviation)
+    peak = np.minimum(push * belief * deviation, MAX_BIAS / deviation)
     log_mass, mean, square = _positive_part(peak)
 
     chance = np.empty_like(peak)
@@ -81,7 +81,7 @@ def infer_habits(totals: Floats, width: float, taper: float, unknown_share: floa
     square *= chance * deviation
     explained = 2 * push * mean - stiffness * square
     misfit = (STEADINESS + gap_square - explained[0] - explained[1]) / freedom
-    noise = np.maximum((misfit - unknown_share) / (1 - unknown_share), LEAST_NOISE)
+    noise = np.maximum((misfit - unknown_share) / (1 - unknown_share), MIN_NOISE)
     return Habits(taper, mean[0] - mean[1], mean[0] + mean[1], square[0] - square[1], square[0] + square[1], noise)
 
 

@@ -15,7 +15,7 @@ from consensus_grading.consensus.tally import pooled_noise
 
 ROUNDS = 10  # The same for every class, so that no result hangs on a stopping rule.
 LAST_ROUNDS = 2  # Spot checks enter these: enough to reach a checked submission's raters, and their other work.
-MOST_SPREAD = 0.95  # of the spread of the plain means, which includes noise, unless raters have hardly any
+MAX_SPREAD = 0.95  # of the spread of the plain means, which includes noise, unless raters have hardly any
 SHRINKAGE = 0.7  # A few reviews show about this much of a rater's bias.
 CAUTION = 30  # With this many comparable reviews, grades go half way from the plain mean to the model.
 
@@ -78,7 +78,7 @@ class Model:
         # Peers alone cannot show that work differs more than their scores say.
         precision, total = beliefs.posterior(where)
         spread = variances(where, total / precision, len(beliefs.centre))
-        most = np.maximum(MOST_SPREAD**2 * self._plain_spread, self._plain_spread - beliefs.noise)
+        most = np.maximum(MAX_SPREAD**2 * self._plain_spread, self._plain_spread - beliefs.noise)
         squeeze = np.sqrt(np.minimum(1, most / (spread + 1e-12)))[where]
 
         heard, said = sums(ratings.item, weight, len(where)), sums(ratings.item, pull, len(where))

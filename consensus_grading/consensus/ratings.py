@@ -9,7 +9,7 @@ import polars as pl
 
 from consensus_grading.consensus.arrays import Codes, Floats, counts, means, sums
 from consensus_grading.consensus.cells import (
-    MOST_PROBLEMS,
+    MAX_PROBLEMS,
     WORK,
     checked_cells,
     criteria_table,
@@ -159,7 +159,7 @@ def _coded(ids: pl.Series) -> tuple[pl.Series, Codes]:
 def _refuse_repeats(cells: pl.DataFrame) -> None:
     key = cells.select("review", "criterion")
     if key["review"].n_unique() < len(key) and key.n_unique() < len(key):
-        repeats = cells.filter(key.is_duplicated()).unique("review", maintain_order=True).head(MOST_PROBLEMS)
+        repeats = cells.filter(key.is_duplicated()).unique("review", maintain_order=True).head(MAX_PROBLEMS)
         message = _("Rater %(rater)s scored submission %(submission)s more than once.")
         raise InputError([message % cell for cell in repeats.iter_rows(named=True)])
 

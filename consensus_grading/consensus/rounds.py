@@ -19,7 +19,7 @@ from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.tally import USUAL_TAPER, USUAL_WIDTH, Tally, pooled_noise
 
 CLASS_WORTH = 2 / 3  # The class average never counts for more than this many typical reviews.
-MOST_DROP = 3  # A score counts as no lower than this many standard deviations below what was expected.
+MAX_DROP = 3  # A score counts as no lower than this many standard deviations below what was expected.
 BLOCK = 32768  # reviews: enough to keep NumPy busy, few enough to stay in the processor's cache
 THREADS = 2
 
@@ -73,7 +73,7 @@ class Lines(NamedTuple):
         return self.offset + self.slope * self.quality, self.noise + self.doubt + self.slope**2 * self.unknown
 
     def weight_and_pull(self, score: Floats, expected: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        counted = np.maximum(score, expected - MOST_DROP * np.sqrt(variance))
+        counted = np.maximum(score, expected - MAX_DROP * np.sqrt(variance))
         steepness = self.slope / (self.noise + self.doubt)
         return steepness * self.slope, steepness * (counted - self.offset)
 

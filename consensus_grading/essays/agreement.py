@@ -7,7 +7,7 @@ import numpy as np
 from consensus_grading.consensus.arrays import Floats
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.essays.corpus import Rows
-from consensus_grading.essays.options import FEWEST_TO_BE_USEFUL
+from consensus_grading.essays.options import MIN_TO_BE_USEFUL
 
 RESAMPLES = 400
 USEFUL_KAPPA = 0.3
@@ -26,7 +26,7 @@ class Agreement:
 
     @property
     def useful(self) -> bool:
-        return self.essays >= FEWEST_TO_BE_USEFUL and self.low >= USEFUL_KAPPA
+        return self.essays >= MIN_TO_BE_USEFUL and self.low >= USEFUL_KAPPA
 
     def large_gap(self, scale: Scale) -> float:
         return max(LARGE_IN_GAPS * self.typical_gap, LARGE_IN_SCALE * scale.span)

@@ -13,7 +13,7 @@ from consensus_grading.consensus.arrays import Floats
 from consensus_grading.essays.corpus import Corpus, Rows
 
 ROUNDS = 8
-MOST_STRETCH = 2.0
+MAX_STRETCH = 2.0
 # Standard errors by which the leave-one-out correlation must exceed zero before predictions are stretched.
 EVIDENCE_TO_STRETCH = 3.0
 
@@ -72,4 +72,4 @@ def _stretch(left_out: Floats, target: Floats) -> float:
     spread = float(left_out.std())
     if np.mean(left_out * target) * np.sqrt(len(target)) <= EVIDENCE_TO_STRETCH * spread:
         return 1.0
-    return float(np.clip(1 / spread, 1, MOST_STRETCH))
+    return float(np.clip(1 / spread, 1, MAX_STRETCH))

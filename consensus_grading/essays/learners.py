@@ -18,7 +18,7 @@ from consensus_grading.consensus.scale import Scale
 from consensus_grading.essays import blend
 from consensus_grading.essays.corpus import LANDMARKS, Corpus, Rows, others, split
 
-MOST_ESSAYS_A_TREE = 5000
+MAX_ESSAYS_A_TREE = 5000
 KERNEL_SAMPLE = 500
 
 
@@ -71,7 +71,7 @@ def _regressor(learner: str, essays: int) -> Any:
                 Nystroem(n_components=KERNEL_SAMPLE, random_state=0), LinearSVR(epsilon=0.1, random_state=0)
             )
         case "forest":
-            sample = min(essays, MOST_ESSAYS_A_TREE)
+            sample = min(essays, MAX_ESSAYS_A_TREE)
             return RandomForestRegressor(min_samples_leaf=3, max_features=0.3, max_samples=sample, random_state=0)
         case "boosting":
             leaf = min(20, 1 + essays // 10)

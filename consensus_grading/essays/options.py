@@ -7,16 +7,16 @@ LEARNERS = ("blend", "svr", "forest", "logistic", "boosting", "mlp")
 # Ways to choose the ratings to drop. The first is the paper's, and the first two read the raters' comments.
 STRATEGIES = ("subjectivity", "flags", "misalignment", "random")
 COMMENT_STRATEGIES = STRATEGIES[:2]
-MOST_ALPHA = 0.9
+MAX_ALPHA = 0.9
 
-FEWEST_ESSAYS = 10
-FEWEST_TO_BE_USEFUL = 30
-MOST_ESSAYS = 100_000
-MOST_CHARACTERS = 200_000
-MOST_CHARACTERS_IN_ALL = 200_000_000
+MIN_ESSAYS = 10
+MIN_TO_BE_USEFUL = 30
+MAX_ESSAYS = 100_000
+MAX_CHARACTERS = 200_000
+MAX_CHARACTERS_IN_ALL = 200_000_000
 
 
 def check_size(essays: int, characters: int) -> None:
-    if essays > MOST_ESSAYS or characters > MOST_CHARACTERS_IN_ALL:
+    if essays > MAX_ESSAYS or characters > MAX_CHARACTERS_IN_ALL:
         message = _("The scorer takes at most %(essays)s essays, with %(characters)s characters in all.")
-        raise InputError(message % {"essays": f"{MOST_ESSAYS:,}", "characters": f"{MOST_CHARACTERS_IN_ALL:,}"})
+        raise InputError(message % {"essays": f"{MAX_ESSAYS:,}", "characters": f"{MAX_CHARACTERS_IN_ALL:,}"})

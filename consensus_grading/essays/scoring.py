@@ -15,7 +15,7 @@ from consensus_grading.essays.debias import Comments, TrainingSet
 from consensus_grading.essays.features import wording
 from consensus_grading.essays.languages import LANGUAGES
 from consensus_grading.essays.learners import Scorer
-from consensus_grading.essays.options import COMMENT_STRATEGIES, FEWEST_ESSAYS, LEARNERS, MOST_ALPHA, STRATEGIES
+from consensus_grading.essays.options import COMMENT_STRATEGIES, LEARNERS, MAX_ALPHA, MIN_ESSAYS, STRATEGIES
 from consensus_grading.essays.sweep import sweep_alpha
 from consensus_grading.essays.tables import KEY, gather
 from consensus_grading.translation import gettext as _
@@ -61,9 +61,9 @@ def score_essays(
     """
     _check_choices(language, learner, alpha, drop_by)
     table = gather(essays, scale, prompts, staff)
-    if table.drop_nulls("score").select(wording(pl.col("text")).n_unique()).item() < FEWEST_ESSAYS:
+    if table.drop_nulls("score").select(wording(pl.col("text")).n_unique()).item() < MIN_ESSAYS:
         message = _("There is too little to learn from: at least %(count)s different essays need a score.")
-        raise TooFewEssays(message % {"count": FEWEST_ESSAYS})
+        raise TooFewEssays(message % {"count": MIN_ESSAYS})
     comments = Comments(table["comment"], analyser or Analyser(language))
     among = comments.analysed if drop_by in COMMENT_STRATEGIES else np.ones(len(table), bool)
     if alpha and not among.any():
@@ -91,7 +91,7 @@ def score_essays(
         within_assignments=_agreement(
             scored.with_columns(both - both.mean().over("assignment") + both.mean()), "score", scale
         ),
-        staff_agreement=_agreement(trusted, "staff_score", scale) if len(trusted) >= FEWEST_ESSAYS else None,
+        staff_agreement=_agreement(trusted, "staff_score", scale) if len(trusted) >= MIN_ESSAYS else None,
         subjectivity=centroids,
         learners=_compare(everything, progress) if compare else None,
         sweep=swept,
@@ -104,8 +104,8 @@ def _check_choices(language: str, learner: str, alpha: float, drop_by: str) -> N
     for choice, choices in ((learner, LEARNERS), (drop_by, STRATEGIES)):
         if choice not in choices:
             raise InputError(_("“%(choice)s” is not one of %(all)s.") % {"choice": choice, "all": ", ".join(choices)})
-    if not 0 <= alpha <= MOST_ALPHA:
-        raise InputError(_("Alpha is a share, from 0 to %(most)g.") % {"most": MOST_ALPHA})
+    if not 0 <= alpha <= MAX_ALPHA:
+        raise InputError(_("Alpha is a share, from 0 to %(most)g.") % {"most": MAX_ALPHA})
 
 
 def _cross_validate(everything: TrainingSet, drop_by: str, alpha: float, among: Mask, progress: Progress) -> Floats:

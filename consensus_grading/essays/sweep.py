@@ -12,7 +12,7 @@ from consensus_grading.essays.agreement import kappa, resampled_kappas
 from consensus_grading.essays.corpus import FOLDS, Progress, others, split
 from consensus_grading.essays.debias import Comments, TrainingSet
 from consensus_grading.essays.learners import Scorer
-from consensus_grading.essays.options import COMMENT_STRATEGIES, FEWEST_ESSAYS, STRATEGIES
+from consensus_grading.essays.options import COMMENT_STRATEGIES, MIN_ESSAYS, STRATEGIES
 from consensus_grading.translation import gettext as _
 
 ALPHAS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9)
@@ -25,8 +25,8 @@ SMALLEST_GAIN = 0.02
 def sweep_alpha(scorer: Scorer, comments: Comments, staff: Floats, progress: Progress) -> pl.DataFrame:
     """strategy, alpha, kappa, gain, gain_error, helps. A staff-graded essay is in no training set that scores it."""
     trusted, scored = np.flatnonzero(np.isfinite(staff)), np.flatnonzero(np.isfinite(scorer.scores))
-    if len(trusted) < FEWEST_ESSAYS:
-        raise InputError(_("The sweep needs staff grades for at least %(count)s essays.") % {"count": FEWEST_ESSAYS})
+    if len(trusted) < MIN_ESSAYS:
+        raise InputError(_("The sweep needs staff grades for at least %(count)s essays.") % {"count": MIN_ESSAYS})
     has_comments = comments.analysed.any()
     among = comments.analysed if has_comments else np.ones(len(staff), bool)
     strategies = [name for name in STRATEGIES if has_comments or name not in COMMENT_STRATEGIES]

@@ -4,7 +4,7 @@ import polars as pl
 
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
-from consensus_grading.essays.options import MOST_CHARACTERS, check_size
+from consensus_grading.essays.options import MAX_CHARACTERS, check_size
 from consensus_grading.files.problems import Problems, listing, quoted
 from consensus_grading.translation import gettext as _
 
@@ -29,8 +29,8 @@ def gather(
             _("The submission is blank."): pl.col("submission").is_null(),
             _("An essay is listed more than once. Give each essay one row."): pl.struct(KEY).is_duplicated(),
             _("The score is outside the scale."): ~pl.col("score").is_between(scale.low, scale.high),
-            _("The text is longer than %(limit)s characters.") % {"limit": f"{MOST_CHARACTERS:,}"}: (
-                pl.col("text").str.len_chars() > MOST_CHARACTERS
+            _("The text is longer than %(limit)s characters.") % {"limit": f"{MAX_CHARACTERS:,}"}: (
+                pl.col("text").str.len_chars() > MAX_CHARACTERS
             ),
         },
     )

@@ -10,7 +10,7 @@ from consensus_grading.consensus.paper import Fit
 from consensus_grading.report import charts
 from consensus_grading.translation import gettext as _
 
-MOST_PLOTTED = 2000
+MAX_PLOTTED = 2000
 
 
 def model_glossary() -> list[tuple[str, str]]:
@@ -42,7 +42,7 @@ def plot_values(fit: Fit, items: Mask | slice = slice(None)) -> dict[str, list[f
         values["additive"] = fit.additive
     if fit.bias in ("multiplicative", "both"):
         values["multiplicative"] = fit.multiplicative
-    return {name: np.round(part[:: -(-len(part) // MOST_PLOTTED)], 4).tolist() for name, part in values.items()}
+    return {name: np.round(part[:: -(-len(part) // MAX_PLOTTED)], 4).tolist() for name, part in values.items()}
 
 
 def model_charts(values: Mapping[str, Sequence[float]]) -> list[tuple[str, Markup]]:

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from consensus_grading.comments import CommentReport
 
 # A page stays quick to open. The CSV files beside it hold every row.
-MOST_ROWS = 500
-MOST_ASSIGNMENTS = 40
-MOST_FLAGS = 200
-MOST_TRENDS = 6
+MAX_ROWS = 500
+MAX_ASSIGNMENTS = 40
+MAX_FLAGS = 200
+MAX_TRENDS = 6
 
 
 def _figure(value: float | None, decimals: int = 1, sign: str = "") -> str:
@@ -40,7 +40,7 @@ def render(template: str, span: float = 100, **context: Any) -> str:
 
 def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentReport | None") -> str:
     """`raters` is the course's rater report."""
-    assignments = consensus.assignments.head(MOST_ASSIGNMENTS)
+    assignments = consensus.assignments.head(MAX_ASSIGNMENTS)
     classes = diagnostics.class_reports(consensus, assignments["assignment"])
     names, labelled = raters["rater"].to_list(), raters["label"].is_not_null()
     noted = pl.col("label").is_not_null() | pl.any_horizontal("erratic", "same_score", "changed")
@@ -56,16 +56,16 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
         rater_count=len(raters),
         rater_totals=rater_text.note_counts(raters),
         note_names=rater_text.note_names(),
-        raters=raters.sort(~noted, -pl.col("bias").abs(), "rater").head(MOST_ROWS).to_dicts(),
+        raters=raters.sort(~noted, -pl.col("bias").abs(), "rater").head(MAX_ROWS).to_dicts(),
         rater_notes=rater_text.rater_notes,
         bias_chart=rater_text.bias_chart(names, raters["bias"], raters["bias_low"], raters["bias_high"], labelled),
         competence_chart=rater_text.competence_chart(names, raters["bias"], raters["competence"], labelled),
         trend_chart=_trend_chart(consensus, raters),
-        surprising=surprising.head(MOST_FLAGS).to_dicts(),
+        surprising=surprising.head(MAX_FLAGS).to_dicts(),
         surprising_count=len(surprising),
         comments=comments,
         language_charts=_language_charts(comments),
-        flags=[] if comments is None else comments.flags.head(MOST_FLAGS).to_dicts(),
+        flags=[] if comments is None else comments.flags.head(MAX_FLAGS).to_dicts(),
         glossary=rater_text.glossary(),
     )
 
@@ -77,7 +77,7 @@ def _assignment(consensus: Consensus, row: dict[str, Any], report: diagnostics.C
         "report": report,
         "findings": rater_text.class_findings(report),
         "count": len(grades),
-        "grades": grades.sort(-pl.col("change").abs(), "submission", nulls_last=True).head(MOST_ROWS).to_dicts(),
+        "grades": grades.sort(-pl.col("change").abs(), "submission", nulls_last=True).head(MAX_ROWS).to_dicts(),
         "spread_chart": charts.histogram(
             grades["grade"], title="How the grades are spread", x_label="Grade", y_label="Submissions", limits=scale
         ),
@@ -96,7 +96,7 @@ def _assignment(consensus: Consensus, row: dict[str, Any], report: diagnostics.C
 
 
 def _trend_chart(consensus: Consensus, raters: pl.DataFrame) -> str:
-    changed = raters.filter("changed").sort(-pl.col("change"), "rater")["rater"].head(MOST_TRENDS)
+    changed = raters.filter("changed").sort(-pl.col("change"), "rater")["rater"].head(MAX_TRENDS)
     if changed.is_empty():
         return ""
     trend, steps = diagnostics.rater_trend(consensus), consensus.assignments.select("assignment")

@@ -15,7 +15,7 @@ from consensus_grading.translation import gettext as _
 
 FAIR_RELIABILITY = 0.6
 # Past this, more reviews are no advice that a class could follow.
-MOST_RATINGS_ADVISED = 12
+MAX_RATINGS_ADVISED = 12
 
 
 def decimals_for(span: float) -> int:
@@ -48,7 +48,7 @@ def class_findings(report: ClassReport) -> list[str]:
     findings = [_reliability(report)]
     needed = report.ratings_needed
     if needed and report.ratings < needed * report.submissions and (report.reliability or 0) < GOOD_RELIABILITY:
-        if needed <= MOST_RATINGS_ADVISED:
+        if needed <= MAX_RATINGS_ADVISED:
             findings.append(_("About %(count)s ratings per submission would make it reliable.") % {"count": needed})
         elif (report.reliability or 0) < FAIR_RELIABILITY:
             findings.append(_("No workable number of ratings would make it reliable. A clearer rubric may."))

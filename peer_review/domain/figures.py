@@ -18,7 +18,7 @@ from peer_review.models import Assignment, Course
 
 KEPT_SECONDS = 24 * 60 * 60
 RECENT_SECONDS = 60
-MOST_COUNTED_LIVE = 2000  # people in a course
+MAX_COUNTED_LIVE = 2000  # people in a course
 
 Figure = TypeVar("Figure")
 
@@ -58,7 +58,7 @@ def remembered_count(subject: Course | Assignment, rows: QuerySet[Any]) -> int:
 
 
 def is_very_large(course: Course) -> bool:
-    return course.raters.all()[MOST_COUNTED_LIVE:].exists()
+    return course.raters.all()[MAX_COUNTED_LIVE:].exists()
 
 
 def recent(course: Course, name: object, work_out: Callable[[], Figure]) -> Figure:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from consensus_grading import Consensus
 
 COLUMNS = ("ratings", "bias", "bias_low", "bias_high", "competence")
-MOST_SURPRISING = 50
+MAX_SURPRISING = 50
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,17 @@ class Reports:
 
 def prepare_reports(assignment: Assignment, consensus: "Consensus") -> Reports:
     from consensus_grading.consensus.diagnostics import class_report, rater_report, surprising_ratings
-    from consensus_grading.report.charts.series import MOST_ROWS, evenly
+    from consensus_grading.report.charts.series import MAX_ROWS, evenly
     from consensus_grading.report.raters import note_counts
 
     report, surprising = rater_report(consensus, assignment.pk), surprising_ratings(consensus, assignment.pk)
-    charted = report.sort("bias", "rater")[evenly(len(report), MOST_ROWS)]
+    charted = report.sort("bias", "rater")[evenly(len(report), MAX_ROWS)]
     # All that the report's page needs of the whole class, so that its cost does not grow with the class.
     summary = {
         "class": asdict(class_report(consensus, assignment.pk)),
         "notes": note_counts(report),
         "charted": charted["rater"].to_list(),
-        "surprising": surprising.select("submission", "rater", "score", "expected").head(MOST_SURPRISING).to_dicts(),
+        "surprising": surprising.select("submission", "rater", "score", "expected").head(MAX_SURPRISING).to_dicts(),
         "surprising_count": len(surprising),
     }
     raters = report.select(

@@ -10,7 +10,7 @@ from peer_review.models.base import check, one_of, unique
 from peer_review.models.courses import Course, Rater
 from peer_review.models.ratings import Review, Submission
 
-MOST_REVIEWING_WEIGHT = 50
+MAX_REVIEWING_WEIGHT = 50
 
 
 class Policy(models.Model):
@@ -30,7 +30,7 @@ class Policy(models.Model):
 
     class Meta:
         verbose_name_plural = "policies"
-        constraints = [check("reviewing_weight", Q(reviewing_weight__lte=MOST_REVIEWING_WEIGHT))]
+        constraints = [check("reviewing_weight", Q(reviewing_weight__lte=MAX_REVIEWING_WEIGHT))]
 
     @classmethod
     def of(cls, assignment: Assignment) -> "Policy":

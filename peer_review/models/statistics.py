@@ -15,7 +15,7 @@ from django.dispatch import receiver
 from peer_review.models.courses import Rater
 
 # Fewer new rows cannot make a bad plan slow. More always deserve a new look.
-FEWEST_TO_ANALYSE, ALWAYS_ANALYSED = 2_000, 20_000
+MIN_TO_ANALYSE, ALWAYS_ANALYSED = 2_000, 20_000
 # Few students have a row in these.
 RARE = {"Appeal", "Report", "UnreadableReport", "Extension", "KeptApart", "Override"}
 LARGE_TABLE, SMALL_TABLE, ROWS_PER_STUDENT = 1_000_000, 1_000, 3
@@ -23,7 +23,7 @@ LARGE_TABLE, SMALL_TABLE, ROWS_PER_STUDENT = 1_000_000, 1_000, 3
 
 def note_growth(model: type[models.Model], written: int) -> None:
     """After a bulk write. PostgreSQL would catch up by itself, but only a minute after the commit."""
-    if written < FEWEST_TO_ANALYSE or connection.vendor != "postgresql":
+    if written < MIN_TO_ANALYSE or connection.vendor != "postgresql":
         return
     table = connection.ops.quote_name(model._meta.db_table)
     with connection.cursor() as cursor:

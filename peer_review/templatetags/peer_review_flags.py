@@ -14,7 +14,7 @@ from peer_review.models.flags import Analysis, Flag, LanguageProfile
 
 register = template.Library()
 
-MOST_ON_A_SUBMISSION = 20
+MAX_ON_A_SUBMISSION = 20
 
 
 @register.simple_tag
@@ -28,7 +28,7 @@ def open_flags(assignment: Assignment) -> dict[str, Any]:
 @register.simple_tag
 def flags_on(submission: Submission) -> list[ShownFlag]:
     flags = with_details(Flag.objects.filter(review__submission=submission)).order_by("-priority", "pk")
-    return shown(submission.assignment.course, flags[:MOST_ON_A_SUBMISSION])
+    return shown(submission.assignment.course, flags[:MAX_ON_A_SUBMISSION])
 
 
 @register.simple_tag

@@ -16,7 +16,7 @@ from consensus_grading.consensus.links import linked_groups
 GOOD_RELIABILITY = 0.8
 # Scores closer than this share of the scale are no dispute, however well the rest of the class agrees.
 WIDE_RANGE = 0.2
-MOST_LISTED = 50
+MAX_LISTED = 50
 EXAMPLES = 5
 
 
@@ -106,9 +106,9 @@ def _report(consensus: Consensus, assignment: object, reviews: pl.DataFrame) -> 
         ratings_needed=needed,
         margin=grades.filter(~pl.col("checked")).select(((pl.col("high") - pl.col("low")) / 2).median()).item(),
         hard_to_grade_count=disputed.height,
-        hard_to_grade=[Disputed(**row) for row in disputed.head(MOST_LISTED).iter_rows(named=True)],
+        hard_to_grade=[Disputed(**row) for row in disputed.head(MAX_LISTED).iter_rows(named=True)],
         group_count=groups.height,
-        groups=[Group(**row) for row in groups.head(MOST_LISTED).iter_rows(named=True)],
+        groups=[Group(**row) for row in groups.head(MAX_LISTED).iter_rows(named=True)],
     )
 
 
@@ -131,7 +131,7 @@ def _reliability(work: pl.DataFrame, span: float) -> tuple[float | None, float |
 def _disputed(work: pl.DataFrame, span: float) -> pl.DataFrame:
     """Work whose scores differ more than the class's do, even after each rater is corrected."""
     freedom, disagreement = pl.col("ratings") - 1, pl.col("disagreement")
-    noise = ((freedom * disagreement).sum() / freedom.sum()).clip((evidence.LEAST_NOISE * span) ** 2)
+    noise = ((freedom * disagreement).sum() / freedom.sum()).clip((evidence.MIN_NOISE * span) ** 2)
     return (
         work.drop_nulls("disagreement")
         .with_columns(strength=evidence.normal_from_f(disagreement / noise, freedom, freedom.sum()))

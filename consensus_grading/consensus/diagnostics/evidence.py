@@ -18,7 +18,7 @@ NOTICEABLE = 0.02
 # A rater's own noise is judged from their ratings plus this many typical ones, so three lucky ratings prove nothing.
 TYPICAL_RATINGS = 10
 # No test believes in less noise than this share of the scale, even where everyone agrees.
-LEAST_NOISE = 0.01
+MIN_NOISE = 0.01
 
 
 def is_surprising(surprise: pl.Expr) -> pl.Expr:

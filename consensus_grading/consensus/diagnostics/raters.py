@@ -11,7 +11,7 @@ COLUMNS = (
     *("observed_average", "others_average", "fair_average", "gap", "misfit", "erratic", "agreement", "distance"),
     *("lowest", "highest", "scale_use", "top_share", "same_score", "change", "changed", "surprising"),
 )
-FEWEST_TO_COMPARE = 3
+MIN_TO_COMPARE = 3
 
 
 def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFrame:
@@ -48,7 +48,7 @@ def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFram
 
 def _habits(reviews: pl.LazyFrame) -> pl.LazyFrame:
     share, others, surprise = pl.col("share"), pl.col("others"), pl.col("surprise")
-    enough = pl.col("compared") >= FEWEST_TO_COMPARE
+    enough = pl.col("compared") >= MIN_TO_COMPARE
     comparable = enough & (pl.col("others_spread") > 1e-6)
     return (
         reviews.with_columns(own=pl.when(others.is_not_null()).then(share))
@@ -76,7 +76,7 @@ def _habits(reviews: pl.LazyFrame) -> pl.LazyFrame:
                 (pl.col("covariance") / pl.col("own_spread") / pl.col("others_spread")).clip(-1, 1)
             ),
             scale_use=pl.when(comparable).then(pl.col("own_spread") / pl.col("others_spread")),
-            same_score=(pl.col("ratings") >= FEWEST_TO_COMPARE) & (pl.col("highest") - pl.col("lowest") < 1e-9),
+            same_score=(pl.col("ratings") >= MIN_TO_COMPARE) & (pl.col("highest") - pl.col("lowest") < 1e-9),
         )
     )
 
@@ -101,7 +101,7 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
         .with_columns(
             noise=((squares.sum() + pl.col("raw").sum() / (freedom + 1).sum()) / (freedom.sum() + 1))
             .over("assignment")
-            .clip(evidence.LEAST_NOISE**2),
+            .clip(evidence.MIN_NOISE**2),
             class_freedom=freedom.sum() + 1,
         )
     )
@@ -127,7 +127,7 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
             "change",
             leaning=evidence.normal_from_t(total / (weight * own_noise).sqrt(), own_freedom),
             # Real scores have heavier tails than the normal curve, so the class's noise is never taken as exact.
-            erratic=pl.when(freedom >= FEWEST_TO_COMPARE - 1, scatter >= 2, unexplained >= 2).then(
+            erratic=pl.when(freedom >= MIN_TO_COMPARE - 1, scatter >= 2, unexplained >= 2).then(
                 evidence.normal_from_f(scatter, freedom, pl.col("class_freedom").clip(upper_bound=60))
                 > evidence.ERRATIC
             ),

@@ -4,7 +4,7 @@ import polars as pl
 
 from consensus_grading import Consensus
 from consensus_grading.consensus.cells import WORK
-from consensus_grading.consensus.diagnostics.evidence import LEAST_NOISE, is_surprising
+from consensus_grading.consensus.diagnostics.evidence import MIN_NOISE, is_surprising
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
@@ -41,7 +41,7 @@ def compared_reviews(consensus: Consensus) -> pl.DataFrame:
         .with_columns(others=pl.when(pl.col("peers") > 0).then((share.sum().over(WORK) - share) / pl.col("peers")))
         .with_columns(gap=share - pl.col("others"), spread=1 + 1 / pl.col("peers"))
         .with_columns(misfit=(unexplained() / pl.col("span") ** 2))
-        .with_columns(pl.col("misfit") / pl.col("misfit").mean().over("assignment").clip(LEAST_NOISE**2))
+        .with_columns(pl.col("misfit") / pl.col("misfit").mean().over("assignment").clip(MIN_NOISE**2))
         .collect()
     )
 

@@ -21,7 +21,7 @@ Fixable = Literal["quality", "competence", "additive", "multiplicative"]
 Fixing = Mapping[Fixable, Literal["partial", "full"]]
 
 # Powell's method takes time with the square of this, and a minute or so at the limit.
-MOST_DERIVATIVE_FREE = 400
+MAX_DERIVATIVE_FREE = 400
 
 
 @dataclass(frozen=True)
@@ -165,9 +165,9 @@ class Models:
 
     def fit(self, bias: Bias, easiness: bool) -> Fit:
         _require([bias], get_args(Bias))
-        if self.options.fitter == "derivative-free" and _count(self.data, bias, easiness) > MOST_DERIVATIVE_FREE:
+        if self.options.fitter == "derivative-free" and _count(self.data, bias, easiness) > MAX_DERIVATIVE_FREE:
             message = _("Derivative-free fitting takes at most %(most)s parameters. Use another fitter.")
-            raise InputError(message % {"most": MOST_DERIVATIVE_FREE})
+            raise InputError(message % {"most": MAX_DERIVATIVE_FREE})
         if (bias, easiness) not in self._fits:
             self._fits[bias, easiness] = self._fit(bias, easiness)
         return self._fits[bias, easiness]

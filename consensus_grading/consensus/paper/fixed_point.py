@@ -3,15 +3,15 @@
 import numpy as np
 
 from consensus_grading.consensus.arrays import Floats
-from consensus_grading.consensus.paper.likelihood import MOST_EASINESS, TINY, Parameters, Problem, Status
+from consensus_grading.consensus.paper.likelihood import MAX_EASINESS, TINY, Parameters, Problem, Status
 
 TOLERANCE = 1e-8
-MOST_ROUNDS = 2000
+MAX_ROUNDS = 2000
 
 
 def fit(problem: Problem, start: Parameters, most_rounds: int | None) -> tuple[Parameters, Status]:
     values = start
-    for _round in range(most_rounds or MOST_ROUNDS):
+    for _round in range(most_rounds or MAX_ROUNDS):
         first = _sweep(problem, values)
         if problem.collapsed(first).any():
             return first, "collapsed"
@@ -41,7 +41,7 @@ def _sweep(problem: Problem, values: Parameters) -> Parameters:
     competence = np.where(free.competence, competence, values.competence)
     easiness = values.easiness
     if free.easiness.any():
-        easiness = np.minimum(data.item_reviews / data.by_item(competence[data.rater] * squares), MOST_EASINESS)
+        easiness = np.minimum(data.item_reviews / data.by_item(competence[data.rater] * squares), MAX_EASINESS)
     return values._replace(quality=quality, competence=competence, easiness=easiness)
 
 

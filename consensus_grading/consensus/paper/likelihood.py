@@ -14,7 +14,7 @@ from consensus_grading.consensus.arrays import Codes, Floats, Mask, counts, mean
 Bias = Literal["none", "additive", "multiplicative", "both", "weighted"]
 Status = Literal["converged", "collapsed", "not converged"]
 
-MOST_EASINESS = 5.0
+MAX_EASINESS = 5.0
 # A rater this many times as precise as the class is no longer checked by anyone: the grades are their scores.
 COLLAPSE = 1e4
 TINY = 1e-30

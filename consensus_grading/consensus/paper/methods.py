@@ -12,7 +12,7 @@ from consensus_grading.consensus.paper.fit import Fit, Models, Options
 from consensus_grading.consensus.paper.likelihood import Bias, Data
 from consensus_grading.consensus.ratings import Ratings
 
-LEAST_SLOPE = 1e-6
+MIN_SLOPE = 1e-6
 
 
 def method_name(bias: str, easiness: bool) -> str:
@@ -63,7 +63,7 @@ def estimate(ratings: Ratings, method: str) -> Estimate:
     problem, data, values = fit.problem, fit.problem.data, fit.values
     offset, slope = problem.line(values)
     # Grading divides by the slope, which is zero for a rater whose scores say nothing about the work.
-    slope = np.where(np.abs(slope) < LEAST_SLOPE, LEAST_SLOPE, slope)
+    slope = np.where(np.abs(slope) < MIN_SLOPE, MIN_SLOPE, slope)
     offset = offset + (slope - 1) * data.review_low
     quality = values.quality - data.low
     # Maximum likelihood understates the noise by the share of the scores that it spent on means.

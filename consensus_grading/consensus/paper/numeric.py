@@ -8,11 +8,11 @@ from scipy.optimize import Bounds, minimize
 
 from consensus_grading.consensus.arrays import Floats, Mask
 from consensus_grading.consensus.paper.fixed_point import weighted_bias
-from consensus_grading.consensus.paper.likelihood import MOST_EASINESS, Parameters, Problem, Status
+from consensus_grading.consensus.paper.likelihood import MAX_EASINESS, Parameters, Problem, Status
 
-MOST_GRADIENT_ROUNDS = 20_000
-MOST_POWELL_ROUNDS = 500
-MOST_SIDE_CHANGES = 50
+MAX_GRADIENT_ROUNDS = 20_000
+MAX_POWELL_ROUNDS = 500
+MAX_SIDE_CHANGES = 50
 
 
 class Search:
@@ -36,7 +36,7 @@ class Search:
         self.unit = 1 / np.sqrt(np.concatenate(stiffness)[self.free])
         least = Parameters(*(np.full(len(part), -np.inf) for part in start))
         most = Parameters(*(-part for part in least))._replace(
-            competence=np.log(problem.most_competence), easiness=np.full(len(data.low), np.log(MOST_EASINESS))
+            competence=np.log(problem.most_competence), easiness=np.full(len(data.low), np.log(MAX_EASINESS))
         )
         if problem.weighted:
             least = least._replace(quality=data.low, additive=np.where(lenient, 0.0, -1.0))
@@ -78,7 +78,7 @@ def _lbfgs(search: Search, most_rounds: int | None) -> Any:
         jac=True,
         bounds=Bounds(search.least, search.most),
         callback=search.stop_at_collapse,
-        options={"maxiter": most_rounds or MOST_GRADIENT_ROUNDS, "maxfun": 10**6, "ftol": 1e-14, "gtol": 1e-5},
+        options={"maxiter": most_rounds or MAX_GRADIENT_ROUNDS, "maxfun": 10**6, "ftol": 1e-14, "gtol": 1e-5},
     )
 
 
@@ -89,7 +89,7 @@ def _powell(search: Search, most_rounds: int | None) -> Any:
         np.zeros(size),
         method="Powell",
         callback=search.stop_at_collapse,
-        options={"maxiter": most_rounds or MOST_POWELL_ROUNDS, "ftol": 1e-9, "direc": np.eye(size) / 10},
+        options={"maxiter": most_rounds or MAX_POWELL_ROUNDS, "ftol": 1e-9, "direc": np.eye(size) / 10},
     )
 
 
@@ -98,7 +98,7 @@ METHODS: dict[str, Callable[[Search, int | None], Any]] = {"gradient": _lbfgs, "
 
 def fit(problem: Problem, start: Parameters, most_rounds: int | None, method: str) -> tuple[Parameters, Status]:
     values = start._replace(additive=weighted_bias(problem, start)) if problem.weighted else start
-    for _change in range(MOST_SIDE_CHANGES):
+    for _change in range(MAX_SIDE_CHANGES):
         search = Search(problem, values, values.additive > 0)
         with np.errstate(all="ignore"):
             result = METHODS[method](search, most_rounds)

@@ -21,8 +21,8 @@ from consensus_grading.report.charts.canvas import (
 )
 from consensus_grading.translation import gettext as _
 
-MOST_POINTS = 400
-MOST_BARS = 40
+MAX_POINTS = 400
+MAX_BARS = 40
 CELL = 8
 MARGIN = 40
 
@@ -76,7 +76,7 @@ def histogram(
 
 def _dots(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], colour: str, radius: float) -> None:
     across, up = canvas.x.at(x), canvas.y.at(y)
-    if len(x) <= MOST_POINTS:
+    if len(x) <= MAX_POINTS:
         for n in range(len(x)):
             tooltip = (f"{names[n]}: " if len(names) else "") + f"{number(x[n])}, {number(y[n])}"
             canvas.add("circle", tooltip, cx=across[n], cy=up[n], r=radius, fill=colour, opacity=0.65)
@@ -131,7 +131,7 @@ def scatter(
         canvas.line(*ends, opacity=0.6, stroke_dasharray="5 4")
     for chosen, colour, radius in ((known & ~marked, MAIN, 3.5), (known & marked, ACCENT, 5)):
         rows = np.flatnonzero(chosen)
-        names = [str(labels[int(row)]) for row in rows[:MOST_POINTS]] if labels is not None else []
+        names = [str(labels[int(row)]) for row in rows[:MAX_POINTS]] if labels is not None else []
         _dots(canvas, across[rows], up[rows], names, colour, radius)
     if margins:
         _margins(canvas, across[known], up[known])
@@ -142,7 +142,7 @@ def scatter(
 
 def bars(labels: Sequence[object], values: ArrayLike, *, title: str, x_label: str = "") -> Markup:
     """One horizontal bar for each of the first 40 labels, with its value written beside it."""
-    names, data = list(labels[:MOST_BARS]), floats(values)[:MOST_BARS]
+    names, data = list(labels[:MAX_BARS]), floats(values)[:MAX_BARS]
     canvas = labelled_rows(names, extent(data, np.zeros(1), margin=0), right=60)
     rows = np.flatnonzero(np.isfinite(data))
     for row in rows:

@@ -23,9 +23,9 @@ from consensus_grading.report.charts.canvas import (
 )
 from consensus_grading.translation import gettext as _
 
-MOST_NAMED_ROWS = 25
-MOST_ROWS = 150
-MOST_STEPS = 400
+MAX_NAMED_ROWS = 25
+MAX_ROWS = 150
+MAX_STEPS = 400
 DASHES = ("none", "7 3", "2 3", "9 3 2 3")
 
 
@@ -53,9 +53,9 @@ def intervals(
     known = np.flatnonzero(np.isfinite(centre))
     if sort:
         known = known[np.argsort(centre[known], kind="stable")]
-    rows = known[evenly(len(known), MOST_ROWS)]
+    rows = known[evenly(len(known), MAX_ROWS)]
     limits = extent(centre[rows], left[rows], right[rows], floats([reference]))
-    if labels is not None and len(rows) <= MOST_NAMED_ROWS:
+    if labels is not None and len(rows) <= MAX_NAMED_ROWS:
         canvas = labelled_rows([labels[int(row)] for row in rows], limits)
     else:
         canvas = Canvas(limits, (len(rows), -1), height=min(300, 24 * len(rows) + 24), left=28)
@@ -116,7 +116,7 @@ def lines(
     for name, colour, dashes in legend:
         values = data[name]
         known = np.flatnonzero(np.isfinite(values) & np.isfinite(across))
-        rows = known[evenly(len(known), MOST_STEPS)]
+        rows = known[evenly(len(known), MAX_STEPS)]
         points = " ".join(f"{canvas.x.at(across[n]):.1f},{canvas.y.at(values[n]):.1f}" for n in rows)
         canvas.add("polyline", name, points=points, fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes)
         for n in rows if len(rows) <= 30 else ():

@@ -24,7 +24,7 @@ from peer_review.models.accounts import JoinLink
 from peer_review.signals import account_unlinked, person_changed
 
 JOINED = "joined-"
-MOST_JOINS_AN_HOUR = 5000
+MAX_JOINS_AN_HOUR = 5000
 CONFIRM_WITHIN = timedelta(days=14)
 
 
@@ -58,7 +58,7 @@ def join_course(course: Course, account: Any, name: str) -> Rater:
             raise Refused(_("You were removed from this course. Ask the instructor to let you back in."))
         return own
     lately = course.audit_entries.filter(action="join", created_at__gt=timezone.now() - timedelta(hours=1))
-    if lately.count() >= MOST_JOINS_AN_HOUR:
+    if lately.count() >= MAX_JOINS_AN_HOUR:
         raise Refused(_("Very many people have joined in the last hour. Try again later."))
     person = course.raters.create(user=account, name=name, external_id=JOINED + _random_code(10), enrolled=True)
     audit.record("join", course, Actor.of(person))

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading import Scale
 from consensus_grading.errors import GradingError
-from consensus_grading.essays.options import MOST_CHARACTERS, check_size
+from consensus_grading.essays.options import MAX_CHARACTERS, check_size
 from peer_review.domain import jobs
 from peer_review.domain.flags.readings import analyser_for
 from peer_review.domain.locks import lock_assignment
@@ -85,7 +85,7 @@ def _essays(assignment: Assignment) -> pl.DataFrame:
         submission=("submission_id", pl.Int64),
         score=("result__grade", pl.Float64),
         text=("submission__text", pl.String),
-    ).filter(pl.col("text").str.strip_chars().str.len_chars().is_between(1, MOST_CHARACTERS))
+    ).filter(pl.col("text").str.strip_chars().str.len_chars().is_between(1, MAX_CHARACTERS))
     comments = read_frame(
         Comment.objects.filter(
             review__assignment=assignment, review__kind=Review.Kind.PEER, review__state=Review.State.SUBMITTED

@@ -7,8 +7,8 @@ from peer_review.models import Assignment, Rater, Review
 from peer_review.models.feedback import Helpfulness, Vote
 
 # With fewer, a reviewer could tell what one author said.
-FEWEST_VOTES = 3
-FEWEST_REVIEWS = 3
+MIN_VOTES = 3
+MIN_REVIEWS = 3
 
 
 def advice_for(assignment: Assignment, student: Rater) -> list[str]:
@@ -17,7 +17,7 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
     if result is None:
         return []
     facts, advice = result.details, []
-    if result.ratings >= FEWEST_REVIEWS and facts.get("lowest") == facts.get("highest"):
+    if result.ratings >= MIN_REVIEWS and facts.get("lowest") == facts.get("highest"):
         advice.append(
             _("You gave every piece of work the same score. Use the rubric to tell stronger work from weaker work.")
         )
@@ -35,7 +35,7 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
         advice.append(_("You tend to score higher than others. Keep top scores for work that meets the whole rubric."))
     elif result.label == "harsh":
         advice.append(_("You tend to score lower than others. Look for what the work does well, too."))
-    elif result.ratings < FEWEST_REVIEWS:
+    elif result.ratings < MIN_REVIEWS:
         advice.append(_("You wrote too few reviews to say much about how you grade."))
     else:
         advice.append(_("There is no clear sign that you score higher or lower than others."))
@@ -45,7 +45,7 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
 def _on_helpfulness(assignment: Assignment, student: Rater) -> list[str]:
     own = Review.objects.filter(assignment=assignment, rater=student, state=Review.State.SUBMITTED)
     votes = Vote.objects.filter(review__in=own).aggregate(count=Count("review", distinct=True), mean=Avg("value"))
-    if votes["count"] < FEWEST_VOTES:
+    if votes["count"] < MIN_VOTES:
         return []
     if votes["mean"] > Helpfulness.SOME:
         return [_("Classmates found your reviews helpful.")]

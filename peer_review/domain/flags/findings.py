@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from consensus_grading.comments.analyser import READING
 from consensus_grading.comments.flags import FACTS, REVIEW, find_flags
-from consensus_grading.comments.mismatch import MOST_EXAMPLES, ScoreReader
+from consensus_grading.comments.mismatch import MAX_EXAMPLES, ScoreReader
 from consensus_grading.comments.profiles import overview, rater_profiles
 from consensus_grading.comments.reasons import Reason
 from peer_review.domain.flags.queue import add_flags, hold_insults, reopen
@@ -109,10 +109,10 @@ def _with_scores(readings: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
 
 def _examples(assignment: Assignment, keys: Sequence[int], scores: pl.DataFrame) -> pl.DataFrame:
     """This assignment's comments, or an even sample of them. A small class also learns from its course's others."""
-    own = keys[:: len(keys) // MOST_EXAMPLES + 1]
+    own = keys[:: len(keys) // MAX_EXAMPLES + 1]
     course = Reading.objects.filter(comment__review__assignment__course=assignment.course_id)
     rest = course.exclude(comment__review__assignment=assignment)
-    others = pl.concat(_readings(_reading_keys(rest, max(MOST_EXAMPLES - len(keys), 0))))
+    others = pl.concat(_readings(_reading_keys(rest, max(MAX_EXAMPLES - len(keys), 0))))
     works = others["submission"].unique().to_list()
     their_scores = _scores([Grade.objects.filter(submission__in=works)])[1]
     return pl.concat([_with_scores(pl.concat(_readings(own)), scores), _with_scores(others, their_scores)])

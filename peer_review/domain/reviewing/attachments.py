@@ -17,7 +17,7 @@ from peer_review.domain.reviewing.properties import BLANKERS
 from peer_review.models import Submission
 from peer_review.models.reviewing import Attachment
 
-MOST_FILES = 10
+MAX_FILES = 10
 LONGEST_PREVIEW = 100_000
 # Anything longer after the last dot is more likely a part of the name, as in "essay.maria".
 ENDING = re.compile(r"\.([a-z0-9]{1,4}|ipynb|pages|numbers|swift|scala|blend|xhtml|sqlite|parquet|geojson)")
@@ -69,8 +69,8 @@ def files_of(submission: Submission, *, blind: bool) -> list[ShownFile]:
 
 
 def check_limits(sizes: Sequence[int]) -> None:
-    if len(sizes) > MOST_FILES:
-        raise InputError(_("Hand in at most %(most)s files. You can put more in a zip file.") % {"most": MOST_FILES})
+    if len(sizes) > MAX_FILES:
+        raise InputError(_("Hand in at most %(most)s files. You can put more in a zip file.") % {"most": MAX_FILES})
     if sum(sizes) > options().MAX_UPLOAD_BYTES:
         raise InputError(too_large_message())
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from peer_review.models import Assignment, Rater, Review
 from peer_review.models.reviewing import Draft
 
-MOST_DRAFTS = 10
+MAX_DRAFTS = 10
 
 Values = dict[str, str]
 
@@ -43,7 +43,7 @@ class Drafts:
             Draft.objects.create(
                 assignment=self.assignment, student=self.student, review=self.review, tab=tab, values=values
             )
-            Draft.objects.filter(pk__in=list(self.newest_first().values_list("pk", flat=True)[MOST_DRAFTS:])).delete()
+            Draft.objects.filter(pk__in=list(self.newest_first().values_list("pk", flat=True)[MAX_DRAFTS:])).delete()
 
     def discard(self, tab: str) -> None:
         self._of_tab(tab, "").delete()

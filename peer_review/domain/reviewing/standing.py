@@ -16,9 +16,9 @@ from peer_review.models import Assignment, Authorship, Rater, RaterResult, Revie
 from peer_review.models.bulk import MAX_VALUES
 from peer_review.models.reviewing import HandIn, KeptApart, OptionalReview, Plan, TeamMember, UnreadableReport
 
-MOST_FAVOURS = 2
+MAX_FAVOURS = 2
 # Work that this many reviewers could not read waits for staff, instead of going round the class.
-MOST_REPORTS = 2
+MAX_REPORTS = 2
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def read_standing(plan: Plan, now: datetime) -> Standing:
             works.setdefault(work, sections[author])
     reports = UnreadableReport.objects.filter(review__assignment=plan.assignment_id)
     for work, count in Counter(reports.filter(settled=False).values_list("review__submission", flat=True)).items():
-        if count >= MOST_REPORTS:
+        if count >= MAX_REPORTS:
             works.pop(work, None)
 
     optional = set(
@@ -123,7 +123,7 @@ def read_standing(plan: Plan, now: datetime) -> Standing:
         fixed,
         movable,
         owed={rater: plan.reviews_each - given[rater] - favours[rater] for rater in raters},
-        spare={rater: 0 if rater in lapsed else MOST_FAVOURS - favours[rater] for rater in raters},
+        spare={rater: 0 if rater in lapsed else MAX_FAVOURS - favours[rater] for rater in raters},
         competence=_competence(plan.assignment),
         unsuspecting=given.keys() - set(reports.values_list("review__rater", flat=True)),
         needless=needless,

@@ -22,7 +22,7 @@ from peer_review.views.access import CourseRequest, course_view, page, showing_e
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged
 
-MOST_FAILURES_SHOWN = 20
+MAX_FAILURES_SHOWN = 20
 
 
 class AddressesForm(Form):
@@ -73,7 +73,7 @@ def invite(request: CourseRequest) -> HttpResponse:
         uninvited=invitations.not_yet_invited(course).count,
         link=link and request.build_absolute_uri(reverse("peer_review:join", args=[link.code])),
         waiting=notices.filter(state=Notice.State.WAITING).count(),
-        unreached=course.raters.filter(pk__in=failed).order_by("name", "pk")[:MOST_FAILURES_SHOWN],
+        unreached=course.raters.filter(pk__in=failed).order_by("name", "pk")[:MAX_FAILURES_SHOWN],
         rows=paged(request, places.unconfirmed(course.pk).select_related("user").order_by("pk")),
     )
 

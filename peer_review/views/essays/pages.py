@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from consensus_grading.essays.options import FEWEST_TO_BE_USEFUL, MOST_ALPHA
+from consensus_grading.essays.options import MAX_ALPHA, MIN_TO_BE_USEFUL
 from consensus_grading.report.charts import scatter
 from peer_review import permissions
 from peer_review.conf import options
@@ -24,7 +24,7 @@ from peer_review.views.access import CourseRequest, course_view, page, showing_e
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged
 
-MOST_POINTS = 1000
+MAX_POINTS = 1000
 
 
 class TrainingSetForm(Form):
@@ -34,7 +34,7 @@ class TrainingSetForm(Form):
             "Those whose reviewers' comments are the most unusual go first. This seldom makes a scorer much better."
         ),
         min_value=0,
-        max_value=round(100 * MOST_ALPHA),
+        max_value=round(100 * MAX_ALPHA),
         initial=0,
     )
 
@@ -49,7 +49,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         request,
         "essays/overview",
         opinion=opinion,
-        fewest=FEWEST_TO_BE_USEFUL,
+        fewest=MIN_TO_BE_USEFUL,
         rows=paged(request, rows.prefetch_related("submission__authors"), under=assignment) if useful else None,
         chart=_chart(assignment) if useful else None,
         form=TrainingSetForm() if may_export and opinion and opinion.kappa is not None else None,
@@ -59,7 +59,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 def _chart(assignment: Assignment) -> str:
     predictions = opinions.trusted_predictions(assignment)
     points = read_frame(
-        predictions.filter(pk__in=predictions.order_by("pk").values("pk")[:MOST_POINTS]),
+        predictions.filter(pk__in=predictions.order_by("pk").values("pk")[:MAX_POINTS]),
         score=("score", pl.Float64),
         predicted=("predicted", pl.Float64),
         disagrees=("disagrees", pl.Boolean),

@@ -14,7 +14,7 @@ from peer_review.domain.notices.outbox import can_send_mail
 from peer_review.domain.people import search_people
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, GradingRun, Rater
-from peer_review.models.feedback import MOST_REVIEWING_WEIGHT, Policy
+from peer_review.models.feedback import MAX_REVIEWING_WEIGHT, Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.grades import ReleaseForm
@@ -42,7 +42,7 @@ class PolicyForm(Form):
             "10 to 20 is usual. With 0, only the work counts."
         ),
         min_value=0,
-        max_value=MOST_REVIEWING_WEIGHT,
+        max_value=MAX_REVIEWING_WEIGHT,
     )
     expected_reviews = forms.IntegerField(
         label=gettext_lazy("Reviews that each student was asked to write"),

@@ -29,7 +29,7 @@ from peer_review.views.forms import Form, MomentField
 from peer_review.views.paging import paged, search_text
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 
-MOST_REPORTS_SHOWN = 20
+MAX_REPORTS_SHOWN = 20
 
 
 def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
@@ -86,7 +86,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         groups=[(name, label) for name, (label, _students) in groups.items()],
         show=show,
         text=text,
-        reports=reports.order_by("pk")[:MOST_REPORTS_SHOWN],
+        reports=reports.order_by("pk")[:MAX_REPORTS_SHOWN],
     )
 
 

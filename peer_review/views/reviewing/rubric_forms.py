@@ -14,7 +14,7 @@ from peer_review.models.base import ID_LENGTH
 from peer_review.views.forms import Form
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
-MOST_LEVELS = 20
+MAX_LEVELS = 20
 LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
 SCORING = ("kind", "low", "high", "weight")
 
@@ -27,9 +27,9 @@ def parse_levels(text: str) -> list[dict[str, Any]]:
                 _("“%(line)s”: start each line with its points, then describe the level."), params={"line": line[:60]}
             )
         levels.append({"points": float(found["points"].replace(",", ".")), "label": found["label"]})
-    if not 2 <= len({level["points"] for level in levels}) == len(levels) <= MOST_LEVELS:
+    if not 2 <= len({level["points"] for level in levels}) == len(levels) <= MAX_LEVELS:
         raise forms.ValidationError(
-            _("Give 2 to %(most)s levels, each with different points."), params={"most": MOST_LEVELS}
+            _("Give 2 to %(most)s levels, each with different points."), params={"most": MAX_LEVELS}
         )
     return levels
 

@@ -8,7 +8,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from peer_review.conf import options
-from peer_review.domain.reviewing.attachments import MOST_FILES, too_large_message
+from peer_review.domain.reviewing.attachments import MAX_FILES, too_large_message
 from peer_review.domain.reviewing.drafts import Values
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content
@@ -68,7 +68,7 @@ class WorkForm(Form):
                     "Up to %(count)s files, %(size)s in all. Reviewers do not see the file names, "
                     "but they can see a name inside a file."
                 )
-                % {"count": MOST_FILES, "size": filesizeformat(most)},
+                % {"count": MAX_FILES, "size": filesizeformat(most)},
                 required=False,
                 widget=FilesInput(attrs={"data-most-bytes": most, "data-too-large": too_large_message()}),
             )

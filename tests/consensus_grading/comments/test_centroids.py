@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from consensus_grading.comments import centroid_deviation
-from consensus_grading.comments.centroids import MOST_GROUPS, SMALLEST_GROUP, bin_values
+from consensus_grading.comments.centroids import MAX_GROUPS, SMALLEST_GROUP, bin_values
 from consensus_grading.errors import InputError
 
 
@@ -47,5 +47,5 @@ def test_groups_are_ordered_few_and_large_enough(count, levels, seed):
     sizes = np.bincount(group)
     assert set(np.diff(group)) <= {0, 1}
     assert not np.diff(group)[np.diff(values) == 0].any()
-    assert len(sizes) <= MOST_GROUPS
+    assert len(sizes) <= MAX_GROUPS
     assert len(sizes) == 1 or sizes.min() >= SMALLEST_GROUP

@@ -41,7 +41,7 @@ def test_only_a_very_large_course_is_shown_a_recent_count(cast, monkeypatch):
         return recent_count(cast.course, newcomers)
 
     assert [count_after_adding("new-1"), count_after_adding("new-2")] == [1, 2]
-    monkeypatch.setattr("peer_review.domain.figures.MOST_COUNTED_LIVE", 5)
+    monkeypatch.setattr("peer_review.domain.figures.MAX_COUNTED_LIVE", 5)
     assert [count_after_adding("new-3"), count_after_adding("new-4")] == [3, 3]
     cache.clear()
     assert recent_count(cast.course, newcomers) == 4

@@ -29,7 +29,7 @@ def test_one_list_holds_what_waits_and_who_is_behind(cast):
 def test_a_large_course_is_counted_by_a_worker(cast, monkeypatch, django_assert_max_num_queries):
     cast.graded()
     live = attention.attention_for(cast.course)
-    monkeypatch.setattr("peer_review.domain.figures.MOST_COUNTED_LIVE", 5)
+    monkeypatch.setattr("peer_review.domain.figures.MAX_COUNTED_LIVE", 5)
     assert not attention.attention_for(cast.course).items
     run_jobs()
     with django_assert_max_num_queries(7):

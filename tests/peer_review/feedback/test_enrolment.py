@@ -62,7 +62,7 @@ def test_a_join_link_admits_new_students_until_it_is_ended(cast, code, monkeypat
     assert (person.role, person.name, person.enrolled) == ("student", "New", True)
     assert signs_in("NEW@example.org") and signs_in("course-teacher@example.org", "a test password")
     assert not signs_in("new@example.org", "another")
-    monkeypatch.setattr(places, "MOST_JOINS_AN_HOUR", 1)
+    monkeypatch.setattr(places, "MAX_JOINS_AN_HOUR", 1)
     another = {"name": "Another", "email": "another@example.org", "password": PASSWORD}
     assert "Try again later" in Client().post(f"{reverse('sign_up')}?join={code}", another).text
     assert not signs_in("another@example.org")
