@@ -32,10 +32,10 @@ from consensus_grading.files.sheet import ReadOptions
 from consensus_grading.simulation import simulate_class
 from peer_review.api.paging import cursor_after
 from peer_review.domain import jobs
-from peer_review.domain.assignments import create_assignment, single_score
-from peer_review.domain.courses import create_course
-from peer_review.domain.importing.ratings import find_targets, import_ratings
-from peer_review.domain.tokens import create_token
+from peer_review.domain.api_tokens.issuing import create_token
+from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.courses.editing import create_course
+from peer_review.domain.imports.ratings import find_targets, import_ratings
 from peer_review.models import SYSTEM, Job, Rating
 
 REVIEWS, BATCH = 5, 10_000

@@ -27,8 +27,8 @@ def main(students):
     from django.core.management import call_command
     from django.test.utils import setup_test_environment
 
+    from peer_review.domain.grades.release import release_grades
     from peer_review.domain.lti import passback, roster, sending
-    from peer_review.domain.release import release_grades
     from tests.peer_review.cast import make_cast, ratings_table
     from tests.peer_review.lti.launching import launch, register
     from tests.peer_review.lti.stand_in import INSTRUCTOR, StandIn

@@ -16,16 +16,16 @@ from consensus_grading import Scale
 from consensus_grading.comments.simulate import simulate_comment
 from consensus_grading.simulation import simulate_class
 from peer_review.api.shapes import MAX_ROWS
-from peer_review.domain.assignments import single_score, update_assignment
-from peer_review.domain.authors import add_authors
+from peer_review.db.bulk import write_frame
+from peer_review.domain.api_tokens.issuing import create_token
+from peer_review.domain.assignments.editing import single_score, update_assignment
 from peer_review.domain.flags.analysis import analyse_again
-from peer_review.domain.intake import resolve_submissions
-from peer_review.domain.people import find_people
+from peer_review.domain.people.members import find_people
+from peer_review.domain.ratings.authors import add_authors
+from peer_review.domain.ratings.intake import resolve_submissions
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.plans import create_peer_review
-from peer_review.domain.tokens import create_token
 from peer_review.models import SYSTEM, GradingRun
-from peer_review.models.bulk import write_frame
 from peer_review.models.flags import Analysis, Reading
 from peer_review.models.reviewing import HandIn
 from tests.peer_review.cast import make_cast, signed_in

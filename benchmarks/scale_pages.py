@@ -12,15 +12,15 @@ from benchmarks.scale_site import wait_for_jobs
 from peer_review.api.paging import cursor_after
 from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
-from tests.peer_review.furnishings import addresses, api, essays, feedback, files, lti, reviewing
+from tests.peer_review.page_data import addresses, api, appeals, essays, imports, lti, reviewing
 
 TURNS, MAX_TIMES = 5, 3
 # Files of the whole class are timed as exports.
-DOWNLOADS = {"export_csv", "export_workbook", "api_workbook", "raters_download", "sign_out"}
+DOWNLOADS = {"export_csv", "export_workbook", "api_workbook", "rater_reports_download", "sign_out"}
 FILTERS = {
     "grades": ["status=held", "status=released", "status=changed", "q=work-42"],
     "people": ["q=s42"],
-    "raters": ["note=harsh", "note=erratic", "q=s42"],
+    "rater_reports": ["note=harsh", "note=erratic", "q=s42"],
     "flags": ["reason=mismatch", "show=decided"],
     "review_progress": ["show=no_work", "show=owing", "show=short", "show=extended", "q=s42"],
     "api_grades": ["learner=s42", "submission=work-42", "status=held"],
@@ -37,8 +37,8 @@ class Timing:
     usual_ms: float
 
 
-def furnish(course):
-    """The furnishings of the tests that walk every address, on this course's own large assignments."""
+def make_rows(course):
+    """The page_data of the tests that walk every address, on this course's own large assignments."""
     cast, assignment, person = course.cast, course.assignment, course.cast.students[1]
     values = {
         "course": cast.course.slug,
@@ -48,8 +48,8 @@ def furnish(course):
         "token": "not-a-token",
         "flag": assignment.flags.values_list("pk", flat=True).first(),
     }
-    for module in (api, essays, feedback, files, reviewing, lti):
-        values |= module.furnish(cast, assignment, values)
+    for module in (api, essays, appeals, imports, reviewing, lti):
+        values |= module.make_rows(cast, assignment, values)
     allocated = {"assignment": course.plan.assignment_id}
     values |= dict.fromkeys(WHOLE_CLASS, allocated)
     values["my_review"] = allocated | {"review": open_peer_review(course.plan, cast.students[0]).pk}
@@ -109,7 +109,7 @@ def time_visit(client, url):
 
 
 def time_pages(course):
-    return {label: time_visit(client, url) for label, client, url in visits(course, furnish(course))}
+    return {label: time_visit(client, url) for label, client, url in visits(course, make_rows(course))}
 
 
 def print_pages(ordinary, large):

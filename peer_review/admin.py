@@ -10,7 +10,7 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from peer_review import models, permissions
-from peer_review.domain.grading import close_assignment
+from peer_review.domain.grading.runs import close_assignment
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
@@ -86,7 +86,7 @@ class AssignmentAdmin(ReadOnlyAdmin):
     @admin.display(description=_("Reports"))
     def reports(self, assignment: models.Assignment) -> str:
         where = [assignment.course.slug, assignment.pk]
-        pages = {"grades": _("Grades"), "raters": _("Reviewers")}
+        pages = {"grades": _("Grades"), "rater_reports": _("Reviewers")}
         links = ((reverse(f"peer_review:{name}", args=where), label) for name, label in pages.items())
         return format_html_join(" · ", '<a href="{}">{}</a>', links)
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext, gettext_lazy
 from consensus_grading.translation import use_translator
 
 # The features that react to the events in `signals`.
-REACTING = ("flags", "essays", "webhooks", "lti", "reviewing", "feedback", "notices")
+REACTING = ("flags", "essays", "webhooks", "lti", "reviewing", "reviewing_grades", "mail")
 
 
 class PeerReviewConfig(AppConfig):
@@ -16,6 +16,7 @@ class PeerReviewConfig(AppConfig):
 
     def ready(self) -> None:
         use_translator(gettext)
-        import_module("peer_review.checks")
+        import_module("peer_review.system_checks")
+        import_module("peer_review.db.planner_hints")
         for feature in REACTING:
             import_module(f"peer_review.domain.{feature}.receivers")

@@ -12,12 +12,16 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
-from peer_review.domain import assignments, grading, intake, people, release
-from peer_review.domain.courses import create_course
-from peer_review.domain.final_grades import final_grades
+from peer_review.db.bulk import read_matching
+from peer_review.domain.assignments import editing
+from peer_review.domain.courses.editing import create_course
+from peer_review.domain.grades import release
+from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.grading import runs
+from peer_review.domain.people import members
+from peer_review.domain.ratings import intake
 from peer_review.errors import NeedsConfirmation, Refused
 from peer_review.models import SYSTEM, Assignment, Course, Criterion, Rater, Role
-from peer_review.models.bulk import read_matching
 from peer_review.signals import grades_released
 
 __all__ = [
@@ -48,13 +52,13 @@ def enrol(course: Course, external_id: str | int, *, user: Any = None, role: str
     id_ = str(external_id)
     if not id_:
         raise InputError(_("Give an id or an email address."))
-    people.enrol_students(course, pl.DataFrame([{"id": id_, **details}]), by=SYSTEM)
-    person = course.raters.get(pk=people.find_people(course, [id_])[id_])
+    members.enrol_students(course, pl.DataFrame([{"id": id_, **details}]), by=SYSTEM)
+    person = course.raters.get(pk=members.find_people(course, [id_])[id_])
     if user is not None and course.raters.filter(user=user).exclude(pk=person.pk).exists():
         raise Refused(_("That account belongs to someone else in this course."))
     wanted = {"role": role, "active": True} | ({} if user is None else {"user": user})
     if changed := {name: value for name, value in wanted.items() if getattr(person, name) != value}:
-        people.update_person(person, by=SYSTEM, **changed)
+        members.update_person(person, by=SYSTEM, **changed)
     return person
 
 
@@ -65,8 +69,8 @@ def create_assignment(
     if isinstance(scale, Mapping):
         criteria = [Criterion(key=name, title=name, low=low, high=high) for name, (low, high) in scale.items()]
     else:
-        criteria = assignments.single_score(*scale)
-    return assignments.create_assignment(course, title, criteria, by=SYSTEM, **settings)
+        criteria = editing.single_score(*scale)
+    return editing.create_assignment(course, title, criteria, by=SYSTEM, **settings)
 
 
 def add_ratings(
@@ -91,7 +95,7 @@ def _checked(number: int, rating: Mapping[str, Any]) -> dict[str, Any]:
 
 def close_assignment(assignment: Assignment) -> bool:
     """Start grading in a worker. Returns False if it was closed already."""
-    return grading.close_assignment(assignment, by=SYSTEM)
+    return runs.close_assignment(assignment, by=SYSTEM)
 
 
 def release_grades(assignment: Assignment, *, reason: str = "", confirm_lowering: bool = False) -> int:

@@ -9,9 +9,9 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from consensus_grading.consensus.methods import METHODS
 from peer_review.api.paging import PageQuery
 from peer_review.api.shapes import CourseId, Id, Input, Moment, Name, Text, check_moment
-from peer_review.domain.assignments import MAX_CRITERIA
+from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.models.assignments import AssignmentState
-from peer_review.models.runs import RunState
+from peer_review.models.grading import RunState
 
 Method = Annotated[Name, Meta(extra_json_schema={"enum": list(METHODS)})]
 MinRatings = Annotated[int, Meta(ge=1, le=100, description="Work with fewer reviews is held. The default is 2.")]

@@ -21,9 +21,10 @@ from peer_review.api.assignment_shapes import (
 from peer_review.api.endpoint import Call, answers
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import CourseQuery
-from peer_review.domain import assignments, grading
-from peer_review.domain.locks import lock_course
-from peer_review.domain.platforms import course_id_of, courses_of
+from peer_review.db.locks import lock_course
+from peer_review.domain.api_tokens.owners import course_id_of, courses_of
+from peer_review.domain.assignments import editing
+from peer_review.domain.grading import runs
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.plans import update_plan
 from peer_review.errors import Refused
@@ -55,7 +56,7 @@ def _split(body: Settings) -> tuple[list[Criterion], dict[str, Any]]:
     """The rubric, which is empty if the body gives none, and the other settings."""
     settings = body.given()
     if "low" in settings:
-        return assignments.single_score(settings.pop("low"), settings.pop("high")), settings
+        return editing.single_score(settings.pop("low"), settings.pop("high")), settings
     lines = msgspec.to_builtins(settings.pop("criteria", []))
     return [Criterion(**line | {"title": line["title"] or line["key"]}) for line in lines], settings
 
@@ -83,7 +84,7 @@ def add_assignment(call: Call, query: CourseQuery, body: NewAssignment) -> Assig
     lock_course(course.pk)
     known = course.assignments.filter(external_id=external_id).first()
     if known is None:
-        known = assignments.create_assignment(course, criteria=rubric, by=call.by, external_id=external_id, **settings)
+        known = editing.create_assignment(course, criteria=rubric, by=call.by, external_id=external_id, **settings)
     elif _scales(rubric) == _scales(list(known.criteria.all())) and all(
         getattr(known, name) == value for name, value in settings.items()
     ):
@@ -111,18 +112,18 @@ def change_assignment(call: Call, assignment: Assignment, body: AssignmentChange
     """
     rubric, settings = _split(body)
     if rubric:
-        assignments.set_rubric(assignment, rubric, by=call.by)
+        editing.set_rubric(assignment, rubric, by=call.by)
     if "closes_at" in settings and (plan := plan_of(assignment)):
         # A peer review's dates are checked against each other.
         update_plan(plan, by=call.by, closes_at=settings.pop("closes_at"))
-    assignments.update_assignment(assignment, by=call.by, **settings)
+    editing.update_assignment(assignment, by=call.by, **settings)
     return read_assignment(call, assignment)
 
 
 @answers(204)
 def delete_assignment(call: Call, assignment: Assignment) -> None:
     """Delete an assignment that has no released grades."""
-    assignments.delete_assignment(assignment, by=call.by)
+    editing.delete_assignment(assignment, by=call.by)
 
 
 @answers(202)
@@ -131,13 +132,13 @@ def close(call: Call, assignment: Assignment) -> AssignmentInfo:
 
     Grading runs in the background, until `state` is `graded` or `failed`. Closing again does nothing.
     """
-    grading.close_assignment(assignment, by=call.by)
+    runs.close_assignment(assignment, by=call.by)
     return read_assignment(call, assignment)
 
 
 def reopen(call: Call, assignment: Assignment, body: Reopening) -> AssignmentInfo:
     """Undo a close. Released grades stay."""
-    grading.reopen_assignment(assignment, by=call.by, closes_at=body.closes_at)
+    runs.reopen_assignment(assignment, by=call.by, closes_at=body.closes_at)
     return read_assignment(call, assignment)
 
 
@@ -147,7 +148,7 @@ def regrade(call: Call, assignment: Assignment) -> AssignmentInfo:
 
     Use it after a failure, or to start a rolling assignment's next run now. Released grades stay.
     """
-    grading.regrade(assignment, by=call.by)
+    runs.regrade(assignment, by=call.by)
     return read_assignment(call, assignment)
 
 

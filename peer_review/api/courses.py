@@ -12,10 +12,10 @@ from consensus_grading.errors import InputError
 from peer_review.api.endpoint import Call, answers
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import NO_NUL, CourseQuery, Id, Input, Name
-from peer_review.domain import deletion
-from peer_review.domain.platforms import course_id_of, courses_of, ensure_course
+from peer_review.domain.api_tokens.owners import course_id_of, courses_of, ensure_course
+from peer_review.domain.courses import deletion
 from peer_review.models import Course
-from peer_review.models.integrations import ApiPlatform
+from peer_review.models.api_tokens import ApiPlatform
 
 
 class NewCourse(Input):

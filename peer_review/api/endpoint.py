@@ -23,9 +23,9 @@ from peer_review.api import policies
 from peer_review.api.errors import CODES, error_for
 from peer_review.api.reading import read_body, read_query
 from peer_review.api.shapes import CourseQuery, Input
-from peer_review.domain.platforms import courses_of, find_course
+from peer_review.domain.api_tokens.owners import courses_of, find_course
 from peer_review.models import Actor, Assignment, Course
-from peer_review.models.integrations import ApiToken
+from peer_review.models.api_tokens import ApiToken
 
 logger = logging.getLogger(__name__)
 

@@ -1,20 +1,19 @@
 """Grades."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from peer_review.api.endpoint import Call
-from peer_review.api.paging import Page, PageQuery, page_of
-from peer_review.api.people import key_of
+from peer_review.api.paging import Page, page_of
 from peer_review.api.ratings import SubmissionQuery, authors_of, chosen_work, criterion_keys
-from peer_review.api.shapes import Count, Id, Input, Key, Moment, Name, Reason, Score, check_moment
-from peer_review.domain import overrides, release
-from peer_review.domain.platforms import gradebook_of
-from peer_review.models import Assignment, Grade, RaterResult
+from peer_review.api.shapes import Count, Id, Input, Key, Moment, Reason, Score, check_moment
+from peer_review.domain.grades import overrides, release
+from peer_review.domain.grades.final_grades import gradebook_of
+from peer_review.models import Assignment, Grade
 
 GRADEBOOK = "Each author's final grade, with any grade for reviewing. Only on their latest released attempt."
 
@@ -71,21 +70,6 @@ class ReleasePreview(Struct):
     falling: int
     held: int
     revision: int
-
-
-class RaterQuery(PageQuery):
-    rater: Name | UnsetType = UNSET
-
-
-class RaterReport(Struct):
-    rater: str
-    ratings: int
-    bias: Annotated[float, Meta(description="Points above the class's raters. `bias_low` to `bias_high` is 90%.")]
-    bias_low: float
-    bias_high: float
-    competence: float
-    label: Annotated[str | None, Meta(description="Such as `lenient` or `harsh`. Null without clear evidence.")]
-    details: dict[str, Any]
 
 
 def _in_full(rows: QuerySet[Grade]) -> QuerySet[Grade]:
@@ -166,16 +150,3 @@ def release_grades(call: Call, assignment: Assignment, body: Release) -> Count:
     Held grades stay held. A released grade falls only with `confirm_lowering`.
     """
     return Count(release.release_grades(assignment, by=call.by, **body.given()))
-
-
-def list_raters(call: Call, assignment: Assignment, query: RaterQuery) -> Page[RaterReport]:
-    """List what the newest run learned of each rater."""
-    rows = assignment.rater_results.select_related("rater")
-    if query.rater:
-        rows = rows.filter(rater=key_of(assignment.course, query.rater))
-
-    def show(row: RaterResult) -> RaterReport:
-        figures = row.bias, row.bias_low, row.bias_high, row.competence
-        return RaterReport(row.rater.external_id, row.ratings, *figures, row.label or None, row.details)
-
-    return page_of(call, rows, query, show, ("rater_id",))

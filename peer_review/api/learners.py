@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from peer_review.api.endpoint import Call
 from peer_review.api.people import person_named
-from peer_review.domain.explanation import AnonymousReview, explain_to_student
+from peer_review.domain.grading.explanation import AnonymousReview, explain_to_student
 from peer_review.models import Assignment
 
 

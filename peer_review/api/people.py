@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from peer_review.api.endpoint import Call, answers
 from peer_review.api.shapes import MAX_ROWS, CourseQuery, Id, Input, Text, table_of
 from peer_review.domain import privacy
-from peer_review.domain.people import enrol_students, find_people
+from peer_review.domain.people.members import enrol_students, find_people
 from peer_review.models import Course, Rater
 
 

@@ -16,8 +16,8 @@ from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 
 from peer_review.conf import options
-from peer_review.domain.tokens import find_token
-from peer_review.models.integrations import ApiToken
+from peer_review.domain.api_tokens.issuing import find_token
+from peer_review.models.api_tokens import ApiToken
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView

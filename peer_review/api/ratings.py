@@ -12,8 +12,8 @@ from peer_review.api.endpoint import Call
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.people import key_of
 from peer_review.api.shapes import MAX_ROWS, Count, Id, Input, Name, Score, Text, table_of
-from peer_review.domain import batches, intake
-from peer_review.domain.reviews import share_comments
+from peer_review.domain.ratings import batches, intake
+from peer_review.domain.ratings.reviews import share_comments
 from peer_review.models import Assignment, Authorship, Comment, Review, Submission
 from peer_review.models.ratings import ReviewKind, ReviewState, Visibility
 

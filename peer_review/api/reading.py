@@ -9,7 +9,7 @@ from rest_framework.request import Request
 
 from consensus_grading.errors import InputError
 from peer_review.api.errors import TooLarge
-from peer_review.domain.intake import MAX_PROBLEMS
+from peer_review.domain.ratings.intake import MAX_PROBLEMS
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
 # Each value takes far more memory than the bytes that spell it. Commas bound their number before any is built.

@@ -55,7 +55,7 @@ def docs(request: HttpRequest) -> HttpResponse:
         "shapes": shapes,
         "errors": [(code, status, _with_code(meaning)) for code, (status, meaning) in CODES.items()],
     }
-    return render(request, "peer_review/integrations/reference.html", context)
+    return render(request, "peer_review/api/reference.html", context)
 
 
 def _with_code(text: str) -> SafeString:

@@ -1,6 +1,18 @@
 """Every address that takes a token, in the order that the reference shows them."""
 
-from peer_review.api import assignments, courses, files, flags, grades, learners, people, ratings, webhooks
+from peer_review.api import (
+    assignments,
+    courses,
+    exports,
+    flags,
+    grades,
+    imports,
+    learners,
+    people,
+    rater_reports,
+    ratings,
+    webhooks,
+)
 from peer_review.api.endpoint import route
 
 ONE = "assignments/<int:assignment>/"
@@ -27,10 +39,10 @@ ROUTES = [
     route(ONE + "grades/", "grades", get=grades.list_grades),
     route(ONE + "overrides/", "overrides", post=grades.override),
     route(ONE + "release/", "release", get=grades.preview_release, post=grades.release_grades),
-    route(ONE + "raters/", "raters", get=grades.list_raters),
-    route(ONE + "ratings/file/", "ratings_file", post=files.add_ratings_file),
-    route(ONE + "gradebook/", "gradebook", get=files.download_gradebook),
-    route(ONE + "workbook/", "workbook", get=files.download_workbook),
+    route(ONE + "raters/", "raters", get=rater_reports.list_raters),
+    route(ONE + "ratings/file/", "ratings_file", post=imports.add_ratings_file),
+    route(ONE + "gradebook/", "gradebook", get=exports.download_gradebook),
+    route(ONE + "workbook/", "workbook", get=exports.download_workbook),
     route(ONE + "flags/", "flags", get=flags.list_flags),
     route(ONE + "flags/<int:flag>/decision/", "flag_decision", post=flags.decide_flag),
     route(ONE + "learners/<path:learner>/", "learner", get=learners.read_learner),

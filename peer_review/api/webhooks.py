@@ -11,7 +11,7 @@ from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import Input
 from peer_review.domain.webhooks import subscriptions
 from peer_review.domain.webhooks.delivery import resend
-from peer_review.models.integrations import URL_LENGTH, Delivery, DeliveryState, Event, Webhook
+from peer_review.models.webhooks import URL_LENGTH, Delivery, DeliveryState, Event, Webhook
 
 
 class NewWebhook(Input):

@@ -6,7 +6,7 @@ from requests_hardened.ip_filter import InvalidIPAddress
 from standardwebhooks import Webhook
 
 from peer_review.clients.http import CONNECT_SECONDS, GuardedSession
-from peer_review.models.integrations import Problem
+from peer_review.models.webhooks import Problem
 
 ANSWER_SECONDS = 15
 

@@ -18,15 +18,14 @@ from celery import Celery, current_app
 from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from peer_review.conf import options
+from peer_review.domain.job_names import function_named, name_of
 from peer_review.models import Job
 
 logger = logging.getLogger(__name__)
 
 WORK_TASK = "peer_review.work"
-PACKAGE = "peer_review.domain."
 # Lower runs first. Add the size of the job in thousands of rows, so that a small course goes before a huge one.
 URGENT, NORMAL, BACKGROUND = 0, 10_000, 20_000
 # Enough to outlast a restart, and few enough that a job which kills its worker stops doing so.
@@ -63,9 +62,10 @@ def enqueue(
 ) -> None:
     """Have a worker call `function(**arguments)` once this transaction commits.
 
+    The function must be listed in `job_names`.
     Asking for the same call while it still waits makes it run once, at the earlier time.
     """
-    name = f"{function.__module__}.{function.__name__}".removeprefix(PACKAGE)
+    name = name_of(function)
     key = hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()
     due = run_after or timezone.now()
     with transaction.atomic():
@@ -155,7 +155,7 @@ def run_next() -> bool:
         return False
     leased = Job.objects.filter(pk=job.pk, attempts=job.attempts)
     try:
-        function = import_string(PACKAGE + job.name)
+        function = function_named(job.name)
         if job.attempts <= MAX_ATTEMPTS:
             with _keeping_lease(leased):
                 function(**job.arguments)

@@ -12,10 +12,10 @@ from django.db.models import ForeignObjectRel, Q, QuerySet
 from django.db.models.fields.files import FieldFile
 from django.utils.crypto import get_random_string
 
+from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.explanation import explain_released
-from peer_review.domain.locks import lock_course
-from peer_review.domain.people import update_person
+from peer_review.domain.grading.explanation import explain_released
+from peer_review.domain.people.members import update_person
 from peer_review.models import (
     Actor,
     AuditEntry,
@@ -30,8 +30,10 @@ from peer_review.models import (
     Role,
     Submission,
 )
+from peer_review.models.appeals import Appeal
 from peer_review.models.base import relations_to
-from peer_review.models.feedback import Appeal, Report, ReviewingGrade, Vote
+from peer_review.models.flags import Report
+from peer_review.models.reviewing_grades import ReviewingGrade, Vote
 from peer_review.signals import account_unlinked
 
 # Numbers under our own keys. Runs rest on them, so they stay when a person is erased.

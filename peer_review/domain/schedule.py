@@ -6,8 +6,8 @@ from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from peer_review.domain import jobs
-from peer_review.domain.grading import close_assignment, request_run
-from peer_review.domain.release import end_waits
+from peer_review.domain.grades.release import end_waits
+from peer_review.domain.grading.runs import close_assignment, request_run
 from peer_review.models import SYSTEM, Assignment
 
 

@@ -1,25 +1,25 @@
 """The core models. Each feature's own are imported from its module, such as `peer_review.models.flags`."""
 
 from peer_review.models import (
-    accounts,
-    comparisons,
+    api_tokens,
+    appeals,
     essays,
-    feedback,
     flags,
     imports,
-    integrations,
     lti,
+    mail,
     reviewing,
-    statistics,
+    reviewing_grades,
+    webhooks,
 )
 from peer_review.models.assignments import Assignment, Criterion
 from peer_review.models.audit import SYSTEM, Actor, AuditEntry
 from peer_review.models.courses import Course, OutsideId, Rater, Role
 from peer_review.models.grades import Grade, GradeVersion, Override
+from peer_review.models.grading import GradingRun, Result
 from peer_review.models.jobs import Job
-from peer_review.models.rater_results import RaterResult
+from peer_review.models.rater_reports import RaterResult
 from peer_review.models.ratings import Authorship, Comment, Rating, Review, Submission
-from peer_review.models.runs import GradingRun, Result
 
 __all__ = [
     "SYSTEM",
@@ -43,14 +43,14 @@ __all__ = [
     "Review",
     "Role",
     "Submission",
-    "accounts",
-    "comparisons",
+    "api_tokens",
+    "appeals",
     "essays",
-    "feedback",
     "flags",
     "imports",
-    "integrations",
     "lti",
+    "mail",
     "reviewing",
-    "statistics",
+    "reviewing_grades",
+    "webhooks",
 ]

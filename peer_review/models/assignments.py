@@ -99,3 +99,30 @@ class Criterion(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+MAX_REVIEWING_WEIGHT = 50
+
+
+class Policy(models.Model):
+    """An assignment without a row has the defaults."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="policy")
+    # 0 allows no appeals.
+    appeal_days = models.PositiveSmallIntegerField(default=7)
+    appeal_can_lower = models.BooleanField(default=False)
+    # The reviewing grade's percentage of the final grade.
+    reviewing_weight = models.PositiveSmallIntegerField(default=0)
+    # For imported ratings, where nothing else says who skipped a review.
+    expected_reviews = models.PositiveSmallIntegerField(default=0)
+    sends_mail = models.BooleanField(default=True)
+    # The run that the newest reviewing grades rest on.
+    scored_run = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        verbose_name_plural = "policies"
+        constraints = [check("reviewing_weight", Q(reviewing_weight__lte=MAX_REVIEWING_WEIGHT))]
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "Policy":
+        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)

@@ -81,3 +81,18 @@ class OutsideId(models.Model):
 
     class Meta:
         constraints = [unique("outside_id", "course", "source", "value")]
+
+
+class JoinLink(models.Model):
+    """Whoever has the code can join the course as a new student."""
+
+    course = models.OneToOneField(Course, models.CASCADE, related_name="join_link")
+    code = models.CharField(max_length=40, unique=True)
+
+
+class Overview(models.Model):
+    """What needs attention in a course that is too large to count while a page waits. It holds only our own keys."""
+
+    course = models.OneToOneField(Course, models.CASCADE, related_name="+")
+    counts = models.JSONField()
+    made_at = models.DateTimeField()

@@ -128,3 +128,25 @@ class Flag(models.Model):
     @property
     def reasons(self) -> list[str]:
         return [facts["reason"] for facts in self.evidence]
+
+
+class ReportState(models.TextChoices):
+    OPEN = "open", _("Waiting for staff")
+    HIDDEN = "hidden", _("Staff hid its comments")
+    EXCLUDED = "excluded", _("Staff left the review out")
+    DISMISSED = "dismissed", _("Staff let the review stand")
+
+
+class Report(models.Model):
+    """An author asked staff to look at a review."""
+
+    State = ReportState
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="reports", db_index=False)
+    student = models.ForeignKey(Rater, models.CASCADE, related_name="reports")
+    text = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [unique("report_once", "review", "student"), one_of("report_state", "state", ReportState)]

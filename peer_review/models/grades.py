@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from peer_review.models.assignments import Assignment
 from peer_review.models.audit import AuditEntry
 from peer_review.models.base import AppendOnly, check, unique
+from peer_review.models.grading import Result
 from peer_review.models.ratings import Submission
-from peer_review.models.runs import Result
 
 
 class Override(AppendOnly):

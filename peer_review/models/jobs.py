@@ -12,7 +12,7 @@ class Job(models.Model):
     """Waiting while it has no lease, and deleted once it is done or given up."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="+")
-    # A function's path below `peer_review.domain`, and its keyword arguments.
+    # A name from `domain.job_names`, and the function's keyword arguments.
     name = models.CharField(max_length=120)
     arguments = models.JSONField(default=dict)
     # A digest of the two. Asking again for work that has not started adds nothing.

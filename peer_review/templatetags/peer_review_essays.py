@@ -4,8 +4,8 @@ from typing import Any
 
 from django import template
 
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.essays.opinions import disagreements, opinion_on, trusted_predictions
-from peer_review.domain.figures import remembered_count
 from peer_review.models import Assignment, Submission
 from peer_review.models.essays import EssayPrediction
 
@@ -13,7 +13,7 @@ register = template.Library()
 
 
 @register.simple_tag
-def essay_standing(assignment: Assignment) -> dict[str, Any] | None:
+def essay_summary(assignment: Assignment) -> dict[str, Any] | None:
     """None where the scorer is off and has no graded text to read."""
     if opinion := opinion_on(assignment):
         return {"opinion": opinion, "disagreements": remembered_count(assignment, disagreements(assignment))}

@@ -8,7 +8,7 @@ from django import template
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
-from peer_review.domain.figures import recent
+from peer_review.db.cached_counts import recent
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import FINISHED, count_with_time_left, open_reports, peer_reviews

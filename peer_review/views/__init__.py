@@ -1,1 +1,1 @@
-"""The pages. Addresses under `courses/<course>/my/` are for students, and the rest of a course is for staff."""
+"""The pages, in a folder for each feature."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.forms.renderers import DjangoTemplates
+from django.http import HttpRequest
 
 
 class Renderer(DjangoTemplates):
@@ -25,3 +26,16 @@ class MomentField(forms.DateTimeField):
     """A date and time in the course's time zone."""
 
     widget = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+
+
+MAX_CHARACTERS = 10_000
+
+
+def long_text(label: Any, help_text: Any = "") -> forms.CharField:
+    widget = forms.Textarea(attrs={"rows": 6})
+    return forms.CharField(label=label, help_text=help_text, max_length=MAX_CHARACTERS, widget=widget)
+
+
+def posted_key(request: HttpRequest, button: str) -> int | None:
+    text = request.POST[button]
+    return int(text) if text.isdecimal() and len(text) < 19 else None

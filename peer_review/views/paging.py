@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest
 
-from peer_review.domain.figures import remembered_count
+from peer_review.db.cached_counts import remembered_count
 from peer_review.models import Assignment, Course
 
 PAGE_SIZE = 50
@@ -58,3 +58,7 @@ def sorting(request: HttpRequest, columns: Mapping[str, str], default: str) -> S
 def search_text(request: HttpRequest) -> str:
     """What `?q=` asks for. PostgreSQL refuses a NUL, and SQLite a very long pattern."""
     return request.GET.get("q", "").replace("\0", "").strip()[:200]
+
+
+def waiting_first(waiting: Q) -> Case:
+    return Case(When(waiting, then=0), default=1)

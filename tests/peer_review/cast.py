@@ -10,13 +10,13 @@ from django.urls import reverse
 from consensus_grading import Scale
 from consensus_grading.simulation import simulate_class
 from peer_review.domain import jobs
-from peer_review.domain.assignments import create_assignment, single_score
-from peer_review.domain.courses import create_course
-from peer_review.domain.grading import close_assignment
-from peer_review.domain.intake import add_ratings
-from peer_review.domain.people import add_person, enrol_students
-from peer_review.domain.release import release_grades
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.courses.editing import create_course
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.people.members import add_person, enrol_students
+from peer_review.domain.people.sign_in import sign_in_path
+from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Actor, Course, Job, Rater, Role
 
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.peer_review.cast import make_cast
+from tests.peer_review.mailing import mail_server
 from tests.peer_review.processes import running
 from tests.support import require
 
@@ -12,6 +13,12 @@ from tests.support import require
 @pytest.fixture
 def cast(db):
     return make_cast()
+
+
+@pytest.fixture
+def inbox(settings):
+    with mail_server(settings) as received:
+        yield received
 
 
 @pytest.fixture

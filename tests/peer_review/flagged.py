@@ -1,6 +1,6 @@
 """A class whose comments raise known flags."""
 
-from peer_review.domain.explanation import explain_to_student
+from peer_review.domain.grading.explanation import explain_to_student
 from tests.consensus_grading.comments.classes import INSULT, PRAISE, changed, commented_class
 
 

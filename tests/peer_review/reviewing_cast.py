@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.utils import timezone
 
-from peer_review.domain.assignments import single_score
+from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.reviewing import plans, writing
 from peer_review.domain.reviewing.progress import peer_reviews
 from peer_review.domain.reviewing.verdicts import Verdict

@@ -13,11 +13,11 @@ from django.utils.translation import gettext as _
 from consensus_grading import Scale
 from consensus_grading.errors import GradingError
 from consensus_grading.essays.options import MAX_CHARACTERS, check_size
+from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import jobs
 from peer_review.domain.flags.readings import analyser_for
-from peer_review.domain.locks import lock_assignment
 from peer_review.models import Assignment, Comment, Review
-from peer_review.models.bulk import read_frame, write_frame
 from peer_review.models.essays import EssayPrediction, SecondOpinion
 
 State = SecondOpinion.State

@@ -7,9 +7,9 @@ from django.db.models import QuerySet, Subquery
 from django.db.models.functions import Abs
 from django.utils import timezone
 
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
 from peer_review.domain.essays.learning import form_opinion
-from peer_review.domain.locks import lock_assignment
 from peer_review.models import Actor, Assignment
 from peer_review.models.essays import EssayPrediction, SecondOpinion
 

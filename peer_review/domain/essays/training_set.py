@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.files import write_csv
 from peer_review.conf import options
+from peer_review.db.bulk import read_frame
 from peer_review.domain import audit
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship
-from peer_review.models.bulk import read_frame
 from peer_review.models.essays import EssayPrediction
 
 REMOVED = "[removed]"

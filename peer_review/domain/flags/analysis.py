@@ -13,8 +13,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import GradingError, InputError
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
-from peer_review.domain.locks import lock_assignment
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Comment, Review
 from peer_review.models.flags import Analysis

@@ -12,9 +12,9 @@ from consensus_grading.comments.flags import FACTS, REVIEW, find_flags
 from consensus_grading.comments.mismatch import MAX_EXAMPLES, ScoreReader
 from consensus_grading.comments.profiles import overview, rater_profiles
 from consensus_grading.comments.reasons import Reason
+from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
 from peer_review.domain.flags.queue import add_flags, hold_insults, reopen
 from peer_review.models import Assignment, Comment, Criterion, Grade, Review
-from peer_review.models.bulk import MAX_VALUES, read_frame, read_matching, write_frame
 from peer_review.models.flags import Analysis, Flag, LanguageProfile, Reading
 
 PART = 10_000  # rows in memory as Python objects at a time

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from consensus_grading.comments.reasons import Reason, explain
 from peer_review import signals
 from peer_review.conf import options
+from peer_review.db.bulk import write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.locks import lock_assignment
-from peer_review.domain.reviews import exclude_review, restore_review
+from peer_review.domain.ratings.reviews import exclude_review, restore_review
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Comment, Review
-from peer_review.models.bulk import write_frame
 from peer_review.models.flags import Flag
 
 # These come in hundreds in some classes, and none of them keeps a comment from its student.

@@ -11,10 +11,10 @@ from consensus_grading.comments import Analyser
 from consensus_grading.comments.flags import IMPORTANCE
 from consensus_grading.comments.reasons import Reason
 from peer_review.conf import options
+from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain.flags.queue import add_flags, lexicon_folder, reopen
-from peer_review.domain.locks import lock_assignment
 from peer_review.models import Assignment, Comment, Course, Review
-from peer_review.models.bulk import read_frame, write_frame
 from peer_review.models.flags import Flag, Reading
 
 

@@ -13,12 +13,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from peer_review.clients.lti.claims import Member
+from peer_review.db.bulk import read_frame, read_matching, write_frame
+from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.locks import lock_course
-from peer_review.domain.people import find_people, merge_people
+from peer_review.domain.people.members import find_people, merge_people
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Course, OutsideId, Rater, Role
-from peer_review.models.bulk import read_frame, read_matching, write_frame
 from peer_review.models.lti import LtiContext
 
 # The OutsideId sources in which pulls record a platform's own user ids.

@@ -5,11 +5,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from peer_review.clients.lti.claims import Launch
-from peer_review.domain.courses import create_course
-from peer_review.domain.locks import lock_course
+from peer_review.db.locks import lock_course
+from peer_review.domain.courses.editing import create_course
 from peer_review.domain.lti import identity, passback, roster
 from peer_review.domain.lti.links import note_link
-from peer_review.domain.people import find_people, update_person
+from peer_review.domain.people.members import find_people, update_person
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Rater, Role
 from peer_review.models.lti import LtiContext, LtiLink, LtiPlatform, origin

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from peer_review.clients.lti.claims import Launch, address
 from peer_review.clients.lti.messages import deep_link_answer
+from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.locks import lock_course
 from peer_review.domain.lti import columns, passback, roster
 from peer_review.domain.lti.keys import signing_key
 from peer_review.errors import Refused

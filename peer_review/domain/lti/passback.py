@@ -9,12 +9,12 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from peer_review.clients.lti.transport import ServiceError
+from peer_review.db.bulk import MAX_VALUES, read_frame, write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
-from peer_review.domain.final_grades import final_grades
-from peer_review.domain.locks import lock_assignment
+from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.lti import columns, identity, sending
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role
-from peer_review.models.bulk import MAX_VALUES, read_frame, write_frame
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback
 
 State = LtiDelivery.State

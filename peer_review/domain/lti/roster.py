@@ -10,12 +10,12 @@ from django.utils import timezone
 from peer_review.clients.lti.claims import Member
 from peer_review.clients.lti.services import services
 from peer_review.clients.lti.transport import ServiceError
+from peer_review.db.bulk import write_frame
 from peer_review.domain import jobs
 from peer_review.domain.lti import identity, passback
 from peer_review.domain.lti.keys import signing_key
-from peer_review.domain.people import update_person
+from peer_review.domain.people.members import update_person
 from peer_review.models import SYSTEM, Role
-from peer_review.models.bulk import write_frame
 from peer_review.models.lti import LtiContext, LtiListing, Problem
 
 STALE_FOR_STAFF, STALE_FOR_STUDENTS = timedelta(hours=1), timedelta(days=1)

@@ -9,12 +9,13 @@ from django.db.models import Max, Min, Q
 from django.utils import timezone
 
 from consensus_grading.allocation import Allocation, allocate
+from peer_review.db.bulk import MAX_VALUES, write_frame
 from peer_review.domain import jobs
+from peer_review.domain.job_names import name_of
+from peer_review.domain.reviewing.allocation_state import AllocationState, read_allocation_state
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
 from peer_review.domain.reviewing.progress import peer_reviews
-from peer_review.domain.reviewing.standing import Standing, read_standing
 from peer_review.models import Assignment, Job, Rater, Review
-from peer_review.models.bulk import MAX_VALUES, write_frame
 from peer_review.models.reviewing import OptionalReview, Plan
 
 # A replacement that arrives with less notice than this may never be seen, so it is optional.
@@ -29,7 +30,7 @@ def request_allocation(assignment: Assignment, at: datetime | None = None) -> No
 
 
 def allocation_is_pending(assignment: Assignment) -> bool:
-    waiting = Job.objects.filter(name__endswith=allocate_reviews.__name__, arguments__assignment_id=assignment.pk)
+    waiting = Job.objects.filter(name=name_of(allocate_reviews), arguments__assignment_id=assignment.pk)
     return waiting.filter(course=assignment.course_id, run_after__lte=timezone.now()).exists()
 
 
@@ -41,45 +42,43 @@ def allocate_reviews(assignment_id: int) -> None:
     if plan is None or plan.phase == "closed":
         return
     now = timezone.now()
-    standing = read_standing(plan, now)
-    if not _withdraw(standing):
+    state = read_allocation_state(plan, now)
+    if not _withdraw(state):
         request_allocation(plan.assignment)
         return
-    for pool in standing.pools():
-        _store(plan, standing, allocate(pool, plan.reviews_each), now)
+    for pool in state.pools():
+        _store(plan, state, allocate(pool, plan.reviews_each), now)
     if moment := _next_deadline(plan, now):
         request_allocation(plan.assignment, moment)
 
 
-def _withdraw(standing: Standing) -> bool:
+def _withdraw(state: AllocationState) -> bool:
     """An unopened review is deleted, as if it had never been allocated. False if one was opened meanwhile."""
-    Review.objects.filter(pk__in=standing.orphaned, state=Review.State.DRAFT).update(state=Review.State.VOID)
+    Review.objects.filter(pk__in=state.orphaned, state=Review.State.DRAFT).update(state=Review.State.VOID)
     deleted = 0
-    for start in range(0, len(standing.needless), MAX_VALUES):
-        unopened = Review.objects.filter(
-            pk__in=standing.needless[start : start + MAX_VALUES], state=Review.State.ASSIGNED
-        )
+    for start in range(0, len(state.needless), MAX_VALUES):
+        unopened = Review.objects.filter(pk__in=state.needless[start : start + MAX_VALUES], state=Review.State.ASSIGNED)
         keys = list(unopened.select_for_update().values_list("pk", flat=True))
         Review.objects.filter(pk__in=keys).delete()
         deleted += len(keys)
-    return deleted == len(standing.needless)
+    return deleted == len(state.needless)
 
 
-def _store(plan: Plan, standing: Standing, allocation: Allocation, now: datetime) -> None:
+def _store(plan: Plan, state: AllocationState, allocation: Allocation, now: datetime) -> None:
     reviews = peer_reviews(plan.assignment)
     for pair, work in allocation.moved.items():
-        if not reviews.filter(pk=standing.movable[pair], state=Review.State.ASSIGNED).update(submission=work):
+        if not reviews.filter(pk=state.movable[pair], state=Review.State.ASSIGNED).update(submission=work):
             # Its rater opened it a moment ago, which leaves the other work one short.
             request_allocation(plan.assignment)
 
     def at_short_notice(rater: int) -> bool:
-        return rater in standing.unsuspecting and standing.review_by[rater] < now + FAIR_NOTICE
+        return rater in state.unsuspecting and state.review_by[rater] < now + FAIR_NOTICE
 
     optional = {*allocation.extra, *(pair for pair in allocation.added if at_short_notice(pair[0]))}
     by_due_time = defaultdict(list)
     late = catch_up_deadline(plan)
     for pair in (*allocation.added, *allocation.extra):
-        by_due_time[late if standing.review_by[pair[0]] <= now else None].append(pair)
+        by_due_time[late if state.review_by[pair[0]] <= now else None].append(pair)
     last = (reviews.aggregate(last=Max("pk"))["last"] or 0) if optional else 0
     for due_at, pairs in by_due_time.items():
         table = pl.DataFrame(pairs, PAIR, orient="row").sort("rater_id", maintain_order=True)

@@ -10,14 +10,14 @@ from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.authors import add_authors
-from peer_review.domain.locks import lock_assignment
-from peer_review.domain.people import find_people
+from peer_review.domain.people.members import find_people
+from peer_review.domain.ratings.authors import add_authors
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
-from peer_review.models.bulk import read_frame, write_frame
 from peer_review.models.reviewing import Extension, KeptApart, Plan, TeamMember
 
 LARGEST_TEAM = 50

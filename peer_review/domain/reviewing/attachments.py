@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.conf import options
-from peer_review.domain.reviewing.properties import BLANKERS
+from peer_review.domain.reviewing.file_metadata import BLANKERS
 from peer_review.models import Submission
 from peer_review.models.reviewing import Attachment
 

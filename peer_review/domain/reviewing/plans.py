@@ -11,15 +11,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.assignments import create_assignment, update_assignment
-from peer_review.domain.locks import lock_assignment
+from peer_review.domain.assignments.editing import create_assignment, update_assignment
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import CATCH_UP
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
-from peer_review.models.bulk import read_frame, write_frame
-from peer_review.models.feedback import Policy
+from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, TeamMember
 
 WEEK = timedelta(weeks=1)

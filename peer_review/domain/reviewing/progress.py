@@ -6,9 +6,9 @@ import polars as pl
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from peer_review.db.bulk import read_frame
 from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
 from peer_review.models import Assignment, Authorship, Review, Submission
-from peer_review.models.bulk import read_frame
 from peer_review.models.reviewing import Plan, UnreadableReport
 
 FINISHED = (Review.State.SUBMITTED, Review.State.EXCLUDED)

@@ -3,13 +3,13 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.grading import ratings_changed
-from peer_review.domain.locks import lock_assignment
+from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.ratings.reviews import spot_check
 from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content, fill, new_submission
-from peer_review.domain.reviews import spot_check
 from peer_review.models import Actor, Assignment, Rater, Review, Submission
 
 

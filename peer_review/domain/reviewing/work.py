@@ -11,8 +11,8 @@ from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.locks import lock_assignment
 from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import team_of

@@ -6,9 +6,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
-from peer_review.domain import audit, reviews
-from peer_review.domain.grading import ratings_changed
-from peer_review.domain.locks import lock_assignment
+from peer_review.db.locks import lock_assignment
+from peer_review.domain import audit
+from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.ratings import reviews
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
 from peer_review.domain.reviewing.progress import FINISHED

@@ -12,8 +12,9 @@ from django.utils import timezone
 from peer_review.domain import jobs
 from peer_review.domain.webhooks.payloads import payload_of
 from peer_review.models import Assignment
-from peer_review.models.integrations import Delivery, Event, PlatformCourse, Problem, Webhook
+from peer_review.models.api_tokens import PlatformCourse
 from peer_review.models.secrets import decrypt
+from peer_review.models.webhooks import Delivery, Event, Problem, Webhook
 
 MINUTE, HOUR = 60, 3600
 # About three days in all, which outlasts a weekend.

@@ -5,9 +5,10 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
-from peer_review.domain.platforms import course_id_of, gradebook_of
+from peer_review.domain.api_tokens.owners import course_id_of
+from peer_review.domain.grades.final_grades import gradebook_of
 from peer_review.models import Assignment, Grade, GradeVersion
-from peer_review.models.integrations import Delivery, Event
+from peer_review.models.webhooks import Delivery, Event
 
 # A message lists this many grades or flags, and counts the rest.
 LISTED = 100

@@ -10,7 +10,7 @@ from peer_review.domain.webhooks.delivery import announce, subscribers
 from peer_review.domain.webhooks.payloads import versions_in
 from peer_review.models import Assignment, GradeVersion, GradingRun
 from peer_review.models.flags import Flag
-from peer_review.models.integrations import Event
+from peer_review.models.webhooks import Event
 
 
 @receiver(signals.assignment_closed)

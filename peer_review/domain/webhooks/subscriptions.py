@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.conf import options
-from peer_review.domain.tokens import record
+from peer_review.domain.api_tokens.issuing import record
 from peer_review.errors import Refused
 from peer_review.models import Actor
-from peer_review.models.integrations import ApiToken, Event, Owner, Webhook
+from peer_review.models.api_tokens import ApiToken, Owner
 from peer_review.models.secrets import encrypt
+from peer_review.models.webhooks import Event, Webhook
 
 MAX_WEBHOOKS = 20
 

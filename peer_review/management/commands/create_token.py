@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 
-from peer_review.domain.tokens import create_token
+from peer_review.domain.api_tokens.issuing import create_token
 from peer_review.models import SYSTEM, Course
-from peer_review.models.integrations import NAME_LENGTH, ApiPlatform, Owner
+from peer_review.models.api_tokens import NAME_LENGTH, ApiPlatform, Owner
 
 
 class Command(BaseCommand):

@@ -15,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from peer_review.domain.enrolment.invitations import resend_links
+from peer_review.domain.people.invitations import resend_links
 from peer_review.views.forms import Form
 
 SECONDS_BETWEEN_RESETS = 300

@@ -15,13 +15,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from peer_review import permissions
-from peer_review.domain.enrolment import places
-from peer_review.domain.enrolment.invitations import request_confirmation
-from peer_review.domain.notices.outbox import can_send_mail
+from peer_review.domain.mail.sending import can_send_mail
+from peer_review.domain.people import places
+from peer_review.domain.people.invitations import request_confirmation
 from peer_review.errors import Refused
 from peer_review.site.accounts.forms import ChangePasswordForm, NewPasswordForm, ResetForm, SignUpForm
 from peer_review.views.access import page, submitted
-from peer_review.views.enrolment.joining import JoinForm
+from peer_review.views.people.joining import JoinForm
 
 
 class JoiningForm(SignUpForm, JoinForm):
@@ -36,7 +36,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     place = next((each for each in permissions.memberships(request) if each.course.slug == slug), None)
     course = place.course if place else places.course_to_join(code)
     if course is None:
-        return page(request, "enter", status=404)
+        return page(request, "people/enter", status=404)
     if request.user.is_authenticated or (place and place.user_id):
         return redirect(
             reverse("peer_review:attach_account", args=[slug]) if place else reverse("peer_review:join", args=[code])

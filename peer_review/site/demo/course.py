@@ -10,12 +10,12 @@ from django.contrib.auth.models import User
 from consensus_grading import Scale
 from consensus_grading.comments.simulate import Style, simulate_comment
 from consensus_grading.simulation import simulate_class
-from peer_review.domain.assignments import create_assignment, single_score
-from peer_review.domain.courses import create_course
-from peer_review.domain.grading import close_assignment, execute_run
-from peer_review.domain.intake import add_ratings
-from peer_review.domain.people import add_person, enrol_students, update_person
-from peer_review.domain.release import release_grades
+from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.courses.editing import create_course
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.runs import close_assignment, execute_run
+from peer_review.domain.people.members import add_person, enrol_students, update_person
+from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Actor, Assignment, Course, Rater, Role
 
 STUDENTS = 120

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from consensus_grading.comments.simulate import simulate_comment
 from consensus_grading.essays.simulate import simulate_essay
-from peer_review.domain.authors import add_authors
-from peer_review.domain.intake import add_ratings, resolve_submissions
+from peer_review.domain.ratings.authors import add_authors
+from peer_review.domain.ratings.intake import add_ratings, resolve_submissions
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.allocation import allocate_reviews
 from peer_review.domain.reviewing.progress import peer_reviews

@@ -15,10 +15,10 @@ from consensus_grading.essays.options import MAX_ALPHA, MIN_TO_BE_USEFUL
 from consensus_grading.report.charts import scatter
 from peer_review import permissions
 from peer_review.conf import options
+from peer_review.db.bulk import read_frame
 from peer_review.domain.essays import opinions
 from peer_review.domain.essays.training_set import write_training_set
 from peer_review.models import Assignment
-from peer_review.models.bulk import read_frame
 from peer_review.models.essays import SecondOpinion
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form

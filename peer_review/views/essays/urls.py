@@ -1,8 +1,9 @@
 from django.urls import path
 
 from peer_review.views.essays import pages
+from peer_review.views.prefixes import ASSIGNMENT
 
-ESSAYS = "courses/<slug:course>/assignments/<int:assignment>/essays/"
+ESSAYS = ASSIGNMENT + "essays/"
 
 urlpatterns = [
     path(ESSAYS, pages.overview, name="essays"),

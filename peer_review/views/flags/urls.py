@@ -1,14 +1,16 @@
 from django.urls import path
 
-from peer_review.views.flags import language, queue
-
-_FLAGS = "courses/<slug:course>/assignments/<int:assignment>/flags/"
+from peer_review.views.flags import language, queue, reports
+from peer_review.views.prefixes import ASSIGNMENT, MY_ASSIGNMENT
 
 urlpatterns = [
-    path(_FLAGS, queue.queue, name="flags"),
-    path(_FLAGS + "<int:flag>/", queue.decide, name="decide_flag"),
-    path(_FLAGS + "all/", queue.decide_many, name="decide_flags"),
-    path(_FLAGS + "language/", language.overview, name="comment_language"),
-    path(_FLAGS + "analyse/", language.analyse, name="analyse_comments"),
-    path(_FLAGS + "progress/", language.progress, name="comment_progress"),
+    path(ASSIGNMENT + "flags/", queue.queue, name="flags"),
+    path(ASSIGNMENT + "flags/<int:flag>/", queue.decide, name="decide_flag"),
+    path(ASSIGNMENT + "flags/all/", queue.decide_many, name="decide_flags"),
+    path(ASSIGNMENT + "flags/language/", language.overview, name="flags_language"),
+    path(ASSIGNMENT + "flags/analyse/", language.analyse, name="flags_analyse"),
+    path(ASSIGNMENT + "flags/progress/", language.progress, name="flags_progress"),
+    path(ASSIGNMENT + "reported/", reports.reports, name="reports"),
+    path(ASSIGNMENT + "reported/<int:report>/", reports.settle, name="settle_report"),
+    path(MY_ASSIGNMENT + "grade/<slug:handle>/report/", reports.report, name="report_review"),
 ]

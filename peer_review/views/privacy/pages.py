@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain import audit
-from peer_review.domain.deletion import delete_course
+from peer_review.domain.courses.deletion import delete_course
 from peer_review.domain.privacy import erase_person, export_person, files_of
 from peer_review.models import Rater
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted

@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.domain import reviews
-from peer_review.domain.figures import recent_count
-from peer_review.domain.people import search_people
+from peer_review.db.cached_counts import recent_count
+from peer_review.domain.people.members import search_people
+from peer_review.domain.ratings import reviews
 from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import extend, team_of

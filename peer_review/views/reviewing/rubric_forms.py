@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.domain.assignments import MAX_CRITERIA
+from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.models import Criterion
 from peer_review.models.base import ID_LENGTH
 from peer_review.views.forms import Form

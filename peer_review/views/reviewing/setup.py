@@ -13,14 +13,14 @@ from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.domain.assignments import rubric_is_frozen, set_rubric
+from peer_review.domain.assignments.editing import rubric_is_frozen, set_rubric
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import Deadlines, plan_of
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.models import Assignment, Criterion
 from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.assignment_forms import DeadlineForm
+from peer_review.views.assignments.forms import DeadlineForm
 from peer_review.views.forms import MomentField
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 from peer_review.views.reviewing.rubric_forms import RubricEditor

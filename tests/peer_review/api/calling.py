@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from django.test import Client
 
-from peer_review.domain.tokens import create_token
+from peer_review.domain.api_tokens.issuing import create_token
 from peer_review.models import SYSTEM
 from tests.peer_review.cast import ratings_table
 

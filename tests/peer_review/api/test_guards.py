@@ -12,12 +12,12 @@ from django.test import Client
 
 from peer_review.api.openapi import document
 from peer_review.api.reading import MAX_BODY_BYTES, MAX_COMMAS
-from peer_review.domain.tokens import find_token, revoke_token
+from peer_review.domain.api_tokens.issuing import find_token, revoke_token
 from peer_review.models import Course
-from peer_review.models.integrations import ApiPlatform, ApiToken
+from peer_review.models.api_tokens import ApiPlatform, ApiToken
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
-from tests.peer_review.furnishings.api import furnish
+from tests.peer_review.page_data.api import make_rows
 from tests.peer_review.processes import site_environment
 
 OPERATIONS = [(method.upper(), path) for path, methods in document()["paths"].items() for method in methods]
@@ -25,7 +25,7 @@ OPERATIONS = [(method.upper(), path) for path, methods in document()["paths"].it
 
 def test_every_operation_needs_a_live_token_for_its_own_course(cast, api):
     assignment = cast.rated()
-    values = furnish(cast, assignment, {}) | {"assignment": assignment.pk, "flag": 1, "learner": "s7"}
+    values = make_rows(cast, assignment, {}) | {"assignment": assignment.pk, "flag": 1, "learner": "s7"}
     reader, revoked, stranger = Api(cast.course, read_only=True), Api(cast.course), Api(make_cast("other", 2).course)
     platform, browser = Api(ApiPlatform.objects.create(name="Another platform")), signed_in(cast.instructor)
     revoke_token(find_token(revoked.token), by=cast.by)

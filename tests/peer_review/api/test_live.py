@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from peer_review.api.openapi import document
-from peer_review.domain.tokens import create_token
+from peer_review.domain.api_tokens.issuing import create_token
 from peer_review.domain.webhooks.subscriptions import subscribe
 from peer_review.models import Course
-from peer_review.models.integrations import ApiPlatform, Event
+from peer_review.models.api_tokens import ApiPlatform
+from peer_review.models.webhooks import Event
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, ratings_table
 from tests.peer_review.processes import site_environment, wait_until

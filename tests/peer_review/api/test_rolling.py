@@ -136,7 +136,7 @@ def test_a_failed_run_is_followed_by_another_when_ratings_come(api, wait, monkey
     work = api.assignment(rolling_minutes=10)
     api.post(work + "ratings/", scores())
     with monkeypatch.context() as patch:
-        patch.setattr("peer_review.domain.run_input.RunInput.fit", lambda *arguments: 1 / 0)
+        patch.setattr("peer_review.domain.grading.run_input.RunInput.fit", lambda *arguments: 1 / 0)
         wait()
     assert (api.get(work)["state"], api.get(work)["run"]["state"]) == ("open", "failed")
     rate(api, work, "new", s1=5, s2=6)

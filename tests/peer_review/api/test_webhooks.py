@@ -8,12 +8,13 @@ from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
 from consensus_grading.errors import FitError
-from peer_review.domain.grading import close_assignment
-from peer_review.domain.run_input import RunInput
-from peer_review.domain.tokens import find_token, revoke_token
+from peer_review.domain.api_tokens.issuing import find_token, revoke_token
+from peer_review.domain.grading.run_input import RunInput
+from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.webhooks import delivery, payloads
 from peer_review.models import Job
-from peer_review.models.integrations import ApiPlatform, Delivery, Webhook
+from peer_review.models.api_tokens import ApiPlatform
+from peer_review.models.webhooks import Delivery, Webhook
 from tests.peer_review.api.calling import Api, address_of, scores
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs
 from tests.peer_review.processes import running, wait_until

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from peer_review.models.feedback import Appeal
+from peer_review.models.appeals import Appeal
 from tests.peer_review.browsing import PHONE, accessibility_faults, enter_as
 from tests.peer_review.cast import make_cast, run_jobs
 from tests.peer_review.mailing import mail_server

@@ -6,14 +6,14 @@ from django.urls import reverse
 
 from tests.peer_review.browsing import accessibility_faults
 from tests.peer_review.cast import make_cast, signed_in
-from tests.peer_review.furnishings import addresses, furnish_all
+from tests.peer_review.page_data import addresses, make_page_data
 
 pytestmark = pytest.mark.browser
 
 
 def test_every_page_is_accessible_and_fits_a_phone(page, live_server):
     cast = make_cast()
-    values = furnish_all(cast)
+    values = make_page_data(cast)
     get_user_model().objects.filter(pk=cast.instructor.user_id).update(is_superuser=True)
     urls = [address.url(values) for address in addresses() if address.name != "sign_out"]
     urls += [reverse(name) for name in ("login", "account", "password_reset")]

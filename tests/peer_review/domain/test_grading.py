@@ -8,11 +8,12 @@ import polars as pl
 import pytest
 from django.utils import timezone
 
-from peer_review.domain import grading, jobs, schedule
-from peer_review.domain.assignments import update_assignment
-from peer_review.domain.grading import close_assignment, execute_run, regrade, reopen_assignment
-from peer_review.domain.intake import add_ratings
-from peer_review.domain.reviews import exclude_review, restore_review, spot_check
+from peer_review.domain import jobs, schedule
+from peer_review.domain.assignments.editing import update_assignment
+from peer_review.domain.grading import runs
+from peer_review.domain.grading.runs import close_assignment, execute_run, regrade, reopen_assignment
+from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.ratings.reviews import exclude_review, restore_review, spot_check
 from peer_review.models import Assignment, Criterion, Job, Result, Submission
 from peer_review.models.base import ImmutableError
 from tests.peer_review.cast import ratings_table, run_jobs
@@ -78,7 +79,7 @@ def test_an_assignment_without_ratings_grades_to_nothing(cast):
 def test_a_failed_run_shows_its_cause_changes_nothing_and_can_be_retried(cast, client, monkeypatch):
     assignment = cast.rated()
     with monkeypatch.context() as patch:
-        patch.setattr(grading, "store_reports", lambda *arguments: 1 / 0)
+        patch.setattr(runs, "store_reports", lambda *arguments: 1 / 0)
         close_assignment(assignment, by=cast.by)
         run_jobs()
     assert not Result.objects.exists()
@@ -101,7 +102,7 @@ def test_a_model_that_collapses_never_becomes_grades(cast):
 def test_a_run_that_keeps_killing_its_worker_fails_visibly(cast):
     assignment = cast.rated()
     close_assignment(assignment, by=cast.by)
-    Job.objects.filter(name="grading.execute_run").update(attempts=jobs.MAX_ATTEMPTS)
+    Job.objects.filter(name="grading.run").update(attempts=jobs.MAX_ATTEMPTS)
     run_jobs()
     assert "stopped several times" in assignment.runs.get().error
 
@@ -114,14 +115,14 @@ def test_finished_runs_and_results_cannot_be_changed(cast):
 
 
 def test_a_rating_that_arrives_during_a_run_gets_a_run_of_its_own(cast, monkeypatch):
-    assignment, read_input = cast.rated(), grading.read_input
+    assignment, read_input = cast.rated(), runs.read_input
 
     def read_then_receive(closed):
         source = read_input(closed)
         add_ratings(Assignment.objects.get(), one_rating("work-0", "late", 1), by=cast.by)
         return source
 
-    monkeypatch.setattr(grading, "read_input", read_then_receive)
+    monkeypatch.setattr(runs, "read_input", read_then_receive)
     close_assignment(assignment, by=cast.by)
     run_jobs()
     assert grades_of(assignment, "ratings")["work-0"] == 4

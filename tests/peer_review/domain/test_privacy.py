@@ -6,16 +6,16 @@ import pytest
 from django.apps import apps
 from django.contrib.auth import get_user_model
 
-from peer_review.domain.batches import store_submissions
-from peer_review.domain.feedback.reviewing_grades import set_by_hand
-from peer_review.domain.grading import regrade
-from peer_review.domain.overrides import override_grade
-from peer_review.domain.people import update_person
+from peer_review.domain.grades.overrides import override_grade
+from peer_review.domain.grading.runs import regrade
+from peer_review.domain.people.members import update_person
 from peer_review.domain.privacy import erase_person
+from peer_review.domain.ratings.batches import store_submissions
+from peer_review.domain.reviewing_grades.scoring import set_by_hand
 from peer_review.errors import Refused
 from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Result, Submission
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
-from tests.peer_review.furnishings import furnish_all
+from tests.peer_review.page_data import make_page_data
 
 MARK = "zqmark"
 
@@ -28,7 +28,7 @@ def everything():
 @pytest.fixture
 def marked(cast):
     """A course that uses every feature, where all that is personal to its first student carries MARK."""
-    assignment, student = Assignment.objects.get(pk=furnish_all(cast)["assignment"]), cast.students[0]
+    assignment, student = Assignment.objects.get(pk=make_page_data(cast)["assignment"]), cast.students[0]
     account = get_user_model().objects.create_user(MARK, f"{MARK}@example.org")
     update_person(student, by=cast.by, name=f"Name {MARK}", email=account.email, section=MARK, user=account)
     cast.course.raters.filter(pk=student.pk).update(external_id=MARK)
@@ -96,10 +96,10 @@ def test_deleting_a_course_leaves_exactly_the_other_courses_rows(db):
         ours = {model.__name__ for model in apps.get_app_config("peer_review").get_models()}
         return {name: len(rows) for name, rows in everything().items() if name in ours}
 
-    furnish_all(make_cast("kept"))
+    make_page_data(make_cast("kept"))
     run_jobs()
     before, cast = counts(), make_cast("doomed")
-    furnish_all(cast)
+    make_page_data(cast)
     client, student = signed_in(cast.instructor), signed_in(cast.students[0])
     client.post(cast.url("delete_course"), {"typed": "doomed"})
     assert student.get(cast.url("course")).status_code != 200

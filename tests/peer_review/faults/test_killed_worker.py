@@ -2,7 +2,7 @@
 
 import pytest
 
-from peer_review.domain.grading import close_assignment
+from peer_review.domain.grading.runs import close_assignment
 from peer_review.models import Assignment, Grade, GradeVersion, Result
 from tests.peer_review.cast import make_cast
 from tests.peer_review.processes import running, wait_until

@@ -3,8 +3,8 @@
 import pytest
 from django.template.defaultfilters import floatformat
 
-from peer_review.domain.final_grades import final_grades
-from peer_review.domain.importing.pulls import start_pull
+from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.imports.pulls import start_pull
 from peer_review.models import Actor, Course
 from peer_review.models.lti import LtiPlatform
 from tests.peer_review import stand_ins

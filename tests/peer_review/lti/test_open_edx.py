@@ -13,10 +13,10 @@ import requests
 from django.test import RequestFactory
 
 from peer_review.clients.lti import services
-from peer_review.domain.final_grades import final_grades
+from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.lti import passback, roster
 from peer_review.domain.lti.platforms import tool_urls
-from peer_review.domain.overrides import override_grade
 from peer_review.models import Course, Rater
 from peer_review.models.lti import LtiContext, LtiPlatform
 from tests.peer_review.cast import ratings_table, run_jobs

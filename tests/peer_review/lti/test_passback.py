@@ -8,13 +8,13 @@ import pytest
 from django.utils import timezone
 
 from peer_review.domain import jobs
-from peer_review.domain.assignments import single_score
-from peer_review.domain.authors import set_authors
-from peer_review.domain.batches import store_submissions
-from peer_review.domain.final_grades import final_grades
+from peer_review.domain.assignments.editing import single_score
+from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.grades.overrides import override_grade
+from peer_review.domain.grades.release import release_grades
 from peer_review.domain.lti import passback, sending
-from peer_review.domain.overrides import override_grade
-from peer_review.domain.release import release_grades
+from peer_review.domain.ratings.authors import set_authors
+from peer_review.domain.ratings.batches import store_submissions
 from peer_review.models import Job
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPlatform
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
@@ -161,7 +161,7 @@ def test_what_may_pass_is_retried(lms, cast, assignment):
     release(cast, assignment)
     assert counts(assignment) == {"sent": 1, "waiting": 4}
     pause = timezone.now() + timedelta(seconds=890)
-    assert Job.objects.get(name="lti.sending.send").run_after > pause < LtiPlatform.objects.get().busy_until
+    assert Job.objects.get(name="lti.send").run_after > pause < LtiPlatform.objects.get().busy_until
     for _ in range(4):
         later(lms)
     assert (lms.grades[1], counts(assignment)) == (expected(cast, assignment), {"sent": 5})
@@ -184,7 +184,7 @@ def test_a_refusal_of_the_whole_column_is_not_repeated_until_asked(lms, cast, as
     release(cast, assignment)
     later(lms)
     assert list(LtiDelivery.objects.values_list("state", "problem").distinct()) == [("failed", problem)]
-    action = cast.url("gradebook_action", assignment)
+    action = cast.url("lti_gradebook_action", assignment)
     assert signed_in(cast.assistant).post(action, {"resend": "failed"}).status_code == 403
     signed_in(cast.instructor).post(action, {"resend": "failed"})
     later(lms)
@@ -197,12 +197,12 @@ def test_one_students_refusal_is_shown_and_can_be_resent(lms, cast, assignment):
     lms.faults["/scores"] = [(302, {}, {"Location": f"{lms.url}/login"})]
     release(cast, assignment)
     teacher = signed_in(cast.instructor)
-    shown = teacher.get(cast.url("gradebook", assignment), {"status": "failed"})
+    shown = teacher.get(cast.url("lti_gradebook", assignment), {"status": "failed"})
     assert [row.rater for row in shown.context["rows"]] == sorted(cast.students[:2], key=lambda one: one.pk)
     assert "is not a student" in shown.text
     lms.not_students = set()
     teacher.post(
-        cast.url("gradebook_action", assignment), {"resend": LtiDelivery.objects.get(rater=cast.students[1]).pk}
+        cast.url("lti_gradebook_action", assignment), {"resend": LtiDelivery.objects.get(rater=cast.students[1]).pk}
     )
     later(lms)
     assert counts(assignment) == {"sent": 4, "failed": 1}
@@ -221,13 +221,15 @@ def test_a_deleted_column_fails_at_once_and_can_be_replaced(lms, cast, assignmen
     del lms.columns[1]
     release(cast, assignment)
     assert (counts(assignment), lms.requests.count("/items/1/scores")) == ({"failed": 5}, 1)
-    signed_in(cast.instructor).post(cast.url("gradebook_action", assignment), {"forget": LtiColumn.objects.get().pk})
+    signed_in(cast.instructor).post(
+        cast.url("lti_gradebook_action", assignment), {"forget": LtiColumn.objects.get().pk}
+    )
     run_jobs()
     assert lms.grades[101] == expected(cast, assignment)
 
 
 def test_sending_can_be_switched_off_and_on(lms, cast, assignment):
-    teacher, action = signed_in(cast.instructor), cast.url("gradebook_action", assignment)
+    teacher, action = signed_in(cast.instructor), cast.url("lti_gradebook_action", assignment)
     teacher.post(action, {"pause": "yes"})
     release(cast, assignment)
     assert not lms.posts
@@ -255,7 +257,7 @@ def test_a_grade_for_work_that_was_someone_elses_is_pointed_out(lms, cast, assig
     release(cast, assignment)
     set_authors(assignment.submissions.get(authors=cast.students[0]), [], by=cast.by)
     later(lms)
-    assert "Remove the grade in the LMS" in signed_in(cast.instructor).get(cast.url("gradebook", assignment)).text
+    assert "Remove the grade in the LMS" in signed_in(cast.instructor).get(cast.url("lti_gradebook", assignment)).text
 
 
 def test_each_registration_uses_its_own_token_and_audience(lms, cast, assignment):
@@ -273,7 +275,7 @@ def test_a_platform_gets_one_request_at_a_time_in_short_jobs(lms, cast, assignme
     release(cast, assignment)
     assert not lms.posts
     other_worker.end()
-    Job.objects.filter(name="lti.sending.send").update(run_after=timezone.now())
+    Job.objects.filter(name="lti.send").update(run_after=timezone.now())
     assert (jobs.run_next(), len(lms.posts)) == (True, 2)
     run_jobs()
     assert len(lms.posts) == 5

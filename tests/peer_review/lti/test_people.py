@@ -1,9 +1,9 @@
 import polars as pl
 import pytest
 
-from peer_review.domain.importing.rosters import remember_ids
+from peer_review.domain.imports.rosters import remember_ids
 from peer_review.domain.lti import passback
-from peer_review.domain.people import enrol_students
+from peer_review.domain.people.members import enrol_students
 from peer_review.models import Rater
 from peer_review.models.lti import LtiContext, LtiPlatform
 from tests.peer_review.cast import run_jobs, signed_in
@@ -126,7 +126,7 @@ def test_a_roster_that_fails_part_way_or_is_empty_removes_nobody(lms, cast):
 
 
 def test_the_lms_can_be_pointed_at_a_course_that_was_here_first(lms, cast):
-    code = signed_in(cast.instructor).get(cast.url("integrations")).text.split('data-select value="')[1].split('"')[0]
+    code = signed_in(cast.instructor).get(cast.url("api_tokens")).text.split('data-select value="')[1].split('"')[0]
     response = launch(lms, lms.claims("t", [INSTRUCTOR]))
     move = landed(response) + "lms/move/"
     assert "That code is wrong" in response.client.post(move, {"code": code + "x"}).text

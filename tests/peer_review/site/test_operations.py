@@ -6,10 +6,10 @@ import pytest
 from django.contrib.auth import get_user_model
 from django.urls import reverse
 
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.site.logs import DiscreetFormatter
 from peer_review.site.storage import kept_secret_key
-from peer_review.views import sign_in
+from peer_review.views.people import sign_in
 from tests.peer_review.cast import signed_in
 from tests.peer_review.processes import fresh_environment
 

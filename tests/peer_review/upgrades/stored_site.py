@@ -20,11 +20,11 @@ HERE = Path(__file__).parent
 
 def contents():
     """What users would miss, read as the product reads it."""
-    from peer_review.domain.explanation import explain_to_student
+    from peer_review.domain.grading.explanation import explain_to_student
     from peer_review.models import Assignment
-    from peer_review.models.integrations import Webhook
     from peer_review.models.reviewing import Attachment
     from peer_review.models.secrets import decrypt
+    from peer_review.models.webhooks import Webhook
 
     released = Assignment.objects.filter(released_at__isnull=False).earliest("pk")
     grades = {}
@@ -46,9 +46,9 @@ def contents():
 
 def keep():
     from tests.peer_review.cast import make_cast
-    from tests.peer_review.furnishings import furnish_all
+    from tests.peer_review.page_data import make_page_data
 
-    furnish_all(make_cast())
+    make_page_data(make_cast())
     release = version("consensus-grading")
     call_command("backup", HERE / f"{release}.zip")
     (HERE / f"{release}.json").write_text(json.dumps(contents(), indent=1) + "\n")

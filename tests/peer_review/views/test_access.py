@@ -4,10 +4,10 @@ import pytest
 from django.db import transaction
 from django.test import Client
 
-from peer_review.domain.people import end_sign_ins, update_person
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.people.members import end_sign_ins, update_person
+from peer_review.domain.people.sign_in import sign_in_path
 from tests.peer_review.cast import make_cast, signed_in
-from tests.peer_review.furnishings import addresses, furnish_all
+from tests.peer_review.page_data import addresses, make_page_data
 
 IN_COURSE = [each for each in addresses() if each.route.startswith("courses/<slug:course>/")]
 ELSEWHERE = [each for each in addresses() if each not in IN_COURSE]
@@ -30,18 +30,18 @@ INSTRUCTOR_ONLY = {
     "export_person",
     "erase_person",
     "delete_course",
-    "choose_method",
-    "integrations",
-    "deliveries",
-    "policy",
+    "rater_reports_choose_method",
+    "api_tokens",
+    "webhook_deliveries",
+    "assignment_policy",
     "update_reviewing_grades",
     "set_reviewing_grade",
     "invite",
     "invite_person",
     "join_link",
     "detach_account",
-    "upload_roster",
-    "start_pull",
+    "import_roster",
+    "import_start_pull",
 }
 
 
@@ -58,7 +58,7 @@ def answers(client, url):
 
 
 def test_each_role_reaches_only_its_own_pages(cast):
-    values, other = furnish_all(cast), make_cast("other", students=4)
+    values, other = make_page_data(cast), make_cast("other", students=4)
     visitors = {
         "instructor": signed_in(cast.instructor),
         "assistant": signed_in(cast.assistant),
@@ -92,7 +92,7 @@ def test_each_role_reaches_only_its_own_pages(cast):
 
 
 def test_another_courses_rows_cannot_be_reached_through_ones_own_course(cast):
-    values, other = furnish_all(cast), make_cast("other", students=4)
+    values, other = make_page_data(cast), make_cast("other", students=4)
     own = other.released()
     for person in (other.instructor, other.students[0]):
         client = signed_in(person)
@@ -104,7 +104,7 @@ def test_another_courses_rows_cannot_be_reached_through_ones_own_course(cast):
 
 
 def test_addresses_outside_a_course_tell_a_stranger_nothing(cast):
-    values, other = furnish_all(cast), make_cast("other", students=4)
+    values, other = make_page_data(cast), make_cast("other", students=4)
     secrets = ["Student 001", "work-1", "s1@example.org", "needs evidence"]
     for client in (Client(), signed_in(other.instructor), signed_in(cast.students[0])):
         for address in ELSEWHERE:
@@ -115,7 +115,7 @@ def test_addresses_outside_a_course_tell_a_stranger_nothing(cast):
 
 
 def test_no_student_page_names_a_classmate(cast):
-    values, client = furnish_all(cast), signed_in(cast.students[0])
+    values, client = make_page_data(cast), signed_in(cast.students[0])
     secrets = [
         text for other in cast.students[1:] for text in (other.name, other.email, f"work-{other.external_id[1:]}")
     ]

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from consensus_grading.essays.simulate import simulate_essay
 from peer_review.domain.essays import learning
 from peer_review.domain.essays.opinions import disagreements, opinion_on, switch_off, switch_on
-from peer_review.domain.grading import regrade
-from peer_review.domain.reviews import spot_check
+from peer_review.domain.grading.runs import regrade
+from peer_review.domain.ratings.reviews import spot_check
 from peer_review.models import Job, Rater, Submission
 from peer_review.models.essays import EssayPrediction
 from tests.peer_review.browsing import accessibility_faults, enter_as
@@ -49,7 +49,7 @@ def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast):
     assert list(assignment.grades.order_by("pk").values()) == grades
     assert disagreements(assignment)[0].submission == odd
     assert disagreements(assignment).count() <= 4
-    for name in ("essays", "checks"):
+    for name in ("essays", "spot_checks"):
         assert odd.external_id in client.get(cast.url(name, assignment)).text
     assert "the text suggests" in client.get(cast.url("submission", assignment, odd)).text
 
@@ -60,7 +60,7 @@ def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast):
     spot_check(odd, {assignment.criteria.get(): 9}, by=cast.by)
     run_jobs()
     assert not disagreements(assignment).filter(submission=odd)
-    assert Job.objects.get(name__endswith="form_opinion").run_after > timezone.now()
+    assert Job.objects.get(name="essays.learn").run_after > timezone.now()
 
     client.post(cast.url("stop_essays", assignment))
     assert not EssayPrediction.objects.exists()

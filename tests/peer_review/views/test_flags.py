@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from peer_review.domain.records import history_of
+from peer_review.domain.grading.evidence import history_of
 from tests.consensus_grading.comments.classes import INSULT, PRAISE, commented_class
 from tests.peer_review.browsing import accessibility_faults, enter_as
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
@@ -82,18 +82,18 @@ def test_a_flag_of_another_course_is_out_of_reach(assignment):
 
 
 def test_the_language_page_takes_the_papers_share(cast, assignment):
-    client, address = signed_in(cast.instructor), cast.url("comment_language", assignment)
+    client, address = signed_in(cast.instructor), cast.url("flags_language", assignment)
     client.post(address, {"group_by": "misalignment", "percent": "25"})
-    assert client.get(cast.url("comment_progress", assignment)).json()["done"] is False
+    assert client.get(cast.url("flags_progress", assignment)).json()["done"] is False
     run_jobs()
     assert sum("subjectivity" in flag.reasons for flag in assignment.flags.all()) == 6
     assert "Too few comments" in client.get(address).text
-    assert "Hedging" in client.get(cast.url("rater", assignment, cast.students[2])).text
+    assert "Hedging" in client.get(cast.url("rater_report", assignment, cast.students[2])).text
 
 
 def test_the_language_page_draws_a_larger_class(cast):
     client = signed_in(cast.instructor)
-    address = cast.url("comment_language", cast.graded(table=commented_class(40)))
+    address = cast.url("flags_language", cast.graded(table=commented_class(40)))
     client.post(address, {"group_by": "misalignment"})
     run_jobs()
     html = client.get(address).text

@@ -8,12 +8,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from peer_review.domain.intake import add_ratings
-from peer_review.domain.overrides import override_grade
-from peer_review.domain.people import update_person
+from peer_review.domain.grades.overrides import override_grade
+from peer_review.domain.people.members import update_person
+from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Assignment, Comment, Course, Grade
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
-from tests.peer_review.furnishings import addresses, furnish_all
+from tests.peer_review.page_data import addresses, make_page_data
 
 HOSTILE = "<script>alert(1)</script>"
 
@@ -94,7 +94,7 @@ def test_sign_in_links_open_the_course_and_names_stay_text_in_the_file(cast):
 
 
 def test_users_text_stays_text_on_every_page(cast):
-    values = furnish_all(cast)
+    values = make_page_data(cast)
     assignment = Assignment.objects.get(pk=values["assignment"])
     override_grade(assignment.submissions.get(authors=cast.students[0]), 10, HOSTILE, by=cast.by)
     Course.objects.update(title=HOSTILE)
@@ -113,7 +113,7 @@ def test_users_text_stays_text_on_every_page(cast):
 def test_query_counts_do_not_grow_with_the_class(db):
     def queries(slug, students):
         cast = make_cast(slug, students)
-        values, counts = furnish_all(cast), {}
+        values, counts = make_page_data(cast), {}
         for person in (cast.instructor, cast.students[0]):
             client = signed_in(person)
             for address in addresses():
@@ -132,7 +132,7 @@ def test_the_admin_closes_and_links_to_reports_and_is_for_operators_only(cast, a
     assignment, listing = cast.rated(), reverse("admin:peer_review_assignment_changelist")
     admin_client.post(listing, {"action": "close_and_grade", "_selected_action": [assignment.pk]})
     run_jobs()
-    assert cast.url("raters", assignment) in admin_client.get(listing).text
+    assert cast.url("rater_reports", assignment) in admin_client.get(listing).text
     assert len(listed(admin_client, cast.url("grades", assignment))) == 8
 
     get_user_model().objects.filter(pk=cast.instructor.user_id).update(is_staff=True)

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 
-from peer_review.domain.courses import create_course
+from peer_review.domain.courses.editing import create_course
 
 
 class Command(BaseCommand):

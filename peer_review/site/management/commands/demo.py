@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.site.command import DEMO
 from peer_review.site.demo import build_demo
 from peer_review.site.serving import listen, serve

@@ -7,8 +7,8 @@ from peer_review import signals
 from peer_review.domain import jobs
 from peer_review.domain.flags import analysis, findings
 from peer_review.domain.flags.queue import dismiss_flag, flags_table
-from peer_review.domain.grading import close_assignment, regrade
-from peer_review.domain.intake import add_ratings
+from peer_review.domain.grading.runs import close_assignment, regrade
+from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Comment, Job
 from peer_review.models import Criterion as Line
 from peer_review.models.flags import Analysis, LanguageProfile, Reading
@@ -23,7 +23,7 @@ def state(assignment):
 
 
 def run_until(name):
-    while not Job.objects.filter(name__endswith=name).exists():
+    while not Job.objects.filter(name=name).exists():
         assert jobs.run_next()
 
 
@@ -87,8 +87,8 @@ def test_a_failure_holds_up_neither_grades_nor_screened_comments(cast, settings,
 def test_a_job_that_keeps_killing_its_worker_ends_the_pass(cast):
     assignment = cast.rated(table=flagged_table())
     close_assignment(assignment, by=cast.by)
-    run_until("read_chunk")
-    Job.objects.filter(name__endswith="read_chunk").update(attempts=jobs.MAX_ATTEMPTS)
+    run_until("flags.read")
+    Job.objects.filter(name="flags.read").update(attempts=jobs.MAX_ATTEMPTS)
     run_jobs()
     assert state(assignment) == "failed"
 
@@ -96,8 +96,8 @@ def test_a_job_that_keeps_killing_its_worker_ends_the_pass(cast):
 def test_changes_during_a_pass_get_another_and_repeated_jobs_do_no_harm(cast):
     assignment = cast.rated(table=flagged_table())
     close_assignment(assignment, by=cast.by)
-    run_until("read_chunk")
-    chunk = Job.objects.get(name__endswith="read_chunk").arguments
+    run_until("flags.read")
+    chunk = Job.objects.get(name="flags.read").arguments
     analysis.read_chunk(**chunk)
     analysis.read_chunk(**chunk)
     analysis.divide(assignment.pk, chunk["number"])

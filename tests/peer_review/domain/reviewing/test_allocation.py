@@ -7,13 +7,13 @@ import pytest
 
 from consensus_grading.allocation import allocate
 from consensus_grading.errors import InputError
-from peer_review.domain.grading import close_assignment
-from peer_review.domain.people import update_person
+from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.people.members import update_person
+from peer_review.domain.ratings.reviews import void_review
 from peer_review.domain.reviewing import allocation, arrangements, plans, progress, work, writing
 from peer_review.domain.reviewing.allocation import allocate_reviews, request_allocation
 from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
-from peer_review.domain.reviews import void_review
 from peer_review.errors import Refused
 from peer_review.models import RaterResult
 from tests.peer_review.cast import make_cast, run_jobs

@@ -5,7 +5,7 @@ from django.contrib.auth import get_user_model
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Draft
 from tests.peer_review.browsing import accessibility_faults, enter_as

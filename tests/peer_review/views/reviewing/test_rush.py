@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
-from peer_review.domain.sign_in import sign_in_path
+from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models import Comment, Rating
 from tests.peer_review.cast import make_cast
 from tests.peer_review.reviewing_cast import reviewing

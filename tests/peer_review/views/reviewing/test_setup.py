@@ -5,10 +5,10 @@ from django.forms import ValidationError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from peer_review.domain.courses import update_course
+from peer_review.domain.courses.editing import update_course
+from peer_review.domain.grading.run_input import read_input
 from peer_review.domain.reviewing import arrangements
 from peer_review.domain.reviewing.samples import samples_of
-from peer_review.domain.run_input import read_input
 from peer_review.models.reviewing import KeptApart, Plan
 from peer_review.views.reviewing.rubric_forms import parse_levels
 from tests.peer_review.cast import run_jobs, signed_in

@@ -3,11 +3,11 @@
 import pytest
 from django.core.files.storage import default_storage
 
-from peer_review.domain.grading import close_assignment
-from peer_review.domain.release import release_grades
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.ratings.reviews import exclude_review
 from peer_review.domain.reviewing import arrangements, writing
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
-from peer_review.domain.reviews import exclude_review
 from peer_review.models import Criterion, Submission
 from peer_review.models.reviewing import Attachment, Draft
 from tests.peer_review.cast import run_jobs, signed_in

@@ -1,0 +1,24 @@
+"""Files."""
+
+from typing import Literal
+
+from consensus_grading.files.gradebooks import as_csv
+from peer_review.api.endpoint import Call
+from peer_review.api.shapes import Input
+from peer_review.domain.exports import gradebook_file, results_workbook
+from peer_review.models import Assignment
+
+
+class GradebookQuery(Input):
+    # Blackboard needs its own export to fill in, which the export page takes.
+    platform: Literal["canvas", "moodle", "brightspace"]
+
+
+def download_gradebook(call: Call, assignment: Assignment, query: GradebookQuery) -> bytes:
+    """Download the released grades as a CSV file that an LMS imports."""
+    return as_csv(query.platform, gradebook_file(assignment, query.platform).table)
+
+
+def download_workbook(call: Call, assignment: Assignment) -> bytes:
+    """Download grades, raters and flags as an xlsx workbook. For staff."""
+    return results_workbook(assignment)

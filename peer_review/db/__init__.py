@@ -1,0 +1,1 @@
+"""Bulk reads and writes, row locks and cached counts, for every feature."""

@@ -1,0 +1,81 @@
+"""Moves whole tables between polars and the database, without building a model instance per row."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+from django.db import connection, models
+from django.db.models.expressions import RawSQL
+
+from peer_review.db.planner_hints import note_growth
+
+# Below SQLite's limit of 32,766 values in one statement.
+MAX_VALUES = 20_000
+
+Columns = dict[str, tuple[str, Any]]
+
+
+def _values(rows: models.QuerySet[Any], columns: Columns) -> models.QuerySet[Any]:
+    return rows.order_by().values_list(*(lookup for lookup, _ in columns.values()))
+
+
+def _frame(values: Iterable[Any], columns: Columns) -> pl.DataFrame:
+    return pl.DataFrame(list(values), {name: kind for name, (_, kind) in columns.items()}, orient="row")
+
+
+def read_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
+    """Read in one query. Each keyword names a column, and gives its lookup and polars type."""
+    return _frame(_values(rows, columns), columns)
+
+
+def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
+    """`read_frame` for millions of rows, which as Python objects all at once would take several times the memory."""
+    stream = _values(rows, columns).iterator(MAX_VALUES)
+    parts = [_frame(islice(stream, MAX_VALUES), columns)]
+    while parts[-1].height == MAX_VALUES:
+        parts.append(_frame(islice(stream, MAX_VALUES), columns))
+    return pl.concat(parts, rechunk=True)
+
+
+def read_matching(
+    rows: models.QuerySet[Any], field: str, values: Iterable[Any], /, **columns: tuple[str, Any]
+) -> pl.DataFrame:
+    """`read_frame` for the rows whose `field` is among `values`: integers or text, however many."""
+    wanted, frames = list(values), [_frame([], columns)]
+    for start in range(0, len(wanted), MAX_VALUES):
+        part = wanted[start : start + MAX_VALUES]
+        # Given a list, Django inspects each value several times, which takes longer than the query.
+        among = RawSQL(", ".join(["%s"] * len(part)), part)
+        frames.append(read_frame(rows.filter(**{f"{field}__in": among}), **columns))
+    return pl.concat(frames, rechunk=True)
+
+
+def write_frame(
+    model: type[models.Model], table: pl.DataFrame, *, update_on: Sequence[str] = (), **constants: Any
+) -> None:
+    """Insert the table, whose columns are named as the model's (`review_id`). JSON columns hold JSON text.
+
+    `constants` go into every row, and the model's defaults fill the rest. With `update_on`, the columns of a
+    unique constraint, a row that exists already takes the given values instead.
+    """
+    fields = {field.attname: field for field in model._meta.fields if not field.primary_key}
+    fixed = {
+        name: field.get_db_prep_save(constants[name] if name in constants else field.get_default(), connection)
+        for name, field in fields.items()
+        if name not in table.columns and (name in constants or not field.null)
+    }
+    quote = connection.ops.quote_name
+    names = [*table.columns, *fixed]
+    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))}) VALUES "
+    tail = ""
+    if update_on:
+        changed = [quote(name) for name in (*table.columns, *constants) if name not in update_on]
+        action = "UPDATE SET " + ", ".join(f"{name} = EXCLUDED.{name}" for name in changed) if changed else "NOTHING"
+        tail = f" ON CONFLICT ({', '.join(map(quote, update_on))}) DO {action}"
+    placeholders, suffix = f"({', '.join(['%s'] * len(names))})", tuple(fixed.values())
+    with connection.cursor() as cursor:
+        for part in table.iter_slices(MAX_VALUES // len(names)):
+            values = list(chain.from_iterable(row + suffix for row in part.iter_rows()))
+            cursor.execute(head + ", ".join([placeholders] * part.height) + tail, values)
+    note_growth(model, table.height)

@@ -1,0 +1,101 @@
+"""A student asks staff to grade their work again. That changes one grade, and teaches the model nothing."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import InputError
+from peer_review.db.locks import lock_assignment
+from peer_review.domain import audit
+from peer_review.domain.grades.overrides import override_grade, to_points
+from peer_review.domain.mail.outbox import notify
+from peer_review.errors import Refused
+from peer_review.models import Actor, Grade, Rater
+from peer_review.models.appeals import Appeal
+from peer_review.models.assignments import Policy
+from peer_review.models.mail import Notice
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`deadline` is None where the assignment takes no appeals."""
+
+    deadline: datetime | None
+    can_lower: bool
+    earlier: list[Appeal]
+    is_open: bool
+
+
+def terms_for(grade: Grade) -> Terms:
+    """A grade can be appealed once, and again if it is later lowered. The time runs from its newest release."""
+    policy, earlier = Policy.of(grade.assignment), list(grade.submission.appeals.all())
+    if not policy.appeal_days or grade.released_at is None or grade.released_value is None:
+        return Terms(None, policy.appeal_can_lower, earlier, is_open=False)
+    last_day = grade.released_at.astimezone(ZoneInfo(grade.assignment.course.time_zone))
+    deadline = (last_day + timedelta(days=policy.appeal_days)).replace(hour=23, minute=59, second=59)
+    unused = not earlier or (earlier[-1].grade_after is not None and grade.released_value < earlier[-1].grade_after)
+    return Terms(deadline, policy.appeal_can_lower, earlier, unused and timezone.now() <= deadline)
+
+
+@transaction.atomic
+def make_appeal(grade: Grade, student: Rater, text: str, *, warned_of_lowering: bool) -> Appeal:
+    """The grade can fall only if the rules allow it and the student was told so."""
+    lock_assignment(grade.assignment)
+    grade.refresh_from_db(fields=["released_value", "released_at"])
+    terms = terms_for(grade)
+    if grade.released_value is None or not grade.submission.authorships.filter(rater=student).exists():
+        raise Refused(_("You can appeal only a released grade of your own."))
+    if not terms.is_open:
+        raise Refused(
+            _("This grade has been appealed already.") if terms.earlier else _("This grade is not open to appeal.")
+        )
+    if not text.strip():
+        raise InputError(_("Say why the grade should be looked at again."))
+    appeal = Appeal.objects.create(
+        submission=grade.submission,
+        student=student,
+        text=text,
+        can_lower=terms.can_lower and warned_of_lowering,
+        grade_before=grade.released_value,
+    )
+    audit.record("appeal", grade.submission, Actor.of(student), appeal=appeal.pk, can_lower=appeal.can_lower)
+    return appeal
+
+
+@transaction.atomic
+def draft_answer(appeal: Appeal, regrade: float, answer: str) -> None:
+    """Keep a regrade and an answer for an instructor to send. The student sees neither yet."""
+    assignment = appeal.submission.assignment
+    lock_assignment(assignment)
+    if not assignment.low <= regrade <= assignment.high:
+        raise InputError(
+            _("The grade must be from %(low)g to %(high)g.") % {"low": assignment.low, "high": assignment.high}
+        )
+    if not answer.strip():
+        raise InputError(_("Write an answer for the student."))
+    appeal.regrade = min(max(float(to_points(regrade, assignment)), assignment.low), assignment.high)
+    appeal.answer = answer
+    if not Appeal.objects.filter(pk=appeal.pk, answered_at=None).update(regrade=appeal.regrade, answer=answer):
+        raise Refused(_("This appeal has been answered already."))
+
+
+@transaction.atomic
+def answer_appeal(appeal: Appeal, regrade: float, answer: str, *, by: Actor) -> None:
+    """The regrade becomes the grade, unless it is lower and the student was promised that the grade would not fall."""
+    draft_answer(appeal, regrade, answer)
+    submission = appeal.submission
+    before = Grade.objects.get(submission=submission).released_value
+    assert before is not None and appeal.regrade is not None
+    appeal.grade_after = appeal.regrade if appeal.can_lower else max(appeal.regrade, before)
+    with translation.override(submission.assignment.course.language):
+        reason = _("Kept after an appeal.") if appeal.grade_after == before else _("Graded again after an appeal.")
+    # Also when it stays the same, so that no later run undoes the answer.
+    override_grade(submission, appeal.grade_after, reason, by=by, confirm_lowering=appeal.can_lower)
+    appeal.answered_at = timezone.now()
+    appeal.save(update_fields=["grade_after", "answered_at"])
+    audit.record("answer_appeal", submission, by, appeal=appeal.pk, before=before, after=appeal.grade_after)
+    notify(submission.assignment, submission.authors.all(), Notice.Kind.APPEAL_ANSWERED, appeal.pk)

@@ -1,0 +1,1 @@
+"""Assignments, their rubrics and their rules."""

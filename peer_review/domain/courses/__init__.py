@@ -1,0 +1,1 @@
+"""Courses, from their making to their deletion."""

@@ -1,1 +1,0 @@
-"""Ways into a course: invitations, the join link, and accounts."""

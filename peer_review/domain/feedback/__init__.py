@@ -1,1 +1,0 @@
-"""What follows grading: appeals, responses to reviews, and the reviewing grade."""

@@ -1,0 +1,1 @@
+"""Each student's grade, and its release."""

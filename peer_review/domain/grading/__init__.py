@@ -1,0 +1,1 @@
+"""Runs of the method, their results, and the explanation of each."""

@@ -1,0 +1,104 @@
+"""The evidence behind a grade, as staff see it."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from peer_review.domain.audit import with_actor_names
+from peer_review.models import AuditEntry, Comment, Criterion, Grade, RaterResult, Result, Review, Submission
+from peer_review.models.grading import CountedReview
+
+
+@dataclass(frozen=True)
+class ReviewEvidence:
+    """`counted` is None for a review that the result did not use. `scores` are then its present ones."""
+
+    review: Review
+    counted: CountedReview | None
+    scores: list[tuple[Criterion, float | None]]
+    comments: list[Comment]
+    habits: RaterResult | None
+
+    @property
+    def total(self) -> float | None:
+        if self.counted:
+            return self.counted.score
+        given = [line.weight * score for line, score in self.scores if score is not None]
+        return sum(given) if len(given) == len(self.scores) else None
+
+    @property
+    def correction(self) -> float | None:
+        return self.counted.corrected - self.counted.score if self.counted else None
+
+
+def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEvidence]:
+    """Every handed-in review of the work, the counted ones first, from the highest score down."""
+    counted = {review.review_id: review for review in result.counted_reviews} if result else {}
+    reviews = [
+        review
+        for review in submission.reviews.select_related("rater").prefetch_related("ratings", "comments__criterion")
+        if review.pk in counted or review.state in (Review.State.SUBMITTED, Review.State.EXCLUDED)
+    ]
+    known = RaterResult.objects.filter(assignment=submission.assignment_id, rater__in=[r.rater_id for r in reviews])
+    habits = {row.rater_id: row for row in known}
+    rubric = list(submission.assignment.criteria.all())
+    evidence = []
+    for review in reviews:
+        used = counted.get(review.pk)
+        scores = dict(used.scores if used else ((rating.criterion_id, rating.score) for rating in review.ratings.all()))
+        evidence.append(
+            ReviewEvidence(
+                review,
+                used,
+                [(line, scores.get(line.pk)) for line in rubric],
+                list(review.comments.all()),
+                habits.get(review.rater_id or 0) if used else None,
+            )
+        )
+    return sorted(evidence, key=lambda each: (each.counted is None, -(each.total or 0)))
+
+
+@dataclass(frozen=True)
+class Event:
+    """`value` is the grade or staff score that the event set, if any."""
+
+    entry: AuditEntry
+    title: str
+    actor: str
+    value: float | None
+
+
+def history_of(submission: Submission, *, name_students: bool = True) -> list[Event]:
+    titles = {
+        "release": _("Grade released"),
+        "override": _("Grade overridden"),
+        "remove_override": _("Override removed"),
+        "spot_check": _("Graded by staff"),
+        "exclude_review": _("A review was excluded"),
+        "restore_review": _("A review was counted again"),
+        "void_review": _("A review was withdrawn"),
+        "reopen_review": _("A review was reopened"),
+        "remove_authors": _("An author was removed"),
+        "dismiss_flag": _("A flag was dismissed"),
+        "hide_comment": _("A comment was hidden"),
+        "show_comment": _("A comment was shown"),
+        "undo_flag": _("A decision on a flag was undone"),
+        "dismiss_report": _("A report on a review was dismissed"),
+        "set_reviewing_grade": _("Reviewing grade set by the instructor"),
+        "update_reviewing_grades": _("Reviewing grade updated"),
+        "report_unreadable": _("A reviewer could not read the work"),
+        "give_back": _("The work was given back to its authors"),
+        "appeal": _("Appeal made"),
+        "answer_appeal": _("Appeal answered"),
+    }
+    released = dict(Grade.objects.filter(submission=submission).values_list("versions__entry_id", "versions__value"))
+    entries = submission.audit_entries.all() | AuditEntry.objects.filter(pk__in=released.keys() - {None})
+    return [
+        Event(
+            entry,
+            titles.get(entry.action, entry.action.replace("_", " ").capitalize()),
+            actor,
+            released.get(entry.pk, entry.details.get("after", entry.details.get("total"))),
+        )
+        for entry, actor in with_actor_names(entries.order_by("pk"), name_students=name_students)
+    ]

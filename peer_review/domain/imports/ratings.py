@@ -1,0 +1,201 @@
+"""From a file's ratings, still as text, to the assignments that they belong to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+import consensus_grading as library
+from consensus_grading.errors import InputError
+from consensus_grading.files.headings import simplified
+from consensus_grading.files.ids import split_authors
+from consensus_grading.files.problems import Problems, listing, quoted
+from consensus_grading.files.ratings import RawRatings, check_ratings
+from peer_review.db.locks import lock_course
+from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.imports.rosters import students_named
+from peer_review.domain.people.members import find_people
+from peer_review.domain.ratings.intake import Intake, add_ratings
+from peer_review.domain.ratings.reviews import spot_check
+from peer_review.models import Actor, Assignment, Course, Criterion
+
+MAX_ASSIGNMENTS = 200
+MAX_STAFF_GRADES = 5_000
+
+
+@dataclass(frozen=True)
+class Target:
+    """One of a file's assignments, and where it will go."""
+
+    name: str  # In the file. "" if it has no such column.
+    title: str
+    criteria: Sequence[str]  # In the file.
+    assignment: Assignment | None  # None for one that the import creates.
+
+
+@dataclass(frozen=True)
+class Imported:
+    assignments: list[Assignment]
+    intakes: list[Intake]
+    notes: Sequence[str]
+
+    @property
+    def summary(self) -> str:
+        counts = {name: sum(getattr(each, name) for each in self.intakes) for name in Intake.__dataclass_fields__}
+        if not any(count for name, count in counts.items() if name != "unchanged"):
+            return _("All of this was already here. Nothing changed.")
+        return _("Imported. New scores: %(added)s. Corrected: %(corrected)s. Already here: %(unchanged)s.") % counts
+
+
+def find_targets(course: Course, raw: RawRatings, *, title: str = "", into: Assignment | None = None) -> list[Target]:
+    """An assignment is found by its id or its title. `title` serves a file that names none."""
+    criteria = raw.criteria
+    if not criteria:
+        raise InputError(_("The file has no scores."))
+    if len(criteria) > MAX_ASSIGNMENTS:
+        raise InputError(
+            _("The file has more than %(most)s assignments. Check its columns.") % {"most": MAX_ASSIGNMENTS}
+        )
+    if "" in criteria and len(criteria) > 1:
+        problems = Problems()
+        problems.add(raw.table.filter(assignment="")["row"], _("the assignment is blank."))
+        problems.raise_if_any()
+    stored = list(course.assignments.order_by("pk").prefetch_related("criteria"))
+    known = {each.title.casefold(): each for each in stored} | {each.external_id.casefold(): each for each in stored}
+    targets = [
+        Target(name, name or title, names, known.get((name or title).casefold())) for name, names in criteria.items()
+    ]
+    if into is None:
+        return targets
+    own = [target for target in targets if into.title.casefold() == target.name.casefold() or target.assignment == into]
+    if not own and (len(targets) > 1 or targets[0].assignment):
+        message = _("The file's ratings are for %(names)s, not for this assignment. Upload it on the course's page.")
+        raise InputError(message % {"names": listing(criteria)})
+    return [replace((own or targets)[0], title=into.title, assignment=into)]
+
+
+def with_level_points(raw: RawRatings, targets: Sequence[Target]) -> RawRatings:
+    """Only the targets' rows, with the labels of their rubrics' levels turned into points."""
+    table, notes = raw.table, raw.notes
+    if len(targets) < len(raw.criteria):
+        table = table.filter(pl.col("assignment").is_in([target.name for target in targets]))
+        notes = (*notes, _("The rows for other assignments were left out."))
+    levels = [
+        (target.name, name, level["label"].lower(), str(level["points"]))
+        for target in targets
+        for key, criterion in _stored_criteria(target).items()
+        for name in target.criteria
+        if simplified(name) == simplified(key) or len(target.criteria) == len(_stored_criteria(target)) == 1
+        for level in criterion.levels
+        if level["label"] and not level["label"].replace(".", "").isdigit()
+    ]
+    if levels:
+        keys = ["assignment", "criterion", "label"]
+        points = pl.DataFrame(levels, [*keys, "points"], orient="row").unique(keys, keep="none")
+        table = table.with_columns(label=pl.col("score").str.to_lowercase())
+        table = table.join(points, on=keys, how="left", maintain_order="left")
+        table = table.with_columns(score=pl.coalesce("points", "score")).drop("label", "points")
+    return RawRatings(table, notes)
+
+
+def _stored_criteria(target: Target) -> dict[str, Criterion]:
+    """By the name that the file uses: a criterion's key, or else its title."""
+    criteria = list(target.assignment.criteria.all()) if target.assignment else []
+    in_file = set(map(simplified, target.criteria))
+    named = {each.key if simplified(each.key) in in_file else each.title: each for each in criteria}
+    return named if len(named) == len(criteria) else {each.key: each for each in criteria}
+
+
+def _stored_rubric(target: Target) -> library.Rubric:
+    criteria = _stored_criteria(target).items()
+    return library.Rubric(tuple(library.Criterion(name, c.low, c.high, c.weight) for name, c in criteria))
+
+
+def unsaved_criteria(rubric: library.Rubric) -> list[Criterion]:
+    if not rubric.criteria[0].name:
+        return single_score(rubric.criteria[0].low, rubric.criteria[0].high)
+    return [Criterion(key=c.name, title=c.name, low=c.low, high=c.high, weight=c.weight) for c in rubric.criteria]
+
+
+def import_ratings(
+    course: Course,
+    raw: RawRatings,
+    targets: Sequence[Target],
+    new_rubrics: Mapping[str, library.Rubric],
+    *,
+    by: Actor,
+    labels: Mapping[str, float] | None = None,
+    comments_for_authors: bool = False,
+) -> Imported:
+    """All or nothing. `new_rubrics` are for the targets that do not exist yet, by their name in the file."""
+    rubrics = {t.name: _stored_rubric(t) if t.assignment else new_rubrics[t.name] for t in targets}
+    checked = check_ratings(with_level_points(raw, targets), rubrics, labels)
+    parts = _with_known_people(course, _one_author_per_row(checked.table)).partition_by("assignment", as_dict=True)
+    assignments, intakes = [], []
+    with transaction.atomic():
+        lock_course(course.pk)
+        for target in targets:
+            assignment = target.assignment or create_assignment(
+                course, target.title, unsaved_criteria(rubrics[target.name]), by=by, external_id=target.title
+            )
+            keys = {name: criterion.key for name, criterion in _stored_criteria(target).items()}
+            table = parts[target.name,].with_columns(pl.col("criterion").replace(keys))
+            intakes.append(add_ratings(assignment, table, by=by, comments_for_authors=comments_for_authors))
+            assignments.append(assignment)
+    return Imported(assignments, intakes, checked.notes)
+
+
+def _one_author_per_row(table: pl.DataFrame) -> pl.DataFrame:
+    """Each further author of group work gets a row of their own, without a score."""
+    is_group = pl.col("author").str.contains(";", literal=True)
+    if not table.select(is_group.any()).item():
+        return table
+    others = table.filter(is_group).unique(["assignment", "submission", "author"], maintain_order=True)
+    others = others.with_columns(author=split_authors(pl.col("author")), score=None, comment=None).explode("author")
+    table = table.with_columns(author=pl.when(~is_group).then("author"))
+    return pl.concat([table, others], how="vertical_relaxed")
+
+
+def _with_known_people(course: Course, table: pl.DataFrame) -> pl.DataFrame:
+    """A form often knows students only by name."""
+    ids = pl.concat([table["rater"], table["author"]]).drop_nulls()
+    names = ids.filter(ids.str.contains(" ", literal=True)).unique()
+    names = names.filter(~names.is_in(list(find_people(course, names))))
+    found = students_named(course, names)
+    return table.with_columns(pl.col("rater", "author").replace(found["name"], found["id"]))
+
+
+def import_staff_grades(
+    raw: RawRatings, target: Target, *, by: Actor, labels: Mapping[str, float] | None = None
+) -> tuple[int, Sequence[str]]:
+    """Records them as spot checks, all or none. Returns their number, and notes. Several markers are averaged."""
+    assignment, criteria = target.assignment, _stored_criteria(target)
+    assert assignment is not None
+    checked = check_ratings(with_level_points(raw, [target]), _stored_rubric(target), labels, staff=True)
+    table = checked.table.drop_nulls("score")
+    if table["submission"].n_unique() > MAX_STAFF_GRADES:
+        raise InputError(_("One file can hold staff grades for %(most)s submissions.") % {"most": MAX_STAFF_GRADES})
+    submissions = {
+        each.external_id: each
+        for each in assignment.submissions.filter(external_id__in=table["submission"].unique().to_list()).defer("text")
+    }
+    problems, grades = Problems(), []
+    for (id_,), rows in table.group_by("submission", maintain_order=True):
+        given = dict(rows.group_by("criterion").agg(pl.col("score").mean()).iter_rows())
+        if id_ not in submissions:
+            problems.add(rows["row"], _("this assignment has no submission %(id)s.") % {"id": quoted(id_)})
+        elif set(given) == {""}:  # A whole grade earns the same share of every criterion.
+            share = (given[""] - assignment.low) / (assignment.high - assignment.low)
+            scores = {c: min(max(c.low + share * (c.high - c.low), c.low), c.high) for c in criteria.values()}
+            grades.append((submissions[id_], scores))
+        elif set(given) == set(criteria):
+            grades.append((submissions[id_], {criteria[name]: score for name, score in given.items()}))
+        else:
+            problems.add(rows["row"], _("a staff grade needs a score for every criterion."))
+    problems.raise_if_any()
+    with transaction.atomic():
+        for submission, scores in grades:
+            spot_check(submission, scores, by=by)
+    return len(grades), checked.notes

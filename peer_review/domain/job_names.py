@@ -1,0 +1,44 @@
+"""The name under which each job is stored, so that its function can move while rows wait.
+
+A name, and the arguments that go with it, change only with a migration. A module is imported when its job first runs.
+"""
+
+from collections.abc import Callable
+
+from django.utils.module_loading import import_string
+
+PACKAGE = "peer_review.domain."
+PATHS = {
+    "courses.count": "courses.attention.count_course",
+    "courses.purge": "courses.deletion.purge_course",
+    "essays.learn": "essays.learning.form_opinion",
+    "flags.start": "flags.analysis.start",
+    "flags.divide": "flags.analysis.divide",
+    "flags.read": "flags.analysis.read_chunk",
+    "flags.conclude": "flags.analysis.conclude",
+    "grading.run": "grading.runs.execute_run",
+    "imports.pull": "imports.pulls.run_pull",
+    "imports.forget_pull": "imports.pulls.forget_pull",
+    "imports.forget_upload": "imports.uploads.forget_upload",
+    "lti.plan": "lti.passback.plan",
+    "lti.join_people": "lti.passback.join_people",
+    "lti.sync_roster": "lti.roster.sync",
+    "lti.send": "lti.sending.send",
+    "mail.announce_release": "mail.announcements.announce_release",
+    "mail.remind": "mail.reminders.remind",
+    "mail.send": "mail.sending.send_waiting",
+    "rater_reports.compare": "rater_reports.comparisons.compare_methods",
+    "reviewing.allocate": "reviewing.allocation.allocate_reviews",
+    "reviewing_grades.score": "reviewing_grades.scoring.score_reviewers",
+    "webhooks.deliver": "webhooks.delivery.deliver",
+}
+_NAMES = {PACKAGE + path: name for name, path in PATHS.items()}
+
+
+def name_of(function: Callable[..., None]) -> str:
+    return _NAMES[f"{function.__module__}.{function.__name__}"]
+
+
+def function_named(name: str) -> Callable[..., None]:
+    function: Callable[..., None] = import_string(PACKAGE + PATHS[name])
+    return function

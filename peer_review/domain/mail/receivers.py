@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from peer_review import signals
+from peer_review.domain import jobs
+from peer_review.models import Assignment, AuditEntry, GradeVersion
+from peer_review.models.reviewing import Plan
+
+
+@receiver(signals.grades_changed)
+def announce_grades(assignment: Assignment, versions: QuerySet[GradeVersion], **_: Any) -> None:
+    from peer_review.domain.mail.announcements import announce_release
+    from peer_review.domain.mail.outbox import sends_mail
+
+    if sends_mail(assignment) and (entry := versions.values_list("entry_id", flat=True).first()):
+        jobs.enqueue(announce_release, assignment.course_id, priority=jobs.BACKGROUND, entry_id=entry)
+
+
+@receiver(post_save, sender=Plan)
+def watch_new_plan(instance: Plan, **_: Any) -> None:
+    from peer_review.domain.mail.reminders import watch_deadlines
+
+    watch_deadlines(instance.assignment)
+
+
+@receiver(post_save, sender=AuditEntry)
+def watch_reopened(instance: AuditEntry, **_: Any) -> None:
+    if instance.action == "reopen" and instance.assignment:
+        from peer_review.domain.mail.reminders import watch_deadlines
+
+        watch_deadlines(instance.assignment)

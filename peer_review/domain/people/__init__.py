@@ -1,0 +1,1 @@
+"""The people in a course, and their ways into it."""

@@ -1,0 +1,1 @@
+"""What a run says about its raters, and the methods side by side."""

@@ -1,0 +1,1 @@
+"""Submissions, their authors, and what raters said of them."""

@@ -1,0 +1,108 @@
+"""Tying submissions to the people who wrote them."""
+
+import re
+from collections.abc import Iterable
+
+import polars as pl
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
+from peer_review.db.locks import lock_assignment
+from peer_review.domain import audit
+from peer_review.domain.grading.runs import ratings_changed
+from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, Submission
+from peer_review.signals import authors_changed
+
+PAIR = {"submission_id": pl.Int64, "rater_id": pl.Int64}
+
+
+def authorships_of(submissions: Iterable[int]) -> pl.DataFrame:
+    """`submission_id` and `rater_id`, for each author of these submissions."""
+    columns = {name: (name, kind) for name, kind in PAIR.items()}
+    return read_matching(Authorship.objects.all(), "submission_id", submissions, **columns)
+
+
+@transaction.atomic
+def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by: Actor) -> int:
+    """Tie (submission, person) keys together, and return how many ties are new."""
+    lock_assignment(assignment)
+    wanted = pl.DataFrame(list(pairs), PAIR, orient="row").unique()
+    new = wanted.join(authorships_of(wanted["submission_id"].unique()), on=list(PAIR), how="anti")
+    if new.height:
+        write_frame(Authorship, new)
+        mark_changed(new["submission_id"].unique())
+        audit.record("add_authors", assignment, by, count=new.height)
+        separate_self_ratings(assignment)
+        authors_changed.send(Assignment, assignment=assignment)
+    return new.height
+
+
+@transaction.atomic
+def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> None:
+    """Make exactly these people, by key, the submission's authors."""
+    assignment, keys = submission.assignment, set(people)
+    lock_assignment(assignment)
+    if wrong := list(submission.authorships.exclude(rater__in=keys).values_list("rater_id", flat=True)):
+        submission.authorships.filter(rater__in=wrong).delete()
+        mark_changed(pl.Series([submission.pk]))
+        audit.record("remove_authors", submission, by, people=wrong)
+        announce_authors(wrong, assignment)
+        authors_changed.send(Assignment, assignment=assignment)
+        if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
+            ratings_changed(assignment)
+    add_authors(assignment, [(submission.pk, key) for key in keys], by=by)
+
+
+def announce_authors(people: Iterable[int], within: Assignment | None = None) -> None:
+    """Have gradebooks read all of these people's grades again, since another may now count or go by another id."""
+    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
+    written = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
+    if within:
+        written = written.filter(owner=within.pk)
+    for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
+        lock_assignment(assignment)
+        mark_changed(written.filter(owner=assignment.pk)["work"])
+        authors_changed.send(Assignment, assignment=assignment)
+
+
+def mark_changed(submissions: pl.Series) -> None:
+    """A platform that asks for changed grades must learn that one now has another author or attempt."""
+    for part in submissions.to_frame().iter_slices(MAX_VALUES):
+        Grade.objects.filter(submission__in=part.to_series().to_list()).update(changed_at=timezone.now())
+
+
+def separate_self_ratings(assignment: Assignment) -> None:
+    """A rating of one's own work is shown and never counted, however late its author becomes known."""
+    own = Authorship.objects.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
+    if assignment.reviews.filter(Exists(own), kind=Review.Kind.PEER).update(kind=Review.Kind.SELF):
+        ratings_changed(assignment)
+
+
+def without_author(assignment: Assignment) -> QuerySet[Submission]:
+    """Work whose grade no student in the course would see."""
+    known = Authorship.objects.filter(submission=OuterRef("pk"), rater__enrolled=True)
+    return assignment.submissions.filter(~Exists(known), is_sample=False)
+
+
+def without_submission(assignment: Assignment) -> QuerySet[Rater]:
+    work = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=assignment)
+    return assignment.course.raters.filter(~Exists(work), role=Role.STUDENT, enrolled=True, active=True)
+
+
+def matches_by_submission_id(assignment: Assignment) -> list[tuple[int, int]]:
+    """Propose an author for work whose id is a student's id or email, or ends in one, as "essay1_s042" does.
+
+    Staff confirm these: submission 12 and student 12 may have nothing to do with each other.
+    """
+    people: dict[str, int | None] = {}
+    for key, *ids in without_submission(assignment).values_list("pk", "external_id", "email"):
+        for id_ in {id_.lower() for id_ in ids if id_}:
+            people[id_] = None if id_ in people else key
+    matches = []
+    for key, id_ in assignment.submissions.filter(authorships=None, is_sample=False).values_list("pk", "external_id"):
+        endings = [id_, *(id_[gap.end() :] for gap in re.finditer(r"[\s_/:-]+", id_))]
+        if person := next((people[ending.lower()] for ending in endings if ending.lower() in people), None):
+            matches.append((key, person))
+    return matches

@@ -1,0 +1,110 @@
+"""Submissions, retractions and staff grades in bulk, by the caller's own ids. Each is all or nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from consensus_grading.errors import InputError
+from peer_review.db.bulk import read_matching, write_frame
+from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.domain import audit
+from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.people.members import find_people, resolve_people
+from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
+from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
+from peer_review.domain.ratings.reviews import spot_check
+from peer_review.models import Actor, Assignment, AuditEntry, Review, Submission
+
+DETAILS = {"attempt": pl.Int64, "text": pl.String, "link": pl.String}
+
+
+@transaction.atomic
+def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]], *, by: Actor) -> int:
+    """Each has a `submission` id, and perhaps `authors`, `attempt`, `text` and `link`. What is left out stays."""
+    lock_course(assignment.course_id)
+    lock_assignment(assignment)
+    merged: dict[str, dict[str, Any]] = {}
+    for work in works:
+        merged.setdefault(work["submission"], {}).update(work)
+    keys = resolve_submissions(assignment, merged)
+    for name, kind in DETAILS.items():
+        given = [(id_, work[name]) for id_, work in merged.items() if name in work]
+        table = pl.DataFrame(given, {"external_id": pl.String, name: kind}, orient="row")
+        stored = read_matching(
+            assignment.submissions.all(),
+            "external_id",
+            table["external_id"],
+            external_id=("external_id", pl.String),
+            **{name: (name, kind)},
+        )
+        changed = table.join(stored, on=table.columns, how="anti")
+        write_frame(Submission, changed, update_on=["assignment_id", "external_id"], assignment_id=assignment.pk)
+        if name == "attempt" and changed.height:
+            moved = pl.Series([keys[id_] for id_ in changed["external_id"]])
+            mark_changed(moved)
+            announce_authors(authorships_of(moved)["rater_id"], assignment)
+    _store_authors(assignment, {keys[id_]: work["authors"] for id_, work in merged.items() if "authors" in work}, by)
+    return len(merged)
+
+
+def _store_authors(assignment: Assignment, authors: Mapping[int, Sequence[str]], by: Actor) -> None:
+    people = resolve_people(assignment.course, (id_ for ids in authors.values() for id_ in ids))
+    wanted = {work: {people[id_] for id_ in ids} for work, ids in authors.items()}
+    wrong = {work for work, person in authorships_of(wanted).iter_rows() if person not in wanted[work]}
+    for submission in assignment.submissions.filter(pk__in=wrong).defer("text"):
+        set_authors(submission, wanted[submission.pk], by=by)
+    add_authors(assignment, ((work, person) for work, keys in wanted.items() for person in keys), by=by)
+
+
+@transaction.atomic
+def retract_reviews(assignment: Assignment, pairs: Sequence[tuple[str, str]], *, by: Actor) -> int:
+    """Withdraw each (submission, rater) review that exists, and return how many did.
+
+    A review that staff excluded stays excluded: withdrawing it would let its rater send it again and be counted.
+    """
+    lock_assignment(assignment)
+    people = find_people(assignment.course, (rater for _work, rater in pairs))
+    ids, columns = {work for work, _rater in pairs}, {"id": ("external_id", pl.String), "key": ("pk", pl.Int64)}
+    works = dict(read_matching(assignment.submissions.all(), "external_id", ids, **columns).iter_rows())
+    keys = dict.fromkeys(("submission_id", "rater_id"), pl.Int64)
+    wanted = pl.DataFrame([(works.get(work), people.get(rater)) for work, rater in pairs], keys, orient="row")
+    found = read_matching(
+        Review.objects.filter(state=Review.State.SUBMITTED).exclude(kind=Review.Kind.SPOT_CHECK),
+        "submission_id",
+        works.values(),
+        key=("pk", pl.Int64),
+        **{name: (name, kind) for name, kind in keys.items()},
+    ).join(wanted, on=list(keys), how="semi")
+    if found.height:
+        Review.objects.filter(pk__in=found["key"].to_list()).update(state=Review.State.VOID)
+        write_frame(
+            AuditEntry,
+            found.select("submission_id", details=pl.struct(review="key").struct.json_encode()),
+            course_id=assignment.course_id,
+            assignment_id=assignment.pk,
+            action="void_review",
+            actor_kind=by.kind,
+            actor_key=by.key,
+        )
+        audit.record("retract_reviews", assignment, by, count=found.height)
+        ratings_changed(assignment)
+    return found.height
+
+
+@transaction.atomic
+def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) -> int:
+    """Store a table of `submission`, `score` and perhaps `criterion`, and return how many submissions it grades."""
+    lock_assignment(assignment)
+    rubric = assignment.criteria.in_bulk()
+    scores: dict[str, dict[int, float]] = {}
+    for row in checked_rows(assignment, table, required=("submission",)).drop_nulls("score").iter_rows(named=True):
+        scores.setdefault(row["submission"], {})[row["criterion_id"]] = row["score"]
+    if partial := [id_ for id_, given in scores.items() if len(given) < len(rubric)]:
+        raise InputError([_("“%(id)s”: a staff grade needs a score for every criterion.") % {"id": i} for i in partial])
+    keys = resolve_submissions(assignment, scores)
+    for submission in assignment.submissions.filter(pk__in=keys.values()).defer("text"):
+        spot_check(submission, {rubric[key]: score for key, score in scores[submission.external_id].items()}, by=by)
+    return len(scores)

@@ -1,0 +1,1 @@
+"""The grade that a student gets for their reviews."""

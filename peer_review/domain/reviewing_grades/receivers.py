@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from peer_review import signals
+from peer_review.models import Assignment
+
+
+@receiver(signals.run_finished)
+def score_reviewers(assignment: Assignment, **_: Any) -> None:
+    from peer_review.domain.reviewing_grades.scoring import request_scoring
+
+    request_scoring(assignment)
+
+
+@receiver(signals.releasing)
+def fix_reviewing_grades(assignment: Assignment, **_: Any) -> None:
+    from peer_review.domain.reviewing_grades.scoring import fix_at_release
+
+    fix_at_release(assignment)

@@ -1,0 +1,27 @@
+"""What pages show of an assignment's policy, and of what students asked under it."""
+
+from django import template
+from django.db.models import Count, Q
+
+from peer_review.models import Assignment
+from peer_review.models.appeals import Appeal
+from peer_review.models.assignments import Policy
+from peer_review.models.flags import Report
+
+register = template.Library()
+
+
+@register.simple_tag
+def policy_of(assignment: Assignment) -> Policy:
+    return Policy.of(assignment)
+
+
+@register.simple_tag
+def requests_in(assignment: Assignment) -> dict[str, dict[str, int]]:
+    """How many `appeals` and `reports` there are in `all`, and how many are `open`."""
+    appeals = Appeal.objects.filter(submission__assignment=assignment)
+    reports = Report.objects.filter(review__assignment=assignment)
+    return {
+        "appeals": appeals.aggregate(all=Count("pk"), open=Count("pk", filter=Q(answered_at=None))),
+        "reports": reports.aggregate(all=Count("pk"), open=Count("pk", filter=Q(state=Report.State.OPEN))),
+    }

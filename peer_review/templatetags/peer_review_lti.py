@@ -1,0 +1,41 @@
+"""What core pages say about the LMS."""
+
+from typing import Any
+
+from django import template
+
+from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.lti import columns, links, passback
+from peer_review.models import Assignment, Course
+from peer_review.models.lti import LtiContext, LtiPassback, LtiPlatform
+
+register = template.Library()
+
+
+@register.simple_tag
+def gradebook_summary(assignment: Assignment) -> dict[str, Any] | None:
+    contexts = list(columns.gradebooks(assignment.course_id))
+    if not contexts:
+        return None
+    return {
+        "tally": passback.tally(assignment),
+        "unmatched": remembered_count(assignment, passback.unmatched(assignment)),
+        "has_column": assignment.lti_columns.exists(),
+        "may_add": any(columns.may_add(context, assignment) for context in contexts),
+        "setting": LtiPassback.objects.filter(assignment=assignment).first(),
+    }
+
+
+@register.simple_tag
+def lms_contexts(course: Course) -> list[LtiContext]:
+    return list(course.lti_contexts.select_related("platform").order_by("pk"))
+
+
+@register.simple_tag
+def lms_roster(course: Course) -> LtiContext | None:
+    return columns.gradebooks(course.pk).exclude(roster_url="").order_by("roster_problem", "-roster_asked_at").first()
+
+
+@register.simple_tag
+def connection_code(course: Course) -> str:
+    return links.connection_code(course) if LtiPlatform.objects.filter(active=True).exists() else ""

@@ -1,0 +1,67 @@
+"""An assignment's rules for appeals, the reviewing grade and mail."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from peer_review import permissions
+from peer_review.domain.assignments.policy import update_policy
+from peer_review.domain.mail.sending import can_send_mail
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.models import Assignment
+from peer_review.models.assignments import MAX_REVIEWING_WEIGHT, Policy
+from peer_review.views.access import CourseRequest, course_view, page, submitted
+from peer_review.views.forms import Form
+from peer_review.views.reviewing_grades.pages import to_reviewing_grades
+
+
+class PolicyForm(Form):
+    appeal_days = forms.IntegerField(
+        label=gettext_lazy("Days to appeal"),
+        help_text=gettext_lazy("Counted from the release of each grade. With 0 there are no appeals."),
+        min_value=0,
+        max_value=365,
+    )
+    appeal_can_lower = forms.BooleanField(
+        label=gettext_lazy("An appeal can lower the grade"),
+        help_text=gettext_lazy("Students are told before they appeal. Appeals already made keep their terms."),
+        required=False,
+    )
+    reviewing_weight = forms.IntegerField(
+        label=gettext_lazy("Weight of the reviewing grade, in percent"),
+        help_text=gettext_lazy(
+            "Rewards finishing the reviews, telling stronger work from weaker, and being helpful. "
+            "10 to 20 is usual. With 0, only the work counts."
+        ),
+        min_value=0,
+        max_value=MAX_REVIEWING_WEIGHT,
+    )
+    expected_reviews = forms.IntegerField(
+        label=gettext_lazy("Reviews that each student was asked to write"),
+        help_text=gettext_lazy("For the reviewing grade. With 0, nobody loses marks for a missing review."),
+        min_value=0,
+        max_value=100,
+    )
+    sends_mail = forms.BooleanField(
+        label=gettext_lazy("Email students before deadlines, and when their grade is ready"), required=False
+    )
+
+
+@course_view(permissions.is_instructor)
+def policy(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    before = Policy.of(assignment)
+    form = PolicyForm(*submitted(request), initial=forms.model_to_dict(before))
+    if plan_of(assignment):
+        del form.fields["expected_reviews"]
+    if not can_send_mail():
+        del form.fields["sends_mail"]
+    if form.is_valid():
+        update_policy(assignment, by=request.access.actor, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        if form.cleaned_data["reviewing_weight"] != before.reviewing_weight and not assignment.is_open:
+            return to_reviewing_grades(assignment)
+        return redirect("peer_review:assignment_settings", assignment.course.slug, assignment.pk)
+    return page(request, "form", form=form, heading=_("Appeals, reviewing grade and email"), button=_("Save"))

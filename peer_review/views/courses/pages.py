@@ -1,0 +1,81 @@
+"""The list of courses, and each course's home."""
+
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf.locale import LANG_INFO
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.cache import never_cache
+
+from peer_review import permissions
+from peer_review.domain.courses.editing import create_course, update_course
+from peer_review.views.access import CourseRequest, course_view, page, submitted
+from peer_review.views.forms import Form
+
+TIME_ZONES = [
+    (name, name.replace("_", " "))
+    for name in sorted(available_timezones())
+    if name == "UTC" or ("/" in name and not name.startswith("Etc/"))
+]
+
+
+def languages() -> list[tuple[str, str]]:
+    codes = sorted(code for code in LANG_INFO if "-" not in code)
+    names = [(code, str(LANG_INFO[code]["name_local"])) for code in codes]
+    return sorted(names, key=lambda pair: pair[0] not in ("en", "pt"))
+
+
+class CourseForm(Form):
+    title = forms.CharField(label=gettext_lazy("Course title"), max_length=200)
+    time_zone = forms.ChoiceField(
+        label=gettext_lazy("Time zone"),
+        help_text=gettext_lazy("Deadlines are set and shown in this zone."),
+        choices=TIME_ZONES,
+        initial="UTC",
+    )
+    language = forms.ChoiceField(label=gettext_lazy("Language that students write in"), choices=languages)
+
+
+@never_cache
+def index(request: HttpRequest) -> HttpResponse:
+    places = list(permissions.memberships(request).order_by("-course__created_at"))
+    if not places and not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    return page(request, "courses/index", places=places, can_create=permissions.can_create_course(request))
+
+
+def create(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return redirect_to_login(request.get_full_path())
+    if not permissions.can_create_course(request):
+        raise PermissionDenied
+    form = CourseForm(*submitted(request))
+    form.fields["time_zone"].widget.attrs["data-own-zone"] = not form.is_bound
+    if form.is_valid():
+        return redirect(create_course(instructor=request.user, **form.cleaned_data))
+    return page(request, "form", form=form, heading=_("New course"), button=_("Create the course"))
+
+
+@course_view(permissions.is_member)
+def home(request: CourseRequest) -> HttpResponse:
+    assignments = request.access.course.assignments.order_by("-created_at", "-pk")
+    return page(
+        request, "courses/staff_home" if request.access.is_staff else "courses/student_home", assignments=assignments
+    )
+
+
+@course_view(permissions.is_instructor)
+def settings(request: CourseRequest) -> HttpResponse:
+    course = request.access.course
+    form = CourseForm(*submitted(request), initial=forms.model_to_dict(course))
+    if form.is_valid():
+        update_course(course, by=request.access.actor, **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect(course)
+    return page(request, "courses/settings", form=form)

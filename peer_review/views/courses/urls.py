@@ -1,0 +1,11 @@
+from django.urls import path
+
+from peer_review.views.courses import pages
+from peer_review.views.prefixes import COURSE
+
+urlpatterns = [
+    path("", pages.index, name="index"),
+    path("new-course/", pages.create, name="create_course"),
+    path(COURSE, pages.home, name="course"),
+    path(COURSE + "settings/", pages.settings, name="course_settings"),
+]

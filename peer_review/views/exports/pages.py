@@ -1,0 +1,116 @@
+"""Downloads of an assignment's results."""
+
+import io
+from typing import Any
+
+from django import forms
+from django.http import FileResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from consensus_grading.files import ReadOptions, write_csv
+from consensus_grading.files.gradebooks import PLATFORMS, as_csv, grade_columns
+from consensus_grading.files.headings import simplified
+from consensus_grading.files.sheet import open_sheet
+from peer_review import permissions
+from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.exports import gradebook_file, grades_table, results_workbook
+from peer_review.domain.grades.release import grade_counts
+from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
+from peer_review.models import Assignment
+from peer_review.models.imports import Upload
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
+from peer_review.views.imports.reading import ROWS_SHOWN, file_field, find_upload
+
+CSV = "text/csv; charset=utf-8"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+class GradebookForm(Form):
+    platform = forms.ChoiceField(label=gettext_lazy("Platform"), choices=list(PLATFORMS.items()))
+    file = file_field(
+        gettext_lazy("Your gradebook, as the platform exports it"),
+        help_text=gettext_lazy(
+            "With it, the grades go into the right column under the platform's own ids. Blackboard needs it."
+        ),
+        required=False,
+    )
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("platform") == "blackboard" and not self.files:
+            self.add_error(
+                "file", _("Without its own file, Blackboard puts the grades in a column that does not count.")
+            )
+
+
+def _download(assignment: Assignment, ending: str, content: bytes, content_type: str) -> FileResponse:
+    name = f"{slugify(assignment.title, allow_unicode=True)[:80] or 'assignment'}-{ending}"
+    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name, content_type=content_type)
+
+
+@course_view(permissions.is_staff)
+def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
+    form, course = GradebookForm(*submitted(request)), request.access.course
+    if form.is_valid():
+        platform, file = form.cleaned_data["platform"], form.cleaned_data["file"]
+        with showing_errors(request, form):
+            if file is None:
+                content = as_csv(platform, gradebook_file(assignment, platform).table)
+                return _download(assignment, f"{platform}.csv", content, CSV)
+            kept = keep_upload(course, Upload.Kind.GRADEBOOK, file, assignment)
+            response = redirect("peer_review:export_gradebook", course.slug, assignment.pk, kept.pk)
+            response["Location"] += f"?platform={platform}"
+            return response
+    counts = grade_counts(assignment)
+    authorless = assignment.grades.filter(released_value__isnull=False, submission__authorships=None)
+    return page(
+        request,
+        "exports/choose",
+        form=form,
+        has_grades=assignment.grades.exists(),
+        has_released=counts.released > 0,
+        has_unreleased=counts.ready + counts.held > 0,
+        has_authorless=remembered_count(assignment, authorless) > 0,
+    )
+
+
+@course_view(permissions.is_staff)
+def grades_csv(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
+    file = io.BytesIO()
+    write_csv(grades_table(assignment), file, bom=True)
+    return _download(assignment, "grades.csv", file.getvalue(), CSV)
+
+
+@course_view(permissions.is_staff)
+def workbook(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
+    with showing_errors(request):
+        return _download(assignment, "results.xlsx", results_workbook(assignment), XLSX)
+    return redirect("peer_review:export", request.access.course.slug, assignment.pk)
+
+
+@course_view(permissions.is_staff)
+def fill_gradebook(request: CourseRequest, assignment: Assignment, upload: int) -> HttpResponseBase:
+    """Chooses a column of the platform's own gradebook, and shows what will go into it."""
+    file = find_upload(request, upload, Upload.Kind.GRADEBOOK)
+    platform = request.GET.get("platform", "")
+    if platform not in PLATFORMS:
+        return redirect("peer_review:export", request.access.course.slug, assignment.pk)
+    shown: dict[str, Any] = {"platform": platform, "platform_name": PLATFORMS[platform]}
+    with showing_errors(request):
+        export = open_sheet(bytes(file.content), ReadOptions(max_cells=MAX_CELLS))
+        columns = grade_columns(platform, export)
+        likely = [
+            heading for heading, item in columns.items() if simplified(item["title"]) == simplified(assignment.title)
+        ]
+        column = request.GET.get("column") or (likely[0] if len(likely) == 1 else "")
+        shown |= {"columns": list(columns), "column": column}
+        if column or not columns:
+            book = gradebook_file(assignment, platform, export, column)
+            if "download" in request.GET:
+                return _download(assignment, f"{platform}.csv", as_csv(platform, book.table), CSV)
+            rows = book.table.head(ROWS_SHOWN).rows()
+            shown |= {"headings": book.table.columns, "rows": rows, "count": len(book.table), "notes": book.notes}
+    return page(request, "exports/fill_gradebook", **shown)

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from peer_review.views.exports import pages
+from peer_review.views.prefixes import ASSIGNMENT
+
+urlpatterns = [
+    path(ASSIGNMENT + "export/", pages.choose, name="export"),
+    path(ASSIGNMENT + "export/grades.csv", pages.grades_csv, name="export_csv"),
+    path(ASSIGNMENT + "export/results.xlsx", pages.workbook, name="export_workbook"),
+    path(ASSIGNMENT + "export/gradebook/<int:upload>/", pages.fill_gradebook, name="export_gradebook"),
+]

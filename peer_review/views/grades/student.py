@@ -1,0 +1,52 @@
+"""A student's own grade."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from peer_review import permissions
+from peer_review.domain.appeals import terms_for
+from peer_review.domain.grading.explanation import AnonymousReview, Explanation, explain_to_student
+from peer_review.domain.reviewing_grades.advice import advice_for
+from peer_review.models import Assignment, Grade, Rater
+from peer_review.models.reviewing_grades import Helpfulness
+from peer_review.views.access import CourseRequest, course_view, page
+
+
+@course_view(permissions.is_student)
+def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    student = request.access.member
+    if explanation := explain_to_student(assignment, student):
+        return page(request, "grades/my_grade", explanation=explanation, **_after_release(explanation, student))
+    waiting = Grade.objects.filter(assignment=assignment, submission__authors=student, released_value=None)
+    # That work is held says nothing of its grade, but is news only once classmates have theirs.
+    held = bool(assignment.released_at or assignment.auto_release) and waiting.filter(held=True).exists()
+    has_work = assignment.submissions.filter(authors=student).exists()
+    return page(request, "grades/my_grade", held=held, has_work=has_work)
+
+
+def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
+    assignment, work = explanation.grade.assignment, explanation.grade.submission_id
+    votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
+    reports = {report.review_id: report for report in student.reports.filter(review__submission=work)}
+    return {
+        "reviews": [(each, votes.get(each.review_id), reports.get(each.review_id)) for each in explanation.reviews],
+        "levels": Helpfulness.choices,
+        "terms": terms_for(explanation.grade),
+        "reviewing": student.reviewing_grades.filter(assignment=assignment, released_weight__gt=0).first(),
+        "advice": advice_for(assignment, student),
+    }
+
+
+def to_my_grade(assignment: Assignment, anchor: str = "") -> HttpResponse:
+    return redirect(reverse("peer_review:my_grade", args=[assignment.course.slug, assignment.pk]) + anchor)
+
+
+def own_review(request: CourseRequest, assignment: Assignment, handle: str) -> tuple[Explanation, AnonymousReview]:
+    if seen := explain_to_student(assignment, request.access.member):
+        for review in seen.reviews:
+            if review.handle == handle:
+                return seen, review
+    raise Http404

@@ -1,0 +1,67 @@
+"""Picking or creating the assignment that a link in the LMS opens."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+
+from peer_review import permissions
+from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.lti import links
+from peer_review.domain.lti.platforms import allow_framing, tool_urls
+from peer_review.errors import Refused
+from peer_review.models import Actor, Assignment, Course
+from peer_review.models.lti import LtiLink
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.assignments.forms import NewAssignmentForm
+
+
+class TitleAndScaleForm(NewAssignmentForm):
+    closes_at = None  # type: ignore[assignment]
+
+
+def _chosen(
+    request: HttpRequest, course: Course, by: Actor, title: str = ""
+) -> tuple[Assignment | None, dict[str, Any]]:
+    """The assignment that was picked or made, if any, and what the page needs."""
+    form = TitleAndScaleForm(request.POST if "create" in request.POST else None, initial={"title": title})
+    assignments = list(course.assignments.order_by("-created_at", "-pk"))
+    chosen = next((one for one in assignments if str(one.pk) == request.POST.get("pick")), None)
+    if form.is_valid():
+        with showing_errors(request, form):
+            given = form.cleaned_data
+            chosen = create_assignment(course, given["title"], single_score(given["low"], given["high"]), by=by)
+    return chosen, {"form": form, "assignments": assignments}
+
+
+@csrf_exempt
+@never_cache
+def deep_link(request: HttpRequest) -> HttpResponse:
+    """The ticket stands in for both a session and a CSRF token."""
+    ticket = request.POST.get("ticket", "")
+    try:
+        choice, platform = links.read_choice(ticket)
+        allow_framing(request, platform.origins)
+        person = links.chooser(choice)
+    except Refused as refusal:
+        return page(request, "lti/refused", status=400, reason=refusal)
+    chosen, context = _chosen(request, person.course, Actor.of(person))
+    if chosen is None:
+        return page(request, "lti/choose", ticket=ticket, base_template="peer_review/lti/base.html", **context)
+    request.posts_to_platform = True  # type: ignore[attr-defined]
+    answer = links.answer_choice(choice, platform, chosen, tool_urls(request).launch)
+    return page(request, "lti/forward", address=choice.return_url, fields={"JWT": answer})
+
+
+@course_view(permissions.is_instructor)
+def point(request: CourseRequest, link: int) -> HttpResponse:
+    """For a link that was made without deep linking, or copied from another course."""
+    course = request.access.course
+    found = get_object_or_404(LtiLink, pk=link, context__course=course)
+    chosen, context = _chosen(request, course, request.access.actor, found.title)
+    if chosen is None:
+        return page(request, "lti/choose", link=found, **context)
+    links.point_link(found, chosen)
+    return redirect(chosen)

@@ -1,0 +1,121 @@
+"""An instructor lets people in."""
+
+from email.utils import getaddresses
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+from django.views.decorators.http import require_POST
+
+from peer_review import permissions
+from peer_review.domain.mail.sending import can_send_mail
+from peer_review.domain.people import invitations, places
+from peer_review.models import Rater
+from peer_review.models.courses import JoinLink
+from peer_review.models.mail import Notice
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.forms import Form
+from peer_review.views.paging import paged
+
+MAX_FAILURES_SHOWN = 20
+
+
+class AddressesForm(Form):
+    addresses = forms.CharField(
+        label=gettext_lazy("Email addresses of students"),
+        help_text=gettext_lazy("One on each line, or with commas between them. Those who are new are enrolled."),
+        max_length=200_000,
+        widget=forms.Textarea(attrs={"rows": 4}),
+    )
+
+    def clean_addresses(self) -> list[str]:
+        addresses = []
+        for line in filter(str.strip, self.cleaned_data["addresses"].replace(";", "\n").splitlines()):
+            for _name, address in getaddresses([line.strip(", \t")]):
+                try:
+                    validate_email(address)
+                except ValidationError:
+                    problem = _("“%(text)s” is not an email address.") % {"text": (address or line)[:80]}
+                    raise ValidationError(problem) from None
+                addresses.append(address.lower())
+        return addresses
+
+
+def _report_invited(request: CourseRequest, count: int) -> None:
+    text = ngettext("%(count)s invitation is on its way.", "%(count)s invitations are on their way.", count)
+    messages.success(request, text % {"count": count})
+
+
+@course_view(permissions.is_instructor)
+def invite(request: CourseRequest) -> HttpResponse:
+    course, by = request.access.course, request.access.actor
+    form = AddressesForm(request.POST if "addresses" in request.POST else None)
+    if "roster" in request.POST or form.is_valid():
+        with showing_errors(request):
+            if form.is_bound:
+                _report_invited(request, invitations.invite_addresses(course, form.cleaned_data["addresses"], by=by))
+            else:
+                _report_invited(request, invitations.invite(course, invitations.not_yet_invited(course), by=by))
+            return redirect(request.path)
+    link = JoinLink.objects.filter(course=course).first()
+    notices = Notice.objects.filter(course=course)
+    failed = notices.filter(state=Notice.State.FAILED).values("rater")
+    return page(
+        request,
+        "people/invite",
+        form=form,
+        can_mail=can_send_mail(),
+        uninvited=invitations.not_yet_invited(course).count,
+        link=link and request.build_absolute_uri(reverse("peer_review:join", args=[link.code])),
+        waiting=notices.filter(state=Notice.State.WAITING).count(),
+        unreached=course.raters.filter(pk__in=failed).order_by("name", "pk")[:MAX_FAILURES_SHOWN],
+        rows=paged(request, places.unconfirmed(course.pk).select_related("user").order_by("pk")),
+    )
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def join_link(request: CourseRequest) -> HttpResponse:
+    course = request.access.course
+    places.set_join_link(course, active="end" not in request.POST, by=request.access.actor)
+    if "end" in request.POST or "replace" in request.POST:
+        messages.success(request, _("Earlier links no longer work."))
+    return redirect("peer_review:invite", course.slug)
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def invite_person(request: CourseRequest, person: Rater) -> HttpResponse:
+    course = request.access.course
+    with showing_errors(request):
+        _report_invited(
+            request, invitations.invite(course, course.raters.filter(pk=person.pk), by=request.access.actor)
+        )
+    return redirect("peer_review:person", course.slug, person.pk)
+
+
+@course_view(permissions.is_instructor)
+def detach(request: CourseRequest, person: Rater) -> HttpResponse:
+    if request.method == "POST":
+        with showing_errors(request):
+            places.detach_account(person, by=request.access.actor)
+            messages.success(request, _("The account is disconnected. Give them a new sign-in link."))
+        return redirect("peer_review:person", request.access.course.slug, person.pk)
+    return page(
+        request,
+        "form",
+        form=Form(),
+        heading=_("Disconnect the account of %(person)s") % {"person": person},
+        lead=_(
+            "For a lost password, or a link that reached the wrong person. The account and all earlier links stop "
+            "opening this course. Work and grades stay."
+        ),
+        button=_("Disconnect the account"),
+        danger=True,
+    )

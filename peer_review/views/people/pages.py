@@ -1,0 +1,146 @@
+"""The people in a course, their sign-in links and their records."""
+
+from io import BytesIO
+
+import polars as pl
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from consensus_grading.files import write_csv
+from peer_review import permissions
+from peer_review.conf import options
+from peer_review.domain import audit
+from peer_review.domain.grading.evidence import evidence_for, history_of
+from peer_review.domain.grading.explanation import steps_to
+from peer_review.domain.people.members import add_person, end_sign_ins, search_people, update_person
+from peer_review.domain.people.sign_in import sign_in_path
+from peer_review.models import Grade, Rater, Review, Role
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
+from peer_review.views.paging import paged, search_text
+
+
+class PersonForm(Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=200, required=False)
+    email = forms.EmailField(label=gettext_lazy("Email"), max_length=254, required=False)
+    section = forms.CharField(label=gettext_lazy("Section"), max_length=100, required=False)
+    role = forms.ChoiceField(
+        label=gettext_lazy("Role"),
+        help_text=gettext_lazy("Assistants see all results and can grade, but cannot release or override grades."),
+        choices=Role.choices,
+        initial=Role.STUDENT,
+    )
+
+
+class NewPersonForm(PersonForm):
+    field_order = ["name", "email", "external_id"]
+
+    external_id = forms.CharField(
+        label=gettext_lazy("Id"),
+        help_text=gettext_lazy("As in your ratings file or gradebook. Without one, the email address is used."),
+        max_length=255,
+        required=False,
+    )
+
+
+class EditPersonForm(PersonForm):
+    active = forms.BooleanField(
+        label=gettext_lazy("Still in the course"),
+        help_text=gettext_lazy("Someone who has left cannot sign in. The reviews that they finished still count."),
+        required=False,
+    )
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest) -> HttpResponse:
+    course, text = request.access.course, search_text(request)
+    people = search_people(course, text) if text else course.raters.all()
+    return page(request, "people/table", rows=paged(request, people.order_by("role", "name", "pk"), under=course))
+
+
+@course_view(permissions.is_instructor)
+def add(request: CourseRequest) -> HttpResponse:
+    course, form = request.access.course, NewPersonForm(*submitted(request))
+    if form.is_valid():
+        with showing_errors(request, form):
+            person = add_person(course, by=request.access.actor, **form.cleaned_data)
+            return redirect("peer_review:person", course.slug, person.pk)
+    return page(request, "form", form=form, heading=_("Add a person"), button=_("Add"))
+
+
+def _grades_of(person: Rater) -> list[Grade]:
+    grades = Grade.objects.filter(submission__authors=person).order_by("assignment__created_at", "submission__attempt")
+    return list(grades.select_related("assignment", "submission"))
+
+
+@course_view(permissions.is_staff)
+def detail(request: CourseRequest, person: Rater) -> HttpResponse:
+    return page(request, "people/person", person=person, grades=_grades_of(person))
+
+
+@course_view(permissions.is_instructor)
+def edit(request: CourseRequest, person: Rater) -> HttpResponse:
+    form = EditPersonForm(*submitted(request), initial=forms.model_to_dict(person))
+    heading = _("Edit %(person)s") % {"person": person}
+    if form.is_valid():
+        with showing_errors(request, form):
+            update_person(person, by=request.access.actor, enrolled=True, **form.cleaned_data)
+            return redirect("peer_review:person", request.access.course.slug, person.pk)
+    return page(request, "form", form=form, heading=heading, button=_("Save"))
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def sign_in_link(request: CourseRequest, person: Rater) -> HttpResponse:
+    if "replace" in request.POST:
+        end_sign_ins(person, by=request.access.actor)
+        messages.success(request, _("Earlier links no longer work."))
+    audit.record("give_sign_in_link", request.access.course, request.access.actor, person=person.pk)
+    link = request.build_absolute_uri(sign_in_path(person))
+    return page(request, "people/sign_in_link", person=person, link=link, days=options().SIGN_IN_LINK_DAYS)
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def sign_in_links(request: CourseRequest) -> FileResponse:
+    course, site = request.access.course, request.build_absolute_uri("/").rstrip("/")
+    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("name", "external_id")
+    rows = [(each.external_id, each.name, each.email, site + sign_in_path(each)) for each in students.iterator()]
+    audit.record("give_sign_in_links", course, request.access.actor, count=len(rows))
+    file = BytesIO()
+    columns = dict.fromkeys(("id", "name", "email", "link"), pl.String)
+    write_csv(pl.DataFrame(rows, columns, orient="row"), file, bom=True)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{course.slug}-sign-in-links.csv")
+
+
+@course_view(permissions.is_staff)
+def record(request: CourseRequest, person: Rater) -> HttpResponse:
+    """What stands behind each of a student's grades, for print. Classmates are numbered and never named."""
+    parts = []
+    for grade in _grades_of(person):
+        released = grade.released_value is not None
+        result, override = (
+            (grade.released_result, grade.released_override) if released else (grade.result, grade.override)
+        )
+        grade.submission.assignment = grade.assignment
+        parts.append(
+            {
+                "grade": grade,
+                "value": grade.released_value if released else grade.value,
+                "result": result,
+                "steps": steps_to(grade.assignment, result, override),
+                "evidence": [
+                    each
+                    for each in evidence_for(grade.submission, result)
+                    if each.review.kind != Review.Kind.SELF or each.review.rater_id == person.pk
+                ],
+                "history": history_of(grade.submission, name_students=False),
+            }
+        )
+    return page(request, "grades/record", person=person, parts=parts)

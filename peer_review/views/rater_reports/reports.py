@@ -1,0 +1,152 @@
+"""The rater bias report: the class, and each rater. It shows what the newest run stored."""
+
+from io import BytesIO
+from typing import Any
+
+from django.db.models import Q
+from django.http import FileResponse, HttpResponse
+from django.utils.translation import gettext as _
+
+from peer_review import permissions
+from peer_review.domain.people.members import search_people
+from peer_review.domain.rater_reports.reports import rater_table
+from peer_review.models import Assignment, GradingRun, Rater, RaterResult, Review
+from peer_review.views.access import CourseRequest, course_view, page
+from peer_review.views.paging import paged, search_text, sorting
+
+COLUMNS = {
+    "reviewer": "rater__name rater__external_id",
+    "reviews": "ratings",
+    "bias": "bias",
+    "competence": "competence",
+}
+NOTES = {
+    "harsh": Q(label="harsh"),
+    "lenient": Q(label="lenient"),
+    "erratic": Q(details__erratic=True),
+    "same_score": Q(details__same_score=True),
+    "changed": Q(details__changed=True),
+}
+
+
+@course_view(permissions.is_staff)
+def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    from consensus_grading.consensus.diagnostics import ClassReport
+    from consensus_grading.report import raters as wording
+
+    run = assignment.runs.filter(state=GradingRun.State.DONE).order_by("number").last()
+    if run is None or "class" not in run.summary:
+        return page(request, "rater_reports/overview")
+    summary, report = run.summary, ClassReport.from_dict(run.summary["class"])
+    results, sort = assignment.rater_results.select_related("rater"), sorting(request, COLUMNS, "bias")
+    charted = list(results.filter(rater__in=summary["charted"]))
+    if text := search_text(request):
+        results = results.filter(rater__in=search_people(assignment.course, text))
+    if (chosen := request.GET.get("note", "")) in NOTES:
+        results = results.filter(NOTES[chosen])
+    if sort.key.endswith("reviewer"):
+        # Lets the database read the people's index in order.
+        results = results.filter(rater__course=assignment.course_id)
+    return page(
+        request,
+        "rater_reports/overview",
+        report=report,
+        findings=wording.class_findings(report),
+        notes=[(note, name, summary["notes"][note]) for note, name in wording.note_names().items()],
+        chosen=chosen,
+        charted=len(charted),
+        rows=paged(request, results.order_by(*sort.order), under=assignment),
+        sort=sort,
+        anchor="each",
+        glossary=wording.glossary(),
+        **_charts(charted),
+        **_listed(assignment, summary),
+    )
+
+
+def _charts(results: list[RaterResult]) -> dict[str, Any]:
+    from consensus_grading.report.raters import bias_chart, competence_chart
+
+    names, labelled = [result.rater for result in results], [bool(result.label) for result in results]
+    bias, low, high, competence = (
+        [getattr(result, name) for result in results] for name in ("bias", "bias_low", "bias_high", "competence")
+    )
+    return {
+        "bias_chart": bias_chart(names, bias, low, high, labelled),
+        "competence_chart": competence_chart(names, bias, competence, labelled),
+    }
+
+
+def _listed(assignment: Assignment, summary: dict[str, Any]) -> dict[str, Any]:
+    """The run's lists with rows in place of keys, less whatever has been deleted since."""
+    disputed, groups, surprising = summary["class"]["hard_to_grade"], summary["class"]["groups"], summary["surprising"]
+    keys = [row["submission"] for row in disputed + surprising] + [key for row in groups for key in row["examples"]]
+    work = assignment.submissions.defer("text").in_bulk(keys)
+    people = assignment.course.raters.in_bulk([row["rater"] for row in surprising])
+    return {
+        "disputed": [row | {"submission": work[row["submission"]]} for row in disputed if row["submission"] in work],
+        "groups": [row | {"examples": [work[key] for key in row["examples"] if key in work]} for row in groups],
+        "surprising": [
+            row | {"submission": work[row["submission"]], "rater": people[row["rater"]]}
+            for row in surprising
+            if row["submission"] in work and row["rater"] in people
+        ],
+        "surprising_count": summary["surprising_count"],
+    }
+
+
+@course_view(permissions.is_staff)
+def download(request: CourseRequest, assignment: Assignment) -> FileResponse:
+    from consensus_grading.files import write_csv
+
+    content = BytesIO()
+    write_csv(rater_table(assignment), content, bom=True, decimals=assignment.decimals + 2)
+    content.seek(0)
+    name = f"{assignment.course.slug}-{assignment.pk}-reviewers.csv"
+    return FileResponse(content, as_attachment=True, filename=name, content_type="text/csv; charset=utf-8")
+
+
+@course_view(permissions.is_staff)
+def detail(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
+    from consensus_grading.consensus.diagnostics.evidence import SURPRISING
+    from consensus_grading.report.raters import glossary
+
+    history = list(person.results.select_related("assignment").order_by("assignment__closed_at", "assignment_id"))
+    reviews = (
+        person.reviews.filter(assignment=assignment, kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
+        .select_related("submission__grade__result")
+        .defer("submission__text")
+        .order_by("submission__external_id", "pk")
+    )
+    rows, ratings = paged(request, reviews), []
+    for review in rows:
+        grade = getattr(review.submission, "grade", None)
+        for counted in grade.result.counted_reviews if grade and grade.result else ():
+            if counted.review_id == review.pk:
+                ratings.append((review.submission, counted, abs(counted.surprise or 0) >= SURPRISING))
+    return page(
+        request,
+        "rater_reports/rater",
+        person=person,
+        result=next((result for result in history if result.assignment_id == assignment.pk), None),
+        rows=rows,
+        ratings=ratings,
+        trend_chart=_trend_chart(history),
+        glossary=glossary(),
+    )
+
+
+def _trend_chart(history: list[RaterResult]) -> str:
+    from consensus_grading.report import charts
+
+    compared = [result for result in history if result.details["gap"] is not None]
+    if len(compared) < 2:
+        return ""
+    gaps = [100 * result.details["gap"] / (result.assignment.high - result.assignment.low) for result in compared]
+    return charts.lines(
+        [result.assignment.title for result in compared],
+        {_("Above the other reviewers"): [round(gap, 1) for gap in gaps]},
+        title=_("Above or below the other reviewers, by assignment"),
+        y_label=_("Per cent of the scale"),
+        reference=0,
+    )

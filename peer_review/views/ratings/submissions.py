@@ -1,0 +1,159 @@
+"""One submission as staff see it, and who wrote which."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from peer_review import permissions
+from peer_review.db.cached_counts import remembered, remembered_count
+from peer_review.domain.grades.overrides import override_grade, remove_override
+from peer_review.domain.grading.evidence import evidence_for, history_of
+from peer_review.domain.grading.explanation import steps_to
+from peer_review.domain.people.members import find_people
+from peer_review.domain.ratings.authors import (
+    add_authors,
+    matches_by_submission_id,
+    set_authors,
+    without_author,
+    without_submission,
+)
+from peer_review.errors import NeedsConfirmation
+from peer_review.models import Assignment, Grade, Rater, Submission
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
+from peer_review.views.paging import PAGE_SIZE, paged
+
+EXAMPLES = 5
+
+
+def _back_to(submission: Submission) -> HttpResponseRedirect:
+    assignment = submission.assignment
+    return redirect("peer_review:submission", assignment.course.slug, assignment.pk, submission.pk)
+
+
+@course_view(permissions.is_staff)
+def detail(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    grade = Grade.objects.select_related("result", "override__entry").filter(submission=submission).first()
+    return page(
+        request,
+        "ratings/submission",
+        submission=submission,
+        authors=submission.authors.all(),
+        grade=grade,
+        steps=steps_to(assignment, grade.result, grade.override) if grade else [],
+        evidence=evidence_for(submission, grade.result if grade else None),
+        history=history_of(submission),
+    )
+
+
+class OverrideForm(Form):
+    value = forms.FloatField(
+        label=gettext_lazy("Grade"), help_text=gettext_lazy("Leave this empty to return to the computed grade.")
+    )
+    reason = forms.CharField(
+        label=gettext_lazy("Reason"),
+        help_text=gettext_lazy("The student reads this with their grade."),
+        max_length=2000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+    )
+    confirm_lowering = forms.BooleanField(
+        label=gettext_lazy("Yes, lower a grade that the student has seen"), required=False, widget=forms.HiddenInput
+    )
+
+
+@course_view(permissions.is_instructor)
+def override(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    grade = Grade.objects.filter(submission=submission).first()
+    form = OverrideForm(*submitted(request), initial={"value": grade.value if grade else None})
+    if grade and grade.override_id:
+        form.fields["value"].required = False
+    else:
+        form.fields["value"].help_text = _("From %(low)g to %(high)g.") % {
+            "low": assignment.low,
+            "high": assignment.high,
+        }
+    if form.is_valid():
+        value, reason, confirmed = (form.cleaned_data[name] for name in ("value", "reason", "confirm_lowering"))
+        with showing_errors(request, form):
+            try:
+                if value is None:
+                    remove_override(submission, reason, by=request.access.actor, confirm_lowering=confirmed)
+                else:
+                    override_grade(submission, value, reason, by=request.access.actor, confirm_lowering=confirmed)
+            except NeedsConfirmation:
+                form.fields["confirm_lowering"].widget = forms.CheckboxInput()
+                raise
+            messages.success(request, _("The grade was changed."))
+            return _back_to(submission)
+    released = grade is not None and grade.released_value is not None
+    return page(
+        request,
+        "form",
+        form=form,
+        heading=_("Override the grade of %(submission)s") % {"submission": submission},
+        lead=_("This grade is released, so the student sees the change at once. No other grade moves.")
+        if released
+        else _("No other grade moves, and the override stays if you grade again."),
+        button=_("Save the grade"),
+    )
+
+
+@remembered
+def _proposed_matches(assignment: Assignment) -> tuple[int, list[tuple[int, int]]]:
+    """How many there are, and the first few."""
+    matches = matches_by_submission_id(assignment)
+    return len(matches), matches[:EXAMPLES]
+
+
+@course_view(permissions.is_staff)
+def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    unmatched, absent = without_author(assignment), without_submission(assignment)
+    if request.method == "POST":
+        count = add_authors(assignment, matches_by_submission_id(assignment), by=request.access.actor)
+        done = ngettext("Matched %(count)s submission.", "Matched %(count)s submissions.", count)
+        messages.success(request, done % {"count": count})
+        return redirect(request.path)
+    rows = paged(request, unmatched.order_by("external_id").defer("text").prefetch_related("authors"), under=assignment)
+    absent_count = remembered_count(assignment, absent)
+    match_count, examples = _proposed_matches(assignment) if rows and absent_count else (0, [])
+    work = Submission.objects.only("external_id").in_bulk([key for key, _person in examples])
+    people = Rater.objects.in_bulk([person for _key, person in examples])
+    return page(
+        request,
+        "ratings/authors",
+        match_count=match_count,
+        examples=[(work[key], people[person]) for key, person in examples],
+        rows=rows,
+        absent=absent.order_by("name", "pk")[: min(absent_count, PAGE_SIZE)],
+        absent_count=absent_count,
+    )
+
+
+class AuthorsForm(Form):
+    ids = forms.CharField(
+        label=gettext_lazy("Authors"),
+        help_text=gettext_lazy("One student id or email address on each line. They will see this work's grade."),
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+    )
+
+
+@course_view(permissions.is_staff)
+def edit_authors(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    present = "\n".join(submission.authors.values_list("external_id", flat=True))
+    form = AuthorsForm(*submitted(request), initial={"ids": present})
+    if form.is_valid():
+        ids = [line.strip() for line in form.cleaned_data["ids"].splitlines() if line.strip()]
+        found = find_people(assignment.course, ids)
+        for id_ in ids:
+            if id_ not in found:
+                form.add_error("ids", _("Nobody in this course has the id or address “%(id)s”.") % {"id": id_})
+        if not form.errors:
+            set_authors(submission, found.values(), by=request.access.actor)
+            return _back_to(submission)
+    heading = _("Who wrote %(submission)s?") % {"submission": submission}
+    return page(request, "form", form=form, heading=heading, button=_("Save"))

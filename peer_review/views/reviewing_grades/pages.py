@@ -1,0 +1,96 @@
+"""The reviewing grades, for staff."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from peer_review import permissions
+from peer_review.domain.people.members import search_people
+from peer_review.domain.reviewing_grades.scoring import is_scored, pending_changes, set_by_hand, update_released
+from peer_review.models import Assignment, GradingRun, Rater
+from peer_review.models.assignments import Policy
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
+from peer_review.views.grades.pages import ReleaseForm
+from peer_review.views.paging import paged, search_text, sorting
+
+COLUMNS = {"student": "rater__name rater__external_id", "grade": "share"}
+
+
+class ByHandForm(Form):
+    percent = forms.IntegerField(
+        label=gettext_lazy("Reviewing grade, in percent"),
+        help_text=gettext_lazy("Leave it empty for the computed one. After release, the student sees it at once."),
+        min_value=0,
+        max_value=100,
+        required=False,
+    )
+    reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+
+def to_reviewing_grades(assignment: Assignment) -> HttpResponse:
+    return redirect("peer_review:reviewing_grades", assignment.course.slug, assignment.pk)
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    rules, sort = Policy.of(assignment), sorting(request, COLUMNS, "grade")
+    rows = assignment.reviewing_grades.select_related("rater").order_by(*sort.order)
+    if text := search_text(request):
+        rows = rows.filter(rater__in=search_people(assignment.course, text))
+    if sort.key.endswith("student"):
+        # Lets the database read the people's index in order.
+        rows = rows.filter(rater__course=assignment.course_id)
+    return page(
+        request,
+        "reviewing_grades/table",
+        policy=rules,
+        rows=paged(request, rows, under=assignment),
+        sort=sort,
+        working=_is_working(assignment, rules),
+    )
+
+
+def _is_working(assignment: Assignment, rules: Policy) -> bool:
+    graded = assignment.runs.filter(state=GradingRun.State.DONE).exists()
+    return bool(rules.reviewing_weight) and graded and not is_scored(assignment, rules)
+
+
+@course_view(permissions.is_staff)
+def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    done = not _is_working(assignment, Policy.of(assignment))
+    return JsonResponse({"done": done, "value": 1, "label": _("Working out the reviewing grades")})
+
+
+@course_view(permissions.is_instructor)
+def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    pending, form = pending_changes(assignment), ReleaseForm(*submitted(request))
+    del form.fields["revision"]
+    if not pending["falling"]:
+        del form.fields["falling"]
+    if form.is_valid():
+        with showing_errors(request, form):
+            lower = form.cleaned_data.get("falling") == "lower"
+            count = update_released(assignment, form.cleaned_data["reason"], by=request.access.actor, lower=lower)
+            done = ngettext("Updated %(count)s grade.", "Updated %(count)s grades.", count)
+            messages.success(request, done % {"count": count})
+            return to_reviewing_grades(assignment)
+    return page(request, "reviewing_grades/update", form=form, pending=pending)
+
+
+@course_view(permissions.is_instructor)
+def by_hand(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
+    row = get_object_or_404(assignment.reviewing_grades, rater=person)
+    initial = {"percent": None if row.by_hand is None else round(100 * row.by_hand)}
+    form = ByHandForm(*submitted(request), initial=initial)
+    if form.is_valid():
+        percent, reason = form.cleaned_data["percent"], form.cleaned_data["reason"]
+        set_by_hand(row, None if percent is None else percent / 100, reason, by=request.access.actor)
+        messages.success(request, _("Saved."))
+        return to_reviewing_grades(assignment)
+    heading = _("Reviewing grade of %(person)s") % {"person": person}
+    lead = _("The computed one is %(percent)s%%.") % {"percent": round(100 * row.share)}
+    return page(request, "form", form=form, heading=heading, lead=lead, button=_("Save"))

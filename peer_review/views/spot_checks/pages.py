@@ -1,0 +1,93 @@
+"""Staff grade some of the work themselves, without seeing what the peers gave it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from peer_review import permissions
+from peer_review.domain import spot_checks
+from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.models import Assignment, GradingRun, Review, Submission
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.paging import paged
+from peer_review.views.reviewing.writing_forms import ReviewForm
+
+
+class CheckForm(ReviewForm):
+    """The rubric as the students saw it, without its comments."""
+
+    replaces = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
+        initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
+        super().__init__(*args, assignment=assignment, initial=initial)
+        self.topics = []
+        self.fields = {name: field for name, field in self.fields.items() if not name.startswith("comment")}
+
+
+def _staff_grade(submission: Submission) -> Review | None:
+    if submission.is_sample:
+        raise Http404
+    reviews = spot_checks.staff_grades(submission.assignment).filter(submission=submission)
+    return spot_checks.with_totals(reviews).select_related("rater", "submission").first()
+
+
+@course_view(permissions.is_staff)
+def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    rows = spot_checks.with_totals(spot_checks.staff_grades(assignment)).select_related("rater", "submission__grade")
+    return page(
+        request,
+        "spot_checks/overview",
+        queue=spot_checks.queue(assignment),
+        suggested=spot_checks.suggested_count(assignment),
+        rows=paged(request, rows.defer("submission__text").order_by("-pk")),
+    )
+
+
+@course_view(permissions.is_staff)
+def check(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    earlier, access = _staff_grade(submission), request.access
+    done = redirect("peer_review:spot_check_effect", access.course.slug, assignment.pk, submission.pk)
+    form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
+    if form.is_valid():
+        with showing_errors(request):
+            spot_checks.save_check(submission, form.verdict().scores, access, replaces=form.cleaned_data["replaces"])
+        return done
+    if earlier and not spot_checks.may_change(access, earlier):
+        return done
+    return page(request, "spot_checks/check", submission=submission, form=form, earlier=earlier)
+
+
+@course_view(permissions.is_staff)
+def effect(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    review = _staff_grade(submission)
+    if review is None:
+        return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, submission.pk)
+    # Read before the effect, so that a run which ends in between leaves a page that reloads itself.
+    run = assignment.runs.filter(state__in=GradingRun.UNFINISHED).order_by("number").last()
+    return page(
+        request,
+        "spot_checks/effect",
+        submission=submission,
+        review=review,
+        run=run,
+        effect=spot_checks.effect_of(review),
+        overridden=assignment.grades.filter(submission=submission, override__isnull=False).exists(),
+        may_change=spot_checks.may_change(request.access, review),
+        following=next(iter(spot_checks.queue(assignment, 1)), None),
+    )
+
+
+@course_view(permissions.is_staff)
+@require_POST
+def withdraw(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    if review := _staff_grade(submission):
+        with showing_errors(request):
+            spot_checks.withdraw_check(review, request.access)
+            messages.success(request, _("The staff grade was withdrawn."))
+    return redirect("peer_review:spot_checks", request.access.course.slug, assignment.pk)

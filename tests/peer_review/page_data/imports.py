@@ -1,0 +1,21 @@
+from peer_review.models.imports import Pull, Upload
+
+RATINGS = b"submission,rater,Clarity,Style,comment\nwork-1,s2,4,Good,Clear\nwork-2,s1,3,Fair,\n"
+ROSTER = b"id,name,email\ns90,Student 090,s90@example.org\n"
+GRADEBOOK = b"Student,ID,SIS User ID,SIS Login ID,Section,Essay (7)\nStudent 001,41,s1,login,A,\n"
+
+
+def make_rows(cast, assignment, values):
+    def kept(kind, content, **fields):
+        return {
+            "upload": Upload.objects.create(course=cast.course, kind=kind, name="f.csv", content=content, **fields).pk
+        }
+
+    pull = Pull.objects.create(course=cast.course, state="done", assignment=assignment, outcome="Imported.")
+    return {
+        "import_preview": kept("ratings", RATINGS),
+        "import_roster_preview": kept("roster", ROSTER),
+        "export_gradebook": kept("gradebook", GRADEBOOK, assignment=assignment),
+        "import_pull": {"pull": pull.pk},
+        "import_pull_progress": {"pull": pull.pk},
+    }

@@ -1,0 +1,243 @@
+import io
+
+import polars as pl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+from python_calamine import load_workbook
+
+from peer_review.domain.imports.pulls import pull_ratings
+from peer_review.models import AuditEntry, Comment, Criterion, Job, Rating, Review
+from peer_review.models.imports import Pull, Upload
+from peer_review.views.imports.reading import field_name
+from tests.peer_review.cast import ratings_table, run_jobs, signed_in
+from tests.peer_review.stand_ins import ALLOW_LOOPBACK, TOKEN, Canvas, Moodle
+
+TWO = (
+    "assignment,submission,author,rater,score,comment\n"
+    "One,w1,s1; S2@example.org,s3,7,Good\nOne,w1,s1; S2@example.org,s2,10,\nTwo,w1,Student 004,s3,70,\n"
+)
+SCALE = {"low": 0, "high": 10}
+
+
+@pytest.fixture
+def client(cast):
+    return signed_in(cast.instructor)
+
+
+def send(client, url, text, name="ratings.csv", **fields):
+    return client.post(url, {"file": SimpleUploadedFile(name, text.encode()), **fields}, follow=True)
+
+
+def answer(client, preview, **fields):
+    """Post the preview's form as a browser would, with some fields changed."""
+    shown = {field.name: field.value() for field in preview.context["reading"].form if field.value() is not False}
+    shown = {name: value or "" for name, value in shown.items()} | {"plan": preview.context.get("plan", "")}
+    return client.post(preview.request["PATH_INFO"], shown | fields, follow=True)
+
+
+def confirm(client, preview, **fields):
+    return answer(client, preview, **fields, **{"import": ""})
+
+
+def test_one_file_makes_several_assignments_and_links_their_people(cast, client):
+    preview = send(client, cast.url("import_ratings"), TWO)
+    assert not cast.course.assignments.exists()
+    confirm(client, preview, **SCALE, **{field_name("high", "Two"): 100})
+    one, two = cast.course.assignments.order_by("title")
+    assert (one.high, two.high) == (10, 100)
+    assert set(one.submissions.get().authors.all()) == set(cast.students[1:3])
+    assert two.submissions.get().authors.get() == cast.students[4]
+    assert one.reviews.get(kind=Review.Kind.SELF).rater == cast.students[2]
+    assert not Comment.objects.get().for_author
+    assert not Upload.objects.exists()
+
+    entries = AuditEntry.objects.count()
+    assert "Nothing changed" in confirm(client, send(client, cast.url("import_ratings"), TWO)).text
+    assert AuditEntry.objects.count() == entries
+
+
+def test_a_faulty_file_imports_nothing_and_lists_every_problem(cast, client):
+    done = confirm(client, send(client, cast.url("import_ratings"), TWO + "One,w2,,,5,\n"), **SCALE)
+    assert [line[:5] for line in done.context["problems"]] == ["Row 4", "Row 5"]
+    assert not cast.course.assignments.exists()
+
+
+def test_a_late_failure_undoes_the_assignments_before_it(cast, client):
+    done = confirm(
+        client, send(client, cast.url("import_ratings"), TWO + f"Two,w2,,s1,5,{'x' * 100_001}\n"), low=0, high=100
+    )
+    assert "Row 5" in done.context["problems"][0]
+    assert not cast.course.assignments.exists()
+
+
+def test_a_doubtful_reading_must_be_confirmed(cast, client):
+    text = "submission,rater,Week,score\n" + "".join(f"{work},x,{week},3\n" for work in "abc" for week in "12")
+    preview = send(client, cast.url("import_ratings"), text)
+    assert "Many ratings repeat" in preview.text
+    assert 'name="import"' not in preview.text
+    confirm(client, answer(client, preview, **{field_name("column", "Week"): "assignment"}), **SCALE)
+    assert cast.course.assignments.count() == 2
+
+
+def test_a_later_roster_finds_students_whom_a_form_knew_by_name(cast, client):
+    form = "Reviewer,Reviewee,Score\nnew@example.org,Ann New,9\ns1,Ann New,5\n"
+    confirm(client, send(client, cast.url("import_ratings"), form), **SCALE, title="Form")
+    confirm(client, send(client, cast.url("import_roster"), 'id,name,email\n77,"New, Ann",new@example.org\n'))
+    assert Review.objects.get(kind=Review.Kind.SELF).submission.authors.get().external_id == "77"
+    assert (
+        "Nothing changed"
+        in confirm(client, send(client, cast.url("import_ratings_to", cast.course.assignments.get()), form)).text
+    )
+
+
+def test_a_forms_comment_is_about_the_whole_review(cast, client):
+    form = "submission,rater,Clarity,Style,Feedback\nw,s1,4,5,Well done\n"
+    confirm(
+        client,
+        send(client, cast.url("import_ratings"), form),
+        **SCALE,
+        title="Form",
+        **{field_name("weight", "Style"): 2},
+    )
+    assert (Comment.objects.get().criterion, cast.course.assignments.get().high) == (None, 30)
+
+
+def test_the_scale_is_never_guessed(cast, client):
+    assert confirm(client, send(client, cast.url("import_ratings"), TWO)).context["form"].errors.keys() == {
+        "low",
+        "high",
+    }
+
+
+def test_columns_and_labels_can_be_mapped(cast, client):
+    preview = send(
+        client, cast.url("import_ratings"), "Werk,Door,Cijfer,Tekst\nw1,s2,Goed,<b>Ja</b>\nw2,s3,4,\n", "Week 1.csv"
+    )
+    assert "No column was recognised" in preview.text
+    roles = {"Werk": "submission", "Door": "rater", "Cijfer": "score", "Tekst": "comment"}
+    preview = answer(client, preview, **{field_name("column", heading): role for heading, role in roles.items()})
+    assert "<b>Ja" not in preview.text
+    assert preview.context["form"]["title"].value() == "Week 1"
+    confirm(client, preview, **SCALE, title="Week 1", for_authors="on", **{field_name("label", "Goed"): 8})
+    assert sorted(Rating.objects.values_list("score", flat=True)) == [4, 8]
+    assert Comment.objects.get().for_author
+
+
+def test_an_existing_assignment_is_never_overwritten_unseen(cast, client):
+    cast.empty("Ratings")
+    preview = send(client, cast.url("import_ratings"), "submission,rater,score\nw1,s2,5\n")
+    assert preview.context["form"]["title"].value() == ""
+    preview = confirm(client, preview, **SCALE, title="ratings")
+    assert "Check it once more" in preview.text
+    assert not Rating.objects.exists()
+    confirm(client, preview, title="ratings")
+    assert Rating.objects.get().review.assignment == cast.course.assignments.get()
+
+
+def test_an_assignments_rubric_gives_titles_and_labels_their_meaning(cast):
+    rubric = [
+        Criterion(key=key, title=title, low=0, high=high, levels=[{"points": high, "label": "Good"}])
+        for key, title, high in [("c1", "Clarity", 4), ("c2", "Style", 8)]
+    ]
+    assignment, client = cast.empty(criteria=rubric), signed_in(cast.assistant)
+    confirm(
+        client, send(client, cast.url("import_ratings_to", assignment), "submission,rater,style,C1\nw,s1,good,Good\n")
+    )
+    assert dict(Rating.objects.values_list("criterion__key", "score")) == {"c1": 4, "c2": 8}
+
+
+def test_a_file_for_other_assignments_is_not_mixed_in(cast, client):
+    one, other = cast.empty("One"), cast.empty("Other")
+    assert "not for this assignment" in send(client, cast.url("import_ratings_to", other), TWO).text
+    confirm(client, send(client, cast.url("import_ratings_to", one), TWO))
+    assert set(Review.objects.values_list("assignment", flat=True)) == {one.pk}
+
+
+def test_staff_grades_become_spot_checks(cast, client):
+    url = cast.url("import_ratings_to", cast.rated())
+    done = confirm(client, send(client, url, "submission,score\nwork-1,7\nwork-99,2\n", staff="on"))
+    assert done.context["problems"] == ['Row 3: this assignment has no submission "work-99".']
+    confirm(client, send(client, url, "submission,score\nwork-1,7\n", staff="on"))
+    assert Rating.objects.get(review__kind=Review.Kind.SPOT_CHECK).score == 7
+
+
+def test_an_assistant_creates_no_assignment_and_enrols_nobody(cast):
+    client = signed_in(cast.assistant)
+    assert "only an instructor" in confirm(client, send(client, cast.url("import_ratings"), TWO), low=0, high=100).text
+    assert [client.get(cast.url(name)).status_code for name in ("import_roster", "import_start_pull")] == [403, 403]
+
+
+def test_uploads_are_limited_and_forgotten(cast, client, settings):
+    send(client, cast.url("import_ratings"), TWO)
+    Job.objects.update(run_after=timezone.now())
+    run_jobs()
+    settings.PEER_REVIEW = {"MAX_UPLOAD_BYTES": 1 << 20}
+    assert "more than 1 MB" in send(client, cast.url("import_ratings"), "x" * 1_100_000).text
+    assert not Upload.objects.exists()
+
+
+CANVAS = (
+    "Student,ID,SIS User ID,SIS Login ID,Section,Paper (7)\n    Points Possible,,,,,100.00\n"
+    '"One, Student",41,s1,login1,Lab A,\n"New, Student",49,s99,login99,Lab B,\n'
+)
+
+
+def test_a_roster_gives_its_ids_to_ratings_and_to_the_gradebook(cast, client):
+    assert "added: 1. Updated: 1" in confirm(client, send(client, cast.url("import_roster"), CANVAS)).text
+    assignment = cast.released(table=ratings_table().with_columns(pl.col("author", "rater").replace("s1", "login1")))
+    grade = assignment.grades.get(submission__authors=cast.students[1]).released_value
+    lines = client.post(cast.url("export", assignment), {"platform": "canvas"}).getvalue().decode().splitlines()
+    assert lines[2] == f'"One, Student",41,s1,login1,,{grade:g}'
+    assert len(lines) == 10
+
+    preview = send(client, cast.url("export", assignment), CANVAS, platform="canvas")
+    url, chosen = preview.request["PATH_INFO"], {"platform": "canvas", "column": "Paper (7)"}
+    assert "rescaled" in client.get(url, chosen).text
+    lines = client.get(url, chosen | {"download": 1}).getvalue().decode().splitlines()
+    assert lines[1:] == [f'"One, Student",41,s1,login1,Lab A,{grade * 10:g}']
+
+
+def test_exports_hold_the_stored_grades_and_no_held_one(cast, client):
+    lone = pl.DataFrame({"submission": ["=lone"], "rater": ["s1"], "score": [5.0]})
+    assignment = cast.graded(table=pl.concat([ratings_table(), lone], how="diagonal_relaxed"))
+    table = pl.read_csv(client.get(cast.url("export_csv", assignment)).getvalue())
+    stored = assignment.grades.filter(held=False).values_list("submission__external_id", "value")
+    assert dict(table.select("submission", "grade").rows()) == {"'=lone": None, **dict(stored)}
+    book = load_workbook(io.BytesIO(client.get(cast.url("export_workbook", assignment)).getvalue()))
+    assert book.sheet_names == ["Grades", "Reviewers", "Flags"]
+    assert book.get_sheet_by_name("Reviewers", load_merged_cells=False).height == 9
+    unreleased = client.post(cast.url("export", assignment), {"platform": "moodle"})
+    assert "Content-Disposition" not in unreleased
+
+
+@pytest.mark.parametrize(("platform", "scores"), [(Canvas, 20), (Moodle, 10)])
+def test_a_pull_runs_in_the_background_and_forgets_its_token(cast, client, settings, platform, scores):
+    settings.PEER_REVIEW = ALLOW_LOOPBACK
+    with platform() as site:
+        for token, outcome in [("wrong", "not accept the token"), (TOKEN, f"New scores: {scores}"), (TOKEN, "Nothing")]:
+            url = client.post(cast.url("import_start_pull"), {"address": site.address, "token": token}).url
+            assert TOKEN not in str([*Pull.objects.values(), *Job.objects.values()])
+            run_jobs()
+            assert outcome in client.get(url).text
+    assert not Pull.objects.exclude(token="").exists()
+    author = cast.course.assignments.get().submissions.get(external_id="1101").authors.get()
+    assert (author.external_id, author.enrolled, author.outside_ids.get().value) == ("S101", True, "101")
+    assert not Comment.objects.filter(for_author=True).exists()
+
+
+def test_a_changed_student_number_is_nobody_new_and_takes_over_nobody(cast, settings, monkeypatch):
+    settings.PEER_REVIEW = ALLOW_LOOPBACK
+    with Moodle() as site:
+        pull_ratings(cast.course, site.address, TOKEN, by=cast.by)
+        before, listing = set(Review.objects.values_list("rater", "submission")), site.core_enrol_get_enrolled_users
+
+        def renumbered(form):
+            return [user | {"idnumber": {101: "new", 106: "S101"}.get(user["id"], "")} for user in listing(form)]
+
+        site.users = [*site.users, 106]
+        monkeypatch.setattr(site, "core_enrol_get_enrolled_users", renumbered)
+        pull_ratings(cast.course, site.address, TOKEN, by=cast.by)
+    assert set(Review.objects.values_list("rater", "submission")) == before
+    people = dict(cast.course.raters.values_list("name", "external_id"))
+    assert (people["Person 101"], people["Person 106"]) == ("S101", "moodle-106")
