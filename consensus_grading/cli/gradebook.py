@@ -18,6 +18,7 @@ from consensus_grading.files import read_roster
 from consensus_grading.files.gradebooks import PLATFORMS, as_csv, gradebook, grades_by_student
 from consensus_grading.files.problems import listing
 from consensus_grading.files.sheet import open_sheet
+from consensus_grading.grade_rules import is_held
 
 if TYPE_CHECKING:
     from consensus_grading.comments import Analyser
@@ -96,7 +97,7 @@ def _gradebook(
     if assignment not in maximums:
         raise InputError(f"Choose one assignment with --assignment: {listing(maximums)}.")
     grades = consensus.grades.filter(assignment=assignment)
-    enough = (pl.col("ratings") >= min_ratings) | pl.col("checked")
+    enough = ~is_held(pl.col("ratings"), pl.col("checked"), min_ratings)
     if held := grades.filter(~enough)["submission"].to_list():
         note(f"Left out, with fewer than {min_ratings} ratings and no staff grade: {listing(held)}.")
     people = export = None

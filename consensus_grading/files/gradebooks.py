@@ -15,6 +15,7 @@ from consensus_grading.files.roster import people_in
 from consensus_grading.files.sheet import Sheet, Source, open_sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.files.writing import write_csv
+from consensus_grading.grade_rules import half_up
 from consensus_grading.translation import gettext as _
 
 PLATFORMS = {"canvas": "Canvas", "moodle": "Moodle", "blackboard": "Blackboard", "brightspace": "Brightspace"}
@@ -110,7 +111,7 @@ def as_csv(platform: str, table: pl.DataFrame) -> bytes:
 def grades_by_student(grades: pl.DataFrame, ratings: pl.DataFrame, roster: pl.DataFrame | None = None) -> TableFile:
     """One assignment's grades as `gradebook` takes them. Work without an author is taken to bear its author's id."""
     authors = ratings.select("submission", id=split_authors(pl.col("author"))).explode("id").drop_nulls().unique()
-    table = grades.select("submission", pl.col("grade").round(2, "half_away_from_zero"))
+    table = grades.select("submission", half_up(pl.col("grade"), 2))
     table = table.join(authors.sort("id"), on="submission", how="left", maintain_order="left_right")
     blank = dict.fromkeys(("username", "email", "name", "canvas_id"), pl.lit(None, pl.String))
     table = table.select("grade", id=pl.coalesce("id", "submission"), **blank)
@@ -152,7 +153,7 @@ def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sh
         message = _("The gradebook does not say what its column is out of. These grades are out of %(ours)g.")
         notes.append(message % {"ours": maximum})
     elif abs(theirs - maximum) > 1e-9:
-        grade = (grade * theirs / maximum).round(2)
+        grade = pl.select(half_up(pl.lit(grade) * theirs / maximum, 2)).to_series()
         message = _("The gradebook's column is out of %(theirs)g, so the grades were rescaled from %(ours)g.")
         notes.append(message % {"theirs": theirs, "ours": maximum})
     who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})

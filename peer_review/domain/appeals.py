@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.grades.overrides import override_grade, to_points
+from peer_review.domain.grades.overrides import override_grade
+from peer_review.domain.grades.rounding import to_grade
 from peer_review.domain.mail.outbox import notify
 from peer_review.errors import Refused
 from peer_review.models import Actor, Grade, Rater
@@ -77,7 +78,7 @@ def draft_answer(appeal: Appeal, regrade: float, answer: str) -> None:
         )
     if not answer.strip():
         raise InputError(_("Write an answer for the student."))
-    appeal.regrade = min(max(float(to_points(regrade, assignment)), assignment.low), assignment.high)
+    appeal.regrade = to_grade(regrade, assignment)
     appeal.answer = answer
     if not Appeal.objects.filter(pk=appeal.pk, answered_at=None).update(regrade=appeal.regrade, answer=answer):
         raise Refused(_("This appeal has been answered already."))

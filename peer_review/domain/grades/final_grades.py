@@ -7,7 +7,7 @@ import polars as pl
 from django.db.models import F, QuerySet
 
 from peer_review.db.bulk import read_frame, read_matching
-from peer_review.domain.grading.results import rounded
+from peer_review.domain.grades.rounding import rounded
 from peer_review.models import Assignment, Authorship, Submission
 
 

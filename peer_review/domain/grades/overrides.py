@@ -1,22 +1,18 @@
 """Staff set one grade by hand. That changes no other grade, and outlives later runs."""
 
-from decimal import ROUND_HALF_UP, Decimal
-
+import polars as pl
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from consensus_grading.grade_rules import is_held
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.release import publish, settle
+from peer_review.domain.grades.rounding import to_grade
 from peer_review.errors import NeedsConfirmation, Refused
 from peer_review.models import Actor, Assignment, AuditEntry, Grade, Override, Submission
-
-
-def to_points(value: float, assignment: Assignment) -> Decimal:
-    """A number as the assignment shows it."""
-    return Decimal(repr(value)).quantize(Decimal(10) ** -assignment.decimals, ROUND_HALF_UP) + 0
 
 
 @transaction.atomic
@@ -34,7 +30,7 @@ def override_grade(
         raise InputError(_("Give a reason for the override."))
     if submission.is_sample:
         raise Refused(_("A practice sample has no grade."))
-    value = min(max(float(to_points(value, assignment)), assignment.low), assignment.high)
+    value = to_grade(value, assignment)
     grade, _created = Grade.objects.get_or_create(
         submission=submission, defaults={"assignment": assignment, "held": True}
     )
@@ -63,7 +59,8 @@ def remove_override(submission: Submission, reason: str, *, by: Actor, confirm_l
 
 
 def _too_few_reviews(assignment: Assignment, grade: Grade) -> bool:
-    return not grade.result or (not grade.result.checked and grade.result.ratings < assignment.min_ratings)
+    ratings, checked = (grade.result.ratings, grade.result.checked) if grade.result else (0, False)
+    return bool(pl.select(is_held(pl.lit(ratings), pl.lit(checked), assignment.min_ratings)).item())
 
 
 def _apply(assignment: Assignment, grade: Grade, entry: AuditEntry, confirm_lowering: bool) -> None:

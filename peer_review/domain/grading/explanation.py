@@ -10,7 +10,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from peer_review.domain.grades.final_grades import final_grades
-from peer_review.domain.grades.overrides import to_points
+from peer_review.domain.grades.rounding import to_points
 from peer_review.models import Assignment, Comment, Criterion, Grade, Override, Rater, Result, Review
 
 StepKind = Literal["average", "reviewers", "class", "staff", "override", "reviewing"]

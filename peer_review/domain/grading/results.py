@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from django.utils import timezone
 
+from consensus_grading.grade_rules import is_held
 from peer_review.db.bulk import MAX_VALUES, read_frame, write_frame
+from peer_review.domain.grades.rounding import rounded
 from peer_review.domain.grading.run_input import RunInput
 from peer_review.models import Assignment, Grade, GradingRun, Result
 
@@ -15,15 +17,6 @@ if TYPE_CHECKING:
 ROUNDED = ("grade", "low", "high", "mean", "median")
 EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "checked")
 LARGEST_MOVES = 5
-
-
-def rounded(value: pl.Expr, assignment: Assignment) -> pl.Expr:
-    """Halves go up, as a student would expect. The nudge keeps 8.125, stored as 8.12499…, a half."""
-    unit: int = 10**assignment.decimals
-    # `round` gives the float nearest to the decimal, which a vectorised division does not promise.
-    return (((value * unit + 0.5 + 1e-6).floor() / unit).round(assignment.decimals)).clip(
-        assignment.low, assignment.high
-    )
 
 
 def _json_row(*parts: str | pl.Expr) -> pl.Expr:
@@ -95,7 +88,7 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
     write_frame(Result, work.drop_nulls("grade").select(results.columns).drop("check_priority"), run_id=run.pk)
     keys = read_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
     value, ratings = pl.coalesce("override", "grade"), pl.col("ratings").fill_null(0)
-    settled = pl.col("override").is_not_null() | pl.col("checked").fill_null(False)
+    settled = pl.col("override").is_not_null() | pl.col("checked")
     grades = work.join(keys, "submission_id", "left").select(
         "submission_id",
         "result_id",
@@ -106,7 +99,7 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         ratings=ratings,
         value=value,
         adjustment=(value - pl.col("mean")).round(assignment.decimals),
-        held=~settled & (ratings < assignment.min_ratings),
+        held=is_held(ratings, settled, assignment.min_ratings),
     )
     write_frame(
         Grade,
