@@ -61,7 +61,7 @@ def test_a_new_run_reads_only_what_changed_and_announces_only_new_flags(cast, mo
 def test_an_insult_is_never_shown_under_automatic_release(cast):
     assignment = cast.rated(table=flagged_table(), auto_release=True)
     close_assignment(assignment, by=cast.by)
-    run_until("analysis.start")
+    run_until("flags.start")
     assert comments_read_by(cast.students[1], assignment) == []
     while jobs.run_next():
         assert not any(INSULT in text for text in comments_read_by(cast.students[1], assignment))
