@@ -81,14 +81,14 @@ class _Table:
 
     def __init__(self, pool: Pool, chance: random.Random) -> None:
         self.random = chance
-        self.standing = _thirds(pool.competence)
+        self.tier = _thirds(pool.competence)
         self.count = dict.fromkeys(chance.sample(pool.works, len(pool.works)), 0)
         self.strength = dict.fromkeys(self.count, 0)
         self.movable: dict[int, list[int]] = {work: [] for work in self.count}
         self.taken = {*pool.barred, *pool.fixed}
         for rater, work in pool.fixed:
             self.count[work] += 1
-            self.strength[work] += self.standing.get(rater, 0)
+            self.strength[work] += self.tier.get(rater, 0)
         for rater, work in pool.movable:
             self.add(rater, work)
 
@@ -96,20 +96,20 @@ class _Table:
         self.taken.add((rater, work))
         self.movable[work].append(rater)
         self.count[work] += 1
-        self.strength[work] += self.standing.get(rater, 0)
+        self.strength[work] += self.tier.get(rater, 0)
 
     def move(self, rater: int, source: int, target: int) -> None:
         self.taken.remove((rater, source))
         self.movable[source].remove(rater)
         self.count[source] -= 1
-        self.strength[source] -= self.standing.get(rater, 0)
+        self.strength[source] -= self.tier.get(rater, 0)
         self.add(rater, target)
 
     def mover(self, source: int, target: int) -> int | None:
         """A rater who could review `target` in place of `source`, and leaves the two most alike in strength."""
         gap = self.strength[source] - self.strength[target]
         free = [rater for rater in self.movable[source] if (rater, target) not in self.taken]
-        return min(free, key=lambda rater: abs(gap - 2 * self.standing.get(rater, 0)), default=None)
+        return min(free, key=lambda rater: abs(gap - 2 * self.tier.get(rater, 0)), default=None)
 
     def deal(self, owed: Mapping[int, int]) -> None:
         """In rounds, the steadiest raters first, each to the work with the fewest and least steady reviewers."""
@@ -117,7 +117,7 @@ class _Table:
         for turn in range(max(owed.values(), default=0)):
             raters = [rater for rater in raters if owed[rater] > turn]
             self.random.shuffle(raters)
-            raters.sort(key=lambda rater: -self.standing.get(rater, 0))
+            raters.sort(key=lambda rater: -self.tier.get(rater, 0))
             queue: list[int] = []
             for rater in raters:
                 if (work := self.take(queue, rater)) is None:
@@ -185,7 +185,7 @@ class _Table:
         for work in weak:
             for host in self.random.sample(hosts, min(len(hosts), SEARCH)):
                 leaving, coming = self.mover(work, host), self.mover(host, work)
-                if leaving is None or coming is None or (gain := self.standing.get(coming, 0) + 1) == 0:
+                if leaving is None or coming is None or (gain := self.tier.get(coming, 0) + 1) == 0:
                     continue
                 if self.strength[host] - gain > -self.count[host]:
                     self.move(leaving, work, host)
@@ -230,8 +230,8 @@ class _Table:
         open_to = [host for host in hosts[:SEARCH] if (rater, host) not in self.taken]
         partners = [(r, host) for host in open_to for r in self.movable[host] if (r, work) not in self.taken]
         if partners:
-            standing = self.standing.get(rater, 0)
-            other, host = min(partners, key=lambda pair: abs(self.standing.get(pair[0], 0) - standing))
+            tier = self.tier.get(rater, 0)
+            other, host = min(partners, key=lambda pair: abs(self.tier.get(pair[0], 0) - tier))
             self.move(other, host, work)
             self.move(rater, work, host)
             return True

@@ -1,4 +1,4 @@
-"""Who may see and do what. Pages, the admin and the API all ask here."""
+"""Who may see and do what, on the pages and in the admin. An API token reaches what `domain.api_tokens` says."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
