@@ -8,6 +8,7 @@ from django.utils import timezone
 from peer_review.domain import jobs
 from peer_review.domain.grades.release import end_waits
 from peer_review.domain.grading.runs import close_assignment, request_run
+from peer_review.domain.receipts import forget_old_receipts
 from peer_review.models import SYSTEM, Assignment
 
 
@@ -24,4 +25,5 @@ def sweep() -> None:
             request_run(due)
 
     end_waits()
+    forget_old_receipts()
     jobs.resend_due()

@@ -1,10 +1,11 @@
 from django.urls import path
 
 from peer_review.lti import launching, registering
+from peer_review.once import once
 
 urlpatterns = [
     path("jwks/", registering.keys, name="lti_keys"),
-    path("register/<str:token>/", registering.register, name="lti_register"),
+    path("register/<str:token>/", once(registering.register), name="lti_register"),
     path("login/", launching.login, name="lti_login"),
     path("authorise/", launching.authorise, name="lti_authorise"),
     path("launch/", launching.launch, name="lti_launch"),

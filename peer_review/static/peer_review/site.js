@@ -39,11 +39,35 @@ async function renewToken(form, page) {
 
 // Sent after its sign-in has lapsed, a form would lose its text. So first ask for a page.
 for (const form of document.querySelectorAll("form[data-session]")) {
+  let renewing;
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const answer = await fetch(form.dataset.session, { redirect: "manual" });
     if (noteSignedOut(form, answer)) return;
-    await renewToken(form, answer);
+    // The server knows a second click by its token, so both clicks must send the same one.
+    await (renewing ??= renewToken(form, answer));
     form.submit();
   });
+}
+
+// Signing in changes the token, so a second click that came just after the first was answered would be refused.
+for (const form of document.querySelectorAll("form:has([type=password])")) {
+  let sentAt = -Infinity;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < 5000) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+}
+
+// A refused form comes back at the top of its page, and on a phone its first error is far below.
+const refusal = document.querySelector(".pr .errorlist") ?? document.querySelector(".pr .error[role=alert]:not([hidden])");
+if (refusal) {
+  for (let fold = refusal; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+  // A field names its own error, so a screen reader says both.
+  const field = refusal.id && document.querySelector(`[aria-describedby~="${CSS.escape(refusal.id)}"]:is(input, select, textarea)`);
+  const target = field && field.offsetParent ? field : refusal;
+  if (target === refusal) refusal.tabIndex = -1;
+  for (const other of document.querySelectorAll("[autofocus]")) other.autofocus = false;
+  target.focus({ preventScroll: true });
+  refusal.scrollIntoView({ block: "center" });
 }

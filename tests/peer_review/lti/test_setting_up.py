@@ -114,6 +114,9 @@ def test_deep_linking_picks_or_creates_an_assignment(lms, cast):
     assert "must be above the lowest" in visitor.post(forward.action, forward.fields | new | {"high": 0}).text
     for choice, title, top in [({"pick": picked.pk}, picked.title, 10), (new, "Made", 20)]:
         answer = Form(visitor.post(forward.action, forward.fields | choice).text)
+        again = visitor.post(forward.action, forward.fields | choice)
+        assert Form(again.text).fields == answer.fields
+        assert lms.url in again["Content-Security-Policy"] and "form-action" not in again["Content-Security-Policy"]
         claims = lms.from_tool(answer.fields["JWT"], lms.issuer)
         [item] = claims[DEEP + "content_items"]
         assert (answer.action, claims[DEEP + "data"], claims["iss"]) == (f"{lms.url}/chosen", "keep this", "tool")
@@ -122,7 +125,7 @@ def test_deep_linking_picks_or_creates_an_assignment(lms, cast):
         opened = launch(lms, lms.claims("teacher", [INSTRUCTOR], link=title, **item["custom"]))
         assert landed(opened) == Assignment.objects.get(title=title).get_absolute_url()
     launch(lms, lms.claims("teacher"))
-    assert visitor.post(forward.action, forward.fields | new).status_code == 400
+    assert visitor.post(forward.action, forward.fields | new | {"title": "Later"}).status_code == 400
 
 
 @pytest.mark.parametrize("roles", [[LEARNER], [INSTRUCTOR, ASSISTANT]])

@@ -1,4 +1,4 @@
-"""Every address, for every role. A new address is covered without being listed, and is closed until it is listed."""
+"""Every address, for every role. A new address fails until it is listed in `audiences.py`."""
 
 import pytest
 from django.db import transaction
@@ -6,47 +6,16 @@ from django.test import Client
 
 from peer_review.domain.people.members import end_sign_ins, update_person
 from peer_review.domain.people.sign_in import sign_in_path
+from tests.peer_review.audiences import INSTRUCTORS, MEMBERS, OPERATORS, PUBLIC, STAFF, STUDENTS
 from tests.peer_review.cast import make_cast, signed_in
 from tests.peer_review.page_data import addresses, make_page_data
 
 IN_COURSE = [each for each in addresses() if each.route.startswith("courses/<slug:course>/")]
 ELSEWHERE = [each for each in addresses() if each not in IN_COURSE]
 
-# What an assistant must never reach.
-INSTRUCTOR_ONLY = {
-    "release",
-    "override",
-    "close",
-    "reopen",
-    "delete_assignment",
-    "assignment_settings",
-    "course_settings",
-    "create_assignment",
-    "share_comments",
-    "add_person",
-    "edit_person",
-    "sign_in_link",
-    "sign_in_links",
-    "export_person",
-    "erase_person",
-    "delete_course",
-    "rater_reports_choose_method",
-    "api_tokens",
-    "webhook_deliveries",
-    "assignment_policy",
-    "update_reviewing_grades",
-    "set_reviewing_grade",
-    "invite",
-    "invite_person",
-    "join_link",
-    "detach_account",
-    "import_roster",
-    "import_start_pull",
-}
-
 
 def for_students(address):
-    return address.name == "course" or address.route.startswith("courses/<slug:course>/my/")
+    return address.name in STUDENTS | MEMBERS
 
 
 def answers(client, url):
@@ -57,7 +26,14 @@ def answers(client, url):
     return responses
 
 
+def test_every_address_is_listed_for_one_audience():
+    assert sorted(each.name for each in IN_COURSE) == sorted([*INSTRUCTORS, *STAFF, *MEMBERS, *STUDENTS])
+    pages = [each.name for each in ELSEWHERE if not each.route.startswith("api/v1/")]
+    assert sorted(pages) == sorted([*OPERATORS, *PUBLIC])
+
+
 def test_each_role_reaches_only_its_own_pages(cast):
+    reach = {"instructor": INSTRUCTORS | STAFF | MEMBERS, "assistant": STAFF | MEMBERS, "student": STUDENTS | MEMBERS}
     values, other = make_page_data(cast), make_cast("other", students=4)
     visitors = {
         "instructor": signed_in(cast.instructor),
@@ -78,17 +54,23 @@ def test_each_role_reaches_only_its_own_pages(cast):
                 holds = codes == {404}
             elif role in ("nobody", "another course's student"):
                 holds = codes == {302} and all(each.url.startswith("/accounts/login/") for each in (get, post))
-            elif role == "student":
-                holds = get.status_code in (200, 302, 405) if for_students(address) else codes == {403}
-            elif role == "assistant" and address.name in INSTRUCTOR_ONLY:
-                holds = codes == {403}
-            elif role == "instructor" and not for_students(address):
-                holds = get.status_code in (200, 302, 405)
+            elif address.name in reach[role]:
+                holds = get.status_code in (200, 302, 405) and 403 not in codes
             else:
-                holds = True
+                holds = codes == {403}
             if not holds or max(codes) >= 500:
                 wrong.append((address.name, role, get.status_code, post.status_code))
     assert not wrong
+
+
+def test_only_an_operator_reaches_the_pages_that_span_courses(cast, admin_client):
+    values, instructor = make_page_data(cast), signed_in(cast.instructor)
+    for address in ELSEWHERE:
+        if address.name in OPERATORS:
+            url = address.url(values)
+            assert {each.status_code for each in answers(instructor, url)} == {403}, address.name
+            assert all(each.url.startswith("/accounts/login/") for each in answers(Client(), url)), address.name
+            assert 403 not in {each.status_code for each in answers(admin_client, url)}, address.name
 
 
 def test_another_courses_rows_cannot_be_reached_through_ones_own_course(cast):
