@@ -23,7 +23,7 @@ class WebhookInfo(Struct):
     id: int
     url: str
     events: list[Event]
-    paused: Annotated[bool, Meta(description="The token that subscribed was revoked. Subscribe again to resume.")]
+    paused: Annotated[bool, Meta(description="Its token was revoked, or it answered 410. Subscribe again to resume.")]
     secret: Annotated[str | None, Meta(description="For checking signatures. Given once, when the webhook is made.")]
 
 
@@ -74,10 +74,9 @@ def list_webhooks(call: Call, query: PageQuery) -> Page[WebhookInfo]:
 def subscribe(call: Call, body: NewWebhook) -> WebhookInfo:
     """Subscribe an address to events.
 
-    An address that is subscribed already takes these events, keeps its secret, and answers 200.
+    An address that is subscribed already keeps its secret, and its events unless you name others. It answers 200.
     """
-    events = body.events or Event.values
-    webhook, secret = subscriptions.subscribe(call.token.owner, body.url, events, by=call.by, token=call.token)
+    webhook, secret = subscriptions.subscribe(call.token.owner, body.url, body.events, by=call.by, token=call.token)
     call.status = 201 if secret else 200
     return _show(webhook, secret)
 

@@ -12,11 +12,10 @@ from urllib.parse import urlsplit
 import polars as pl
 import requests
 from django.utils.translation import gettext as _
-from requests_hardened.ip_filter import InvalidIPAddress
 
 from consensus_grading import Rubric
 from consensus_grading.errors import InputError
-from peer_review.clients.http import CONNECT_SECONDS, GuardedSession
+from peer_review.clients.http import CONNECT_SECONDS, GuardedSession, cause_of, retry_after
 from peer_review.conf import options
 
 ATTEMPTS = 6
@@ -84,14 +83,9 @@ class Connection:
             try:
                 with self._session.request(method, url, stream=True, timeout=TIMEOUT, **arguments) as response:
                     body = self._read(response)
-            except InvalidIPAddress:
-                message = _("That address is on a private network. This site's operator must allow it first.")
-                raise LmsError(message) from None
-            except requests.exceptions.SSLError:
-                raise LmsError(_("The platform's security certificate could not be verified.")) from None
-            except requests.RequestException:
-                if attempt:
-                    raise LmsError(_("The platform could not be reached. Check the address.")) from None
+            except OSError as error:
+                if attempt or cause_of(error) in ("private", "certificate"):
+                    raise LmsError(_no_answer(cause_of(error))) from None
                 continue
             if response.status_code == 200:
                 return json.loads(body), response
@@ -99,8 +93,7 @@ class Connection:
             if not throttled and response.status_code not in (429, 502, 503, 504):
                 raise LmsError(_refusal(response.status_code))
             if attempt + 1 < ATTEMPTS:
-                asked = response.headers.get("Retry-After", "")
-                time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, LONGEST_WAIT_SECONDS))
+                time.sleep(retry_after(response, LONGEST_WAIT_SECONDS) or 2**attempt)
         raise LmsError(_("The platform is too busy to answer. Try again in a few minutes."))
 
     def _read(self, response: requests.Response) -> bytes:
@@ -127,6 +120,17 @@ def connect(address: str) -> Iterator[Connection]:
 
 def too_much() -> LmsError:
     return LmsError(_("The platform sent more than can be taken in one pull, or took too long."))
+
+
+def _no_answer(cause: str) -> str:
+    return {
+        "private": _("That address is on a private network. This site's operator must allow it first."),
+        "certificate": _(
+            "The platform's security certificate is not trusted. "
+            "If your campus issues its own, this site's operator must add its authority."
+        ),
+        "proxy": _("This site's proxy could not be reached, or refused the address."),
+    }.get(cause, _("The platform could not be reached. Check the address."))
 
 
 def _refusal(status: int) -> str:

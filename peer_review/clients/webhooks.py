@@ -1,18 +1,17 @@
 """Posting one message, signed as the Standard Webhooks specification says."""
 
-import requests
 from django.utils import timezone
-from requests_hardened.ip_filter import InvalidIPAddress
 from standardwebhooks import Webhook
 
-from peer_review.clients.http import CONNECT_SECONDS, GuardedSession
+from peer_review.clients.http import CONNECT_SECONDS, GuardedSession, cause_of, retry_after
 from peer_review.models.webhooks import Problem
 
 ANSWER_SECONDS = 15
+MAX_WAIT_SECONDS = 24 * 3600
 
 
-def post_signed(url: str, secret: str, message_id: str, body: bytes) -> tuple[int | None, Problem | None]:
-    """Return the answer's status and what went wrong. Errors are not kept as text, since that quotes the address."""
+def post_signed(url: str, secret: str, message_id: str, body: bytes) -> tuple[int | None, Problem | None, int]:
+    """Return the answer's status, what went wrong, and how many seconds the receiver asks us to wait."""
     now = timezone.now()
     headers = {
         "content-type": "application/json",
@@ -24,13 +23,8 @@ def post_signed(url: str, secret: str, message_id: str, body: bytes) -> tuple[in
         with GuardedSession() as session:
             # Streamed, so that the answer's body is never read, however large it is.
             answer = session.post(url, body, headers=headers, stream=True, timeout=(CONNECT_SECONDS, ANSWER_SECONDS))
-    except InvalidIPAddress:
-        return None, Problem.PRIVATE
-    except requests.Timeout:
-        return None, Problem.TIMEOUT
-    except requests.exceptions.SSLError:
-        return None, Problem.CERTIFICATE
-    except (OSError, ValueError):
-        return None, Problem.UNREACHABLE
+    except (OSError, ValueError) as error:
+        return None, Problem(cause_of(error)), 0
     answer.close()
-    return answer.status_code, None if 200 <= answer.status_code < 300 else Problem.STATUS
+    problem = None if 200 <= answer.status_code < 300 else Problem.STATUS
+    return answer.status_code, problem, retry_after(answer, MAX_WAIT_SECONDS)

@@ -33,6 +33,8 @@ class Webhook(models.Model):
     url = models.CharField(max_length=URL_LENGTH)
     events = models.JSONField()
     encrypted_secret = models.TextField()
+    # The receiver answered 410, which asks for no more messages.
+    gone = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -40,7 +42,7 @@ class Webhook(models.Model):
 
     @property
     def is_paused(self) -> bool:
-        return bool(self.token and self.token.revoked_at)
+        return self.gone or bool(self.token and self.token.revoked_at)
 
     @property
     def event_labels(self) -> list[str]:
@@ -58,6 +60,8 @@ class Problem(models.TextChoices):
     TIMEOUT = "timeout", _("The receiver took too long to answer.")
     UNREACHABLE = "unreachable", _("The receiver could not be reached.")
     CERTIFICATE = "certificate", _("The receiver's certificate is not trusted.")
+    PROXY = "proxy", _("This site's proxy could not be reached, or refused the address.")
+    GONE = "gone", _("The receiver asked for no more messages.")
     PRIVATE = "private", _("The address is on a private network. A site operator can allow it.")
     PAUSED = "paused", _("The token that set up this webhook was revoked.")
     SECRET = "secret", _("The site's secret key has changed. Remove this webhook and add it again.")

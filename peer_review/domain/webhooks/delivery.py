@@ -66,11 +66,14 @@ def deliver(delivery_id: int) -> None:
     delivery = waiting.select_related("webhook__token", "assignment__course", "run", "entry").first()
     if delivery is None:
         return
-    status, problem = _attempt(delivery)
+    status, problem, wait = _attempt(delivery)
     now = timezone.now()
-    again = problem and problem != Problem.PAUSED and status != GONE and delivery.attempts < len(PAUSES)
+    if status == GONE:
+        problem = Problem.GONE
+        Webhook.objects.filter(pk=delivery.webhook_id).update(gone=True)
+    again = problem and problem not in (Problem.PAUSED, Problem.GONE) and delivery.attempts < len(PAUSES)
     # The jitter keeps messages that failed together from coming back together.
-    due = now + timedelta(seconds=PAUSES[delivery.attempts] * random.uniform(1, 1.2)) if again else None
+    due = now + timedelta(seconds=max(PAUSES[delivery.attempts], wait) * random.uniform(1, 1.2)) if again else None
     state = Delivery.State.PENDING if again else Delivery.State.FAILED if problem else Delivery.State.DELIVERED
     delivery.attempts, delivery.next_attempt_at = delivery.attempts + 1, due
     with transaction.atomic():
@@ -87,15 +90,15 @@ def deliver(delivery_id: int) -> None:
     delivery.webhook.deliveries.filter(created_at__lt=now - KEPT_FOR).exclude(state=Delivery.State.PENDING).delete()
 
 
-def _attempt(delivery: Delivery) -> tuple[int | None, Problem | None]:
+def _attempt(delivery: Delivery) -> tuple[int | None, Problem | None, int]:
     # Every process loads this module at its start, and few of them send anything.
     from peer_review.clients.webhooks import post_signed
 
     webhook = delivery.webhook
     if webhook.is_paused:
-        return None, Problem.PAUSED
+        return None, Problem.GONE if webhook.gone else Problem.PAUSED, 0
     try:
         secret = decrypt(webhook.encrypted_secret)
     except InvalidToken:
-        return None, Problem.SECRET
+        return None, Problem.SECRET, 0
     return post_signed(webhook.url, secret, delivery.header_id, payload_of(delivery))

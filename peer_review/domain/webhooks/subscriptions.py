@@ -1,4 +1,4 @@
-"""Adding and removing webhooks."""
+"""Adding, changing and removing webhooks."""
 
 import secrets
 from base64 import b64encode
@@ -24,20 +24,51 @@ MAX_WEBHOOKS = 20
 def subscribe(
     owner: Owner, url: str, events: Collection[str], *, by: Actor, token: ApiToken | None = None
 ) -> tuple[Webhook, str | None]:
-    """Return the webhook and its new secret. A known address takes these events and token, and keeps its secret."""
+    """Return the webhook and its new secret. No `events` means all of them.
+
+    A token that posts a known address takes it over, as when tokens are changed. It keeps its secret, and its events
+    unless others are named.
+    """
     _check_address(url)
     type(owner).objects.select_for_update(no_key=True).get(pk=owner.pk)
-    chosen = [event for event in Event.values if event in events]
     if known := owner.webhooks.filter(url=url).first():
-        known.events, known.token = chosen, token
-        known.save(update_fields=["events", "token"])
+        if token is None:
+            raise Refused(_("That address has a webhook already. To change its events, open it in the list above."))
+        known.token = token
+        change_events(owner, known, events or known.events, by=by)
+        resume(owner, known, by=by)
         return known, None
     if owner.webhooks.count() >= MAX_WEBHOOKS:
         raise Refused(_("There are %(most)s webhooks already. Remove one first.") % {"most": MAX_WEBHOOKS})
     secret = "whsec_" + b64encode(secrets.token_bytes(32)).decode()
-    webhook = owner.webhooks.create(url=url, events=chosen, token=token, encrypted_secret=encrypt(secret))
+    webhook = owner.webhooks.create(
+        url=url, events=_in_order(events or Event.values), token=token, encrypted_secret=encrypt(secret)
+    )
     record("add_webhook", owner, by, webhook=webhook.pk)
     return webhook, secret
+
+
+def _in_order(events: Collection[str]) -> list[str]:
+    return [event for event in Event.values if event in events]
+
+
+@transaction.atomic
+def change_events(owner: Owner, webhook: Webhook, events: Collection[str], *, by: Actor) -> None:
+    if webhook.events != _in_order(events):
+        webhook.events = _in_order(events)
+        webhook.save(update_fields=["events"])
+        record("change_webhook", owner, by, webhook=webhook.pk)
+
+
+@transaction.atomic
+def resume(owner: Owner, webhook: Webhook, *, by: Actor) -> None:
+    """End a pause. A webhook whose token was revoked then belongs to no token."""
+    if webhook.is_paused:
+        record("resume_webhook", owner, by, webhook=webhook.pk)
+    if webhook.token and webhook.token.revoked_at:
+        webhook.token = None
+    webhook.gone = False
+    webhook.save(update_fields=["token", "gone"])
 
 
 @transaction.atomic

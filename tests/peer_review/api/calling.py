@@ -63,7 +63,7 @@ class Receiver(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
-        self.received, self.statuses, self.gate = [], [], threading.Event()
+        self.received, self.statuses, self.headers, self.gate = [], [], {}, threading.Event()
         self.gate.set()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -85,7 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.received.append((dict(self.headers), self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.gate.wait()
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 204)
-        self.send_header("Location", self.server.url)
+        for name, value in ({"Location": self.server.url} | self.server.headers).items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *details):

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db import transaction
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 
 from consensus_grading.errors import FitError
@@ -16,7 +17,7 @@ from peer_review.models import Job
 from peer_review.models.api_tokens import ApiPlatform
 from peer_review.models.webhooks import Delivery, Webhook
 from tests.peer_review.api.calling import Api, address_of, scores
-from tests.peer_review.cast import make_cast, ratings_table, run_jobs
+from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.processes import running, wait_until
 
 
@@ -124,9 +125,34 @@ def test_a_delivery_outlasts_a_worker_that_is_killed_while_it_waits_for_the_answ
     assert first == second
 
 
-def test_gone_is_not_retried(api, receiver):
+def test_gone_pauses_the_webhook_until_it_is_resumed(api, cast, receiver):
     receiver.statuses = [410]
-    assert closed(api, subscribed(api, receiver, "assignment.closed")[0])["state"] == "failed"
+    hook, _secret = subscribed(api, receiver, "assignment.closed", "assignment.failed")
+    assert closed(api, hook)["state"] == "failed"
+    api.post(api.assignment("second") + "close/", status=202)
+    run_jobs()
+    assert (len(receiver.received), api.every("webhooks/")[0]["paused"]) == (1, True)
+    signed_in(cast.instructor).post(cast.url("webhook_deliveries", Webhook.objects.get()), {"resume": ""})
+    api.post(api.assignment("third") + "close/", status=202)
+    run_jobs()
+    assert len(receiver.received) == 2
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_obeyed(api, receiver, as_date):
+    asked = timezone.now() + timedelta(hours=1)
+    receiver.statuses, receiver.headers = [503], {"Retry-After": http_date(asked.timestamp()) if as_date else "3600"}
+    closed(api, subscribed(api, receiver, "assignment.closed")[0])
+    assert asked - timedelta(seconds=3) < Delivery.objects.get().next_attempt_at < asked + timedelta(minutes=15)
+
+
+def test_adding_a_known_address_does_not_overwrite_its_events(api, cast, receiver):
+    subscribed(api, receiver, "grades.released")
+    teacher, again = signed_in(cast.instructor), {"url": receiver.url, "events": "assignment.closed", "add_webhook": ""}
+    assert "has a webhook already" in teacher.post(cast.url("api_tokens"), again).text
+    assert api.post("webhooks/", {"url": receiver.url})["events"] == ["grades.released"]
+    teacher.post(cast.url("webhook_deliveries", Webhook.objects.get()), {"events": "assignment.closed", "change": ""})
+    assert Webhook.objects.get().events == ["assignment.closed"]
 
 
 def test_a_silent_receiver_times_out(api, receiver, monkeypatch):
