@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0002_stable_job_names'),
+        ("peer_review", "0003_form_receipts"),
     ]
 
     operations = [
