@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+TINY = 1e-9  # stands for a zero that must be divided by
 
 
 def sums(group: Codes, values: Floats, groups: int) -> Floats:
@@ -33,3 +34,28 @@ def extremes(group: Codes, values: Floats, groups: int) -> tuple[Floats, Floats]
 
 def variances(group: Codes, values: Floats, groups: int) -> Floats:
     return means(group, (values - means(group, values, groups)[group]) ** 2, groups)
+
+
+class Groups:
+    """A partition of an array's entries, such as reviews by rater. `code` is each entry's group."""
+
+    def __init__(self, code: Codes, groups: int = 0) -> None:
+        self.code, self.sizes = code, np.bincount(code, minlength=groups)
+
+    def sum(self, values: Floats) -> Floats:
+        return sums(self.code, values, len(self.sizes))
+
+    def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
+        if weights is None:
+            return self.sum(values) / np.maximum(self.sizes, 1)
+        return self.sum(values * weights) / self.sum(weights)
+
+    def each(self, per_group: Floats) -> Floats:
+        """For each entry, its group's value."""
+        return per_group.take(self.code)
+
+    def others(self, values: Floats) -> Floats:
+        """For each entry, the sum over the rest of its group."""
+        total = self.each(self.sum(values))
+        total -= values
+        return total

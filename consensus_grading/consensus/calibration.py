@@ -1,30 +1,24 @@
-"""What spot checks say about the level and the spread of the whole class.
+"""From the peers' grade to the one that staff would give: equation 9 of docs/method.md.
 
-A Bayesian regression of the gap between staff and peers. The course has a level and a slope, each assignment departs
-from those a little, and each member of staff has a level of their own. All are shrunk towards zero.
+    staff - peers = course + level[assignment] + slope[assignment] * distance + level[grader] + error
+
+A Bayesian linear regression, whose variances are fitted by expectation maximisation. With no checks it is its prior.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from consensus_grading.consensus.arrays import Codes, Floats, Mask, means, sums, variances
+from consensus_grading.consensus.arrays import TINY, Codes, Floats, Groups, sums
+from consensus_grading.consensus.model import MAX_ITERATIONS, TOLERANCE, ordinary_share
+from consensus_grading.consensus.priors import Priors
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-# Prior standard deviations of a level, in shares of the scale, and of a slope.
-COURSE = (0.05, 0.05)
-ASSIGNMENT = (0.035, 0.05)
-SELECTION = (0.07, 0.3)  # for each standard deviation by which the checked work is weaker, or stronger, than the rest
-GRADER = 0.02
-UNDO = 0.5  # the share of the model's corrections that staff would take back
-
-USUAL_EXTRA = 0.08**2  # Variance between staff and peers that more peers would not remove,
-EXTRA_CHECKS = 3  # which counts as much as this many checks.
-EXCEPTIONS = 0.01  # The share of checks that say nothing about the class: plagiarism, a missing file, a slip.
-FIRST_MOVE = 0.01  # One check in a course moves it at most this share of the scale, two four times as far, and so on.
+MAX_DISTANCE = 2  # standard deviations. A slope says nothing about work further than this from its class.
 MIN_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
-ROUNDS = 20
 MAX_GROUPS = 1000  # checked assignments plus graders. Time grows with the cube of this.
 
 
@@ -34,113 +28,129 @@ class PeerGrades:
 
     grade: Floats
     variance: Floats
-    plain: Floats
-    assignment: Codes
+    membership: Floats  # the probability that the work is like its class
+    by_assignment: Groups
+    in_class: Floats  # its weight in its assignment's average, which is next to none for a practice sample
 
+    @cached_property
     def features(self) -> Floats:
-        """What a move may depend on, in rows: the level, the slope, and the model's own correction."""
-        assignments = int(self.assignment.max()) + 1
-        centred = [
-            values - means(self.assignment, values, assignments)[self.assignment]
-            for values in (self.grade, self.plain - self.grade)
-        ]
-        return np.array([np.ones(len(self.grade)), *centred])
+        """What a move depends on, in rows: a constant, and the distance from the assignment's average."""
+        groups = self.by_assignment
+        distance = self.grade - groups.each(groups.mean(self.grade, self.in_class))
+        reach = MAX_DISTANCE * groups.each(np.sqrt(groups.mean(distance**2, self.in_class)))
+        return np.array([np.ones(len(distance)), distance.clip(-reach, reach)])
+
+
+class StaffGrades(NamedTuple):
+    """Per check. Practice samples are checks too."""
+
+    item: Codes
+    grade: Floats
+    grader: Codes
 
 
 @dataclass(frozen=True)
 class Calibration:
-    effects: Floats  # per assignment and feature
-    covariance: Floats  # per assignment, between features
-    extra_variance: float
-    most_move: float
-    most_fall_from_top: float
-    # Per check: the part of its gap that is about that submission alone, and how far that may be off.
-    own_gap: Floats
-    own_variance: Floats
+    # Per assignment
+    effects: Floats  # the level and the slope
+    covariance: Floats  # between the two
+    staff_variance: Floats
+    max_move: float
 
-    def apply(self, peers: PeerGrades) -> tuple[Floats, Floats]:
-        """The grades that staff would give, and their variances."""
-        features, assignment = peers.features(), peers.assignment
-        move = np.einsum("ik,ki->k", features, self.effects[assignment]).clip(-self.most_move, self.most_move)
-        # Unanimous full marks fall only if staff have lowered such marks, and unanimous zeros stay.
-        move = np.where(peers.plain == 1, np.maximum(move, -self.most_fall_from_top), move * (peers.plain > 0))
-        doubt = np.einsum("ik,kij,jk->k", features, self.covariance[assignment], features)
-        return peers.grade + move, peers.variance + self.extra_variance + doubt
+    def move(self, peers: PeerGrades) -> Floats:
+        move: Floats = np.einsum("ik,ki->k", peers.features, self.effects[peers.by_assignment.code])
+        # No grade more than doubles, so that empty work gains nothing from a harsh class.
+        return np.minimum(move.clip(-self.max_move, self.max_move), peers.grade)
+
+    def variance(self, peers: PeerGrades) -> Floats:
+        """Of the grade that staff would give."""
+        where = peers.by_assignment.code
+        shared: Floats = np.einsum("ik,kij,jk->k", peers.features, self.covariance[where], peers.features)
+        return peers.variance + self.staff_variance[where] + shared
 
 
-def calibrate(peers: PeerGrades, item: Codes, staff: Floats, grader: Codes) -> Calibration:
-    """`item`, `staff` and `grader` are per check, and may be empty."""
-    design, gap, variance = _Design(peers, item, grader), staff - peers.grade[item], peers.variance[item]
-    # A narrow start would take a large effect for noise, and a wide one would believe a few checks that line up.
-    prior, extra, usual = np.where(design.heavy, 1 + len(item) / 5, 1) * design.prior, USUAL_EXTRA, np.ones(len(item))
-    for _round in range(ROUNDS):
-        effects, covariance = design.solve(gap, usual / (variance + extra), prior)
-        left, doubt = design.residuals(gap, effects, covariance)
-        square = left**2 + doubt
-        extra = max(0.0, (usual @ (square - variance) + EXTRA_CHECKS * USUAL_EXTRA) / (usual.sum() + EXTRA_CHECKS))
-        density = np.exp(-(left**2) / (variance + extra) / 2) / np.sqrt(2 * np.pi * (variance + extra))
-        usual = np.maximum(density / (density + EXCEPTIONS), 1e-6)
-        prior = np.where(design.heavy, (design.prior + effects**2 + covariance.diagonal()) / 2, design.prior)
+def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibration:
+    item, regression = staff.item, _Regression(peers, staff, priors)
+    by_assignment = Groups(peers.by_assignment.code[item], len(peers.by_assignment.sizes))
+    gap, membership, force = staff.grade - peers.grade[item], peers.membership[item], priors.staff_weight
+    staff_variance = np.full(len(by_assignment.sizes), priors.staff_noise**2)
+    prior_variance, ordinary = regression.prior_variance, membership
+    effects = np.full(len(prior_variance), np.inf)
+    for _iteration in range(MAX_ITERATIONS):
+        variance = peers.variance[item] + by_assignment.each(staff_variance)
+        before, precision = effects, ordinary / variance
+        effects, covariance = regression.solve(gap, precision, prior_variance)
+        fitted, fitted_variance = regression.predict(effects, covariance)
 
-    shared = design.shared
-    total = np.einsum("fc,ac->af", design.SUM, effects[shared])
-    total[:, 1], total[:, 2] = np.maximum(total[:, 1], MIN_SLOPE), total[:, 2].clip(0, 1)
-    top = peers.plain[item] == 1
+        # A check that the others would never predict is an exception: plagiarism, a missing file, a slip.
+        cavity_share = 1 - precision * fitted_variance
+        ordinary = membership * ordinary_share(
+            (gap - fitted) / cavity_share, variance + fitted_variance / cavity_share, priors
+        )
+        excess = by_assignment.sum(ordinary * ((gap - fitted) ** 2 + fitted_variance - peers.variance[item]))
+        staff_variance = (np.maximum(excess, 0) + force * priors.staff_noise**2) / (by_assignment.sum(ordinary) + force)
+        prior_variance = regression.updated_prior(effects**2 + covariance.diagonal())
+        if abs(effects - before).max() < TOLERANCE:
+            break
+
+    own, add_up = regression.columns_of_assignment, np.array([[1, 1, 0], [0, 0, 1]])
+    level, slope = add_up @ effects[own].T
+    # Other assignments can take the level only a little beyond what its own checks show, and less with each of those.
+    shown = by_assignment.sum(precision * gap) / (by_assignment.sum(precision) + TINY)
+    carried = priors.max_carry_over * force / (force + by_assignment.sum(ordinary))
+    level = level.clip(np.minimum(shown, 0) - carried, np.maximum(shown, 0) + carried)
     return Calibration(
-        total,
-        design.SUM @ covariance[shared[:, :, None], shared[:, None, :]] @ design.SUM.T,
-        extra,
-        FIRST_MOVE * len(item) ** 2,
-        float(-gap[top].mean()) if top.any() else 0.0,
-        left,
-        (variance + extra) / usual - variance + USUAL_EXTRA / 4,
+        np.column_stack([level, np.maximum(slope, MIN_SLOPE)]),
+        add_up @ covariance[own[:, :, None], own[:, None, :]] @ add_up.T,
+        staff_variance,
+        priors.max_first_move * len(item) ** 2,
     )
 
 
-class _Design:
+class _Regression:
     """A sparse design matrix: each check has `values` in its `columns`."""
 
-    # Adds an assignment's shared columns (course level, course slope, undo, own level, own slope) up per feature.
-    SUM = np.array([[1, 0, 0, 1, 0], [0, 1, 0, 0, 1], [0, 0, 1, 0, 0]])
-
-    def __init__(self, peers: PeerGrades, item: Codes, grader: Codes) -> None:
-        assignments, where = int(peers.assignment.max()) + 1, peers.assignment[item]
-        features = peers.features()[:, item]
-        ones, distance = features[:2]
+    def __init__(self, peers: PeerGrades, staff: StaffGrades, priors: Priors) -> None:
+        where = peers.by_assignment.code[staff.item]
         checked = np.unique(where)
-        graders, grader = np.unique(grader, return_inverse=True)
+        graders, grader = np.unique(staff.grader, return_inverse=True)
         if len(checked) + len(graders) > MAX_GROUPS:
             message = _("Staff grades can come from at most %(most)s assignments and graders, counted together.")
             raise InputError(message % {"most": MAX_GROUPS})
 
-        # Weak work that staff picked out was under-rated or over-rated for reasons that the rest does not share.
-        # Two columns take that up, and move no grade.
-        scores = distance / np.sqrt(variances(peers.assignment, peers.grade, assignments)[where] + 1e-6)
-        lopsided = np.sqrt(max(1e-12, (scores.sum() ** 2 - len(item)) / max(len(item), 1) ** 2))
-        among_checked = distance - distance.sum() / max(len(item), 1)
+        # Staff who pick out weak work pick what peers over-rated. Two columns take that up, and move no grade.
+        ones, distance = peers.features[:, staff.item]
+        offset, spread = distance.sum() / max(len(distance), 1), peers.features[1].std() + TINY
+        beyond_chance = np.sqrt(max(0, offset**2 - (2 * spread) ** 2 / max(len(distance), 1)))
+        selection = priors.selection * beyond_chance * np.array([1, 1 / spread])
 
-        # The assignments without a check share one last pair of columns, which keeps its prior.
-        deviations = [*COURSE, UNDO, *np.multiply(SELECTION, lopsided), *ASSIGNMENT * (len(checked) + 1)]
-        own = np.full(assignments, len(deviations) - 2)
-        own[checked] = 5 + 2 * np.arange(len(checked))
-        self.shared = np.column_stack([0 * own, 0 * own + 1, 0 * own + 2, own, own + 1])
-        self.columns = np.vstack([self.shared[where].T, 0 * where + 3, 0 * where + 4, len(deviations) + grader])
+        # The course and the selection come first. Assignments without a check share two columns that keep their prior.
+        own = [priors.assignment_level, priors.assignment_slope] * (len(checked) + 1)
+        deviations = [priors.course_level, *selection, *own]
+        level = np.full(len(peers.by_assignment.sizes), 3)
+        level[checked] = 5 + 2 * np.arange(len(checked))
+        self.columns_of_assignment = np.column_stack([0 * level, level, level + 1])
+        others = [np.full_like(where, 1), np.full_like(where, 2), len(deviations) + grader]
+        self.columns = np.vstack([self.columns_of_assignment[where].T, *others])
         # A lone grader is the standard, and has no level of their own.
-        self.values = np.vstack([features, ones, distance, ones, among_checked, ones * (len(graders) > 1)])
-        self.prior = np.square([*deviations, *[GRADER] * len(graders)])
-        # Most courses and graders are close and a few are far off, so their priors are Cauchy.
-        column = np.arange(len(self.prior))
-        self.heavy: Mask = (column < len(COURSE)) | (column >= len(deviations))
+        self.values = np.vstack([ones, ones, distance, ones, distance - offset, ones * (len(graders) > 1)])
+        self.prior_variance = np.square([*deviations, *[priors.grader_level] * len(graders)]) + TINY
 
-    def solve(self, gap: Floats, weight: Floats, prior: Floats) -> tuple[Floats, Floats]:
-        size, weighted = len(prior), self.values * weight
+    def solve(self, gap: Floats, precision: Floats, prior_variance: Floats) -> tuple[Floats, Floats]:
+        """The posterior mean and covariance of the effects."""
+        size, weighted = len(prior_variance), self.values * precision
         pairs, products = self.columns[:, None] * size + self.columns, weighted[:, None] * self.values
         information = sums(pairs.ravel(), products.ravel(), size * size).reshape(size, size)
-        covariance = np.linalg.inv(information + np.diag(1 / prior)).astype(np.float64, copy=False)
+        covariance = np.linalg.inv(information + np.diag(1 / prior_variance)).astype(np.float64, copy=False)
         return covariance @ sums(self.columns.ravel(), (weighted * gap).ravel(), size), covariance
 
-    def residuals(self, gap: Floats, effects: Floats, covariance: Floats) -> tuple[Floats, Floats]:
-        """What the fit leaves of each gap, and the fit's variance there."""
+    def predict(self, effects: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+        """The mean and the variance of the fit at each check."""
         between = covariance[self.columns[:, None], self.columns]
-        doubt = np.einsum("ik,ijk,jk->k", self.values, between, self.values)
-        return gap - (self.values * effects[self.columns]).sum(0), doubt
+        return (self.values * effects[self.columns]).sum(0), np.einsum(
+            "ik,ijk,jk->k", self.values, between, self.values
+        )
+
+    def updated_prior(self, mean_square: Floats) -> Floats:
+        """Most effects are small and a few are large, so each has a Cauchy prior: a normal whose variance is fitted."""
+        return (self.prior_variance + mean_square) / 2

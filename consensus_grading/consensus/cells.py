@@ -28,7 +28,7 @@ def scored_rows(table: pl.DataFrame, ids: Sequence[str], only_assignment: pl.Exp
         .alias("criterion"),
         pl.col("score").cast(pl.Float64).fill_nan(None),
     ).drop_nulls("score")
-    if blank := [name for name in ("assignment", *ids) if table[name].has_nulls()]:
+    if blank := [name for name in ("assignment", *ids) if name != "rater" and table[name].has_nulls()]:
         raise InputError(_("A score has no %(names)s.") % {"names": ", ".join(blank)})
     return table
 

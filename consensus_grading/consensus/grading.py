@@ -5,23 +5,24 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from consensus_grading.consensus.arrays import Floats, extremes, means, sums
-from consensus_grading.consensus.calibration import PeerGrades, calibrate
+from consensus_grading.consensus import model
+from consensus_grading.consensus.arrays import Floats, Groups
+from consensus_grading.consensus.calibration import PeerGrades, StaffGrades, calibrate
 from consensus_grading.consensus.cells import WORK
+from consensus_grading.consensus.design import Reviews
 from consensus_grading.consensus.estimate import Z_90, Estimate
 from consensus_grading.consensus.methods import DEFAULT_METHOD, METHODS, PAPER_METHODS
-from consensus_grading.consensus.model import Model
-from consensus_grading.consensus.practice import read_practice
+from consensus_grading.consensus.practice import Practice, read_practice
 from consensus_grading.consensus.priority import check_priority
+from consensus_grading.consensus.priors import Priors
 from consensus_grading.consensus.ratings import Ratings, peer_rows
 from consensus_grading.consensus.result import Consensus
-from consensus_grading.consensus.rounds import Anchors
 from consensus_grading.consensus.scale import Rubrics
-from consensus_grading.consensus.staff import Checks, matched_checks, read_checks
+from consensus_grading.consensus.staff import NO_ONE_GRADER, Checks, matched_checks, read_checks
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
-MAX_LIFT = 0.15  # How far above its highest score peers alone can put a grade, as a share of the scale.
+DEFAULT_PRIORS = Priors()
 
 
 def grade(
@@ -31,6 +32,7 @@ def grade(
     staff: pl.DataFrame | None = None,
     practice: pl.DataFrame | None = None,
     method: str = DEFAULT_METHOD,
+    priors: Priors = DEFAULT_PRIORS,
 ) -> Consensus:
     """Grade a course. docs/library.md describes the tables."""
     if method not in METHODS:
@@ -38,58 +40,71 @@ def grade(
     coded = Ratings.from_rows(peer_rows(ratings, rubric), rubric)
     checks = None if staff is None or staff.is_empty() else read_checks(staff, coded, rubric)
     if coded.submissions.is_empty():
-        estimate = Estimate.of_nothing()
-        grades = _table(coded, *[np.empty(0)] * 6)
-        return Consensus(_with_staff_grades(grades, checks), method, coded, estimate, checks)
-    model = None
-    if method in PAPER_METHODS:
-        from consensus_grading.consensus import paper
-
-        estimate = paper.estimate(coded, method)
+        grades, estimate = _table(coded, *[np.empty(0)] * 6), Estimate.of_nothing()
     else:
-        samples = None if practice is None or practice.is_empty() else read_practice(practice, coded, rubric)
-        model = Model(coded, samples)
-        estimate = model.estimate() if method == DEFAULT_METHOD else model.plain_estimate(method)
-    grades, estimate = _grades(coded, estimate, checks, model if method == DEFAULT_METHOD else None)
+        samples = read_practice(None if method in PAPER_METHODS else practice, coded, rubric)
+        grades, estimate = _grades(coded, checks, samples, method, priors)
     return Consensus(_with_staff_grades(grades, checks), method, coded, estimate, checks)
 
 
 def _grades(
-    ratings: Ratings, estimate: Estimate, checks: Checks | None, model: Model | None
+    ratings: Ratings, checks: Checks | None, practice: Practice, method: str, priors: Priors
 ) -> tuple[pl.DataFrame, Estimate]:
-    """Only the default method, whose `model` is given, pulls grades towards the class or lets spot checks move it."""
-    least, greatest = _guards(ratings)
-    from_peers = estimate.quality.clip(least, greatest)
-    corrected = from_peers if model is None else _before_class_pull(ratings, estimate, from_peers).clip(least, greatest)
-    peers = PeerGrades(from_peers, estimate.expected_error(ratings), ratings.item_share, ratings.item_assignment)
-    item, staff, grader = matched_checks(checks, ratings)
-    calibration = calibrate(peers, item, staff, grader)
-    final, variance = from_peers, peers.variance
-    if model is not None and len(item):
-        estimate = model.estimate(Anchors(item, from_peers[item] + calibration.own_gap, calibration.own_variance))
-        peers = replace(peers, grade=estimate.quality.clip(least, greatest), variance=estimate.expected_error(ratings))
-        final, variance = calibration.apply(peers)
-    priority = check_priority(peers, calibration, item)
-    # A guard moves the grade for fairness, and tells nothing about the work: the interval stays where the evidence is.
-    centre = final + estimate.quality.clip(0, 1) - peers.grade
-    return _table(ratings, corrected, from_peers, final, centre, variance, priority), estimate
+    reviews, staff = _with_practice(ratings, StaffGrades(*matched_checks(checks, ratings)), practice)
+    estimate = _estimate(ratings, reviews, method, priors)
+    peers = _peer_grades(reviews, estimate, priors)
+    calibration = calibrate(peers, staff, priors)
+    by_staff, variance = peers.grade + calibration.move(peers), calibration.variance(peers)
+    priority = check_priority(peers, calibration, np.setdiff1d(np.flatnonzero(~reviews.is_sample), staff.item, True))
+
+    # Under the other methods, staff grades move the interval and no grade.
+    corrected = final = peers.grade
+    if method == DEFAULT_METHOD:
+        corrected, final = reviews.by_item.sum(np.multiply(*estimate.corrected_and_weight(ratings))), by_staff
+    columns = np.array([corrected, peers.grade, final, by_staff, variance, priority])[:, ~reviews.is_sample]
+    return _table(ratings, *columns), estimate.without_practice(ratings) if len(practice.item) else estimate
 
 
-def _guards(ratings: Ratings) -> tuple[Floats, Floats]:
-    """The lowest and the highest grade that peers alone can give each item."""
-    least, greatest = extremes(ratings.item, ratings.share, len(ratings.submissions))
-    where, assignments = ratings.item_assignment, len(ratings.assignments)
-    # Where nearly all scores are the same, nothing speaks for a grade well above them.
-    used = extremes(where, greatest, assignments)[1] - extremes(where, least, assignments)[0]
-    return least, np.where(greatest > 0, np.minimum(greatest + np.minimum(used, MAX_LIFT)[where], 1), 0)
+def _with_practice(ratings: Ratings, checks: StaffGrades, practice: Practice) -> tuple[Reviews, StaffGrades]:
+    items, samples = len(ratings.submissions), len(practice.assignment)
+    reviews = Reviews(
+        np.append(ratings.share, practice.score),
+        Groups(np.append(ratings.item, practice.item)),
+        Groups(np.append(ratings.rater, practice.rater)),
+        Groups(np.append(ratings.item_assignment, practice.assignment)),
+        np.arange(items + samples) >= items,
+    )
+    return reviews, StaffGrades(
+        np.append(checks.item, items + np.arange(samples)),
+        np.append(checks.grade, practice.staff_grade),
+        np.append(checks.grader, np.full(samples, NO_ONE_GRADER)),
+    )
 
 
-def _before_class_pull(ratings: Ratings, estimate: Estimate, grade: Floats) -> Floats:
-    """The weighted mean of the corrected scores, as far as the rest of the way to the grade is towards the class."""
-    corrected, say = estimate.corrected_and_weight(ratings)
-    mean = sums(ratings.item, say * corrected, len(grade))
-    centre = means(ratings.item_assignment, grade, len(ratings.assignments))[ratings.item_assignment]
-    return np.where((mean - grade) * (grade - centre) > 0, mean, grade)
+def _estimate(ratings: Ratings, reviews: Reviews, method: str, priors: Priors) -> Estimate:
+    if method in PAPER_METHODS:
+        from consensus_grading.consensus import paper
+
+        return paper.estimate(ratings, method)
+    estimate = model.fit(reviews, priors)
+    if method == DEFAULT_METHOD:
+        return estimate
+    # The mean or the median is the grade, and the model still describes the raters.
+    by_item = reviews.by_item
+    quality, weight = by_item.mean(reviews.score), by_item.each(1 / by_item.sizes)
+    if method == "median":
+        quality[~reviews.is_sample] = (ratings.item_median - ratings.item_low) / ratings.item_span
+    return replace(estimate, quality=quality, explained=(reviews.score, weight))
+
+
+def _peer_grades(reviews: Reviews, estimate: Estimate, priors: Priors) -> PeerGrades:
+    return PeerGrades(
+        estimate.quality.clip(*model.score_bounds(reviews, priors)),
+        model.error_variance(reviews, estimate, priors),
+        np.ones(len(estimate.quality)) if estimate.membership is None else estimate.membership,
+        reviews.items_by_assignment,
+        reviews.in_class,
+    )
 
 
 def _table(

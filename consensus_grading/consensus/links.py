@@ -6,14 +6,20 @@ from consensus_grading.consensus.arrays import Codes
 
 
 def linked_groups(rater: Codes, item: Codes) -> Codes:
-    """The group of each review, numbered from zero."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    """The connected component of each review, numbered from zero.
 
+    By hooking and pointer jumping, since importing SciPy's version would take longer than grading a class.
+    """
     if not len(rater):
         return rater
-    raters = rater.max() + 1
-    size = raters + item.max() + 1
-    links = coo_array((np.ones(len(rater), bool), (rater, item + raters)), shape=(size, size))
-    group: Codes = connected_components(links, directed=False)[1][rater].astype(np.intp)
-    return group
+    one_item = np.empty(rater.max() + 1, np.intp)
+    one_item[rater] = item
+    root, left, right = np.arange(item.max() + 1), item, one_item[rater]
+    while (apart := left != right).any():
+        left, right = left[apart], right[apart]
+        np.minimum.at(root, np.maximum(left, right), np.minimum(left, right))
+        while ((above := root[root]) != root).any():
+            root = above
+        left, right = root[left], root[right]
+    group = root[item]
+    return (np.cumsum(np.bincount(group) > 0) - 1)[group]

@@ -1,12 +1,11 @@
-"""Reviews of samples that staff have graded. They tell raters apart, and never move the class."""
+"""Reviews of samples that staff have graded. A sample is one more piece of work to the model, and one more check."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from consensus_grading.consensus.arrays import Floats, sums
-from consensus_grading.consensus.habits import evidence
+from consensus_grading.consensus.arrays import Codes, Floats
 from consensus_grading.consensus.ratings import Ratings, encode, peer_rows
 from consensus_grading.consensus.scale import Rubrics
 from consensus_grading.errors import InputError
@@ -15,34 +14,39 @@ from consensus_grading.translation import gettext as _
 
 @dataclass(frozen=True)
 class Practice:
-    totals: Floats  # The sums of `evidence` for each rater, at a noise of 1.
+    """Codes go on from those of the peer ratings, and scores run from 0 to 1."""
 
-    @property
-    def reviews(self) -> int:
-        return int(self.totals[0].sum())
-
-    def evidence(self, raters: slice, noise: float, flattening: float) -> Floats:
-        """The gaps are from the average rater, who draws scores to the middle by the share `flattening`."""
-        totals = self.totals[:, raters].copy()
-        totals[6] += flattening * (2 * totals[5] + flattening * totals[3])
-        totals[4:6] += flattening * totals[2:4]
-        totals[1:] /= noise
-        return totals
+    # Per review
+    item: Codes
+    rater: Codes
+    score: Floats
+    # Per sample
+    assignment: Codes
+    staff_grade: Floats
 
 
-def read_practice(table: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Practice | None:
+def read_practice(table: pl.DataFrame | None, ratings: Ratings, rubric: Rubrics) -> Practice:
+    if table is None or table.is_empty():
+        no_codes, no_scores = np.empty(0, np.intp), np.empty(0)
+        return Practice(no_codes, no_codes, no_scores, no_codes, no_scores)
     if "staff_score" not in table.columns:
         raise InputError(_("The table has no column named %(names)s.") % {"names": "staff_score"})
+    if "assignment" not in table.columns and len(ratings.assignments) == 1:
+        table = table.with_columns(assignment=pl.lit(ratings.assignments[0]))
     table = table.filter(pl.col("^(score|staff_score)$").cast(pl.Float64).is_not_nan().pipe(pl.all_horizontal))
     given, right = (
         Ratings.from_rows(peer_rows(rows, rubric), rubric) for rows in (table, table.with_columns(score="staff_score"))
     )
-    rater = encode(given.raters.cast(ratings.raters.dtype, strict=False), ratings.raters)[given.rater]
-    known = rater >= 0
-    if not known.any():
-        return None
-    # How far the class as a whole is from staff on a sample is left to spot checks. The 1 lets a lone rater count.
-    shared = sums(given.item, given.share - right.share, len(given.submissions)) / (given.item_reviews + 1)
-    quality = right.share + shared[given.item]
-    terms = evidence((given.share - quality)[known], quality[known], 1)
-    return Practice(np.array([sums(rater[known], row, len(ratings.raters)) for row in terms]))
+    return Practice(
+        given.item + len(ratings.submissions),
+        _continued(given.raters, ratings.raters)[given.rater],
+        given.share,
+        _continued(given.assignments, ratings.assignments)[given.item_assignment],
+        right.item_share,
+    )
+
+
+def _continued(ids: pl.Series, known: pl.Series) -> Codes:
+    """Each id's position among the known ones, with new positions for the others."""
+    code = encode(ids.cast(known.dtype, strict=False), known)
+    return np.where(code >= 0, code, len(known) + np.cumsum(code < 0) - 1)

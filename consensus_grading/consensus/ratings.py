@@ -32,7 +32,7 @@ class Ratings:
     rubrics: tuple[Rubric, ...]  # per assignment
     submissions: pl.DataFrame  # per item: assignment, submission
     item_assignment: Codes  # per item
-    raters: pl.Series
+    raters: pl.Series  # ending in one null for each review from an unknown rater
     item: Codes  # per review
     rater: Codes  # per review
     score: Floats  # per review, in points
@@ -52,7 +52,7 @@ class Ratings:
         rubrics = rubrics_of(rubric, assignments, [rows])
         criteria = criteria_table(assignments, rubrics)
         cells = checked_cells(rows, criteria)
-        (raters, rater), (names, item) = _coded(cells["rater"]), _coded(cells["submission"])
+        (raters, rater), (names, item) = _coded_raters(cells), _coded(cells["submission"])
         works = np.arange(len(names))
         if len(assignments) > 1:
             works, item = np.unique(encode(cells["assignment"], assignments) * len(names) + item, return_inverse=True)
@@ -134,8 +134,10 @@ def only_assignment(rubric: Rubrics) -> pl.Expr:
 
 def peer_rows(table: pl.DataFrame, rubric: Rubrics) -> pl.DataFrame:
     """The scores that count: all but the blank ones and those that authors gave their own work."""
-    if {"author", "rater"} <= set(table.columns) and table["author"].null_count() < len(table):
-        table = table.filter(pl.col("rater").cast(pl.String).ne_missing(pl.col("author").cast(pl.String)))
+    if "rater" not in table.columns:
+        table = table.with_columns(rater=pl.lit(None, pl.String))
+    if "author" in table.columns and table["author"].null_count() < len(table):
+        table = table.filter((pl.col("rater").cast(pl.String) != pl.col("author").cast(pl.String)).fill_null(True))
     return scored_rows(table, ["submission", "rater"], only_assignment(rubric))
 
 
@@ -154,6 +156,19 @@ def _coded(ids: pl.Series) -> tuple[pl.Series, Codes]:
     position = np.empty(len(ids), np.intp)
     position[distinct["index"].to_numpy()] = np.arange(len(distinct))
     return distinct["id"].rename(ids.name), position[first.to_numpy()]
+
+
+def _coded_raters(cells: pl.DataFrame) -> tuple[pl.Series, Codes]:
+    """Of the scores without a rater, a submission's nth on each criterion make up one unknown rater's review."""
+    unknown = cells["rater"].is_null()
+    if not unknown.any():
+        return _coded(cells["rater"])
+    known = cells["rater"].drop_nulls().unique().sort()
+    place = pl.int_range(pl.len()).over(*WORK, "criterion")
+    review = cells.filter(unknown).select(pl.struct(*WORK, place=place).rank("dense")).to_series().to_numpy()
+    rater = encode(cells["rater"], known).copy()
+    rater[unknown.to_numpy()] = len(known) + review - 1
+    return known.extend_constant(None, int(review.max())), rater
 
 
 def _refuse_repeats(cells: pl.DataFrame) -> None:

@@ -8,11 +8,11 @@ import polars as pl
 
 from consensus_grading.consensus.arrays import Mask, counts, means, sums
 from consensus_grading.consensus.cells import WORK
-from consensus_grading.consensus.estimate import Z_90, Estimate
+from consensus_grading.consensus.estimate import Z_90, Convergence, Estimate
 from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.staff import Checks
 
-VERSION = "1"  # Rises whenever the same input would give other grades.
+VERSION = "2"  # Rises whenever the same input would give other grades.
 
 
 @dataclass(frozen=True)
@@ -26,19 +26,30 @@ class Consensus:
     checks: Checks | None = field(repr=False)
     version: str = VERSION
 
+    @property
+    def convergence(self) -> Convergence | None:
+        """None with no ratings, and for the paper's models, which raise FitError instead."""
+        return self.estimate.convergence
+
     @cached_property
     def criteria(self) -> pl.DataFrame:
-        """Each criterion moves the same share of its way to the top or the bottom, so all stay in range."""
-        move = pl.col("total") - (pl.col("mean") * pl.col("weight")).sum().over("item")
-        room = pl.when(move > 0).then(pl.col("high") - pl.col("mean")).otherwise(pl.col("mean") - pl.col("low"))
-        part = (room / (room * pl.col("weight")).sum().over("item")).fill_nan(0)
-        ids = self.grades.select(WORK).schema
+        """A grade's move falls first on the criteria that its raters disputed, so that a unanimous score stays."""
+        score, ids, key = pl.col("score"), self.grades.select(WORK).schema, ["item", "criterion"]
+        given = self.ratings.cells.group_by(key).agg(least=score.min(), greatest=score.max())
         table = (
             self.ratings.criterion_means.cast(ids)
+            .join(given, on=key, how="left", maintain_order="left")
             .join(self.grades.select(*WORK, total="grade"), on=WORK, maintain_order="left")
-            .with_columns(move=move, room=room)
-            .select(*WORK, "criterion", (pl.col("mean") + move * part).clip("low", "high").alias("grade"), "mean")
+            .with_columns(pl.col("least", "greatest").fill_null(pl.col("mean")), grade="mean")
         )
+        in_class = ["assignment", "criterion"]
+        for floor, ceiling in (
+            (pl.col("least"), pl.col("greatest")),
+            (pl.col("least").min().over(in_class), pl.col("greatest").max().over(in_class)),
+            (pl.col("low"), pl.col("high")),
+        ):
+            table = _moved_towards_total(table.with_columns(floor=floor, ceiling=ceiling))
+        table = table.select(*WORK, "criterion", pl.col("grade").clip("low", "high"), "mean")
         if self.checks is None:
             return table
         key = [*WORK, "criterion"]
@@ -89,7 +100,7 @@ class Consensus:
                 "bias_high": span * (estimate.bias + reach),
                 "competence": estimate.competence,
             }
-        ).filter(pl.col("ratings") > 0)
+        ).filter(pl.col("ratings") > 0, pl.col("rater").is_not_null())
 
     def next_checks(self, count: int) -> pl.DataFrame:
         """The submissions that staff should grade next, `count` for each assignment, without their peer grades."""
@@ -107,8 +118,19 @@ class Consensus:
         checks = self.grades.group_by("assignment").agg(
             checks=pl.col("checked").sum().cast(pl.Int64),
             class_shift=pl.col("staff_step").filter(~pl.col("checked")).mean().fill_null(0),
+            average_move=(pl.col("grade") - pl.col("mean")).mean().fill_null(0),
         )
         return table.join(checks, on="assignment").sort("assignment")
+
+
+def _moved_towards_total(criteria: pl.DataFrame) -> pl.DataFrame:
+    """Each criterion goes the same share of the way to its floor or its ceiling, and no further."""
+    grade, weight, move, room = pl.col("grade"), pl.col("weight"), pl.col("move"), pl.col("room")
+    return (
+        criteria.with_columns(move=pl.col("total") - (grade * weight).sum().over("item"))
+        .with_columns(room=pl.when(move > 0).then("ceiling").otherwise("floor") - grade)
+        .with_columns(grade + room * (move / (room * weight).sum().over("item")).fill_nan(0).clip(0, 1))
+    )
 
 
 def _ranges(ratings: Ratings) -> pl.DataFrame:

@@ -13,13 +13,14 @@ from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
 UNNAMED = ""
+NO_ONE_GRADER = -1  # for a grade that several members of staff gave, and for a practice sample
 
 
 @dataclass(frozen=True)
 class Checks:
     marks: Ratings  # Staff members are its raters.
     criteria: pl.DataFrame  # assignment, submission, criterion, weight, staff
-    grades: pl.DataFrame  # assignment, submission, staff, item (null if no peer rated), grader (-1: several)
+    grades: pl.DataFrame  # assignment, submission, staff, item (null if no peer rated), grader
 
 
 def read_checks(staff: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Checks:
@@ -41,11 +42,12 @@ def read_checks(staff: pl.DataFrame, ratings: Ratings, rubric: Rubrics) -> Check
         criteria = criteria.join(usual, on=[*WORK, "criterion"], how="left", maintain_order="left")
         criteria = criteria.with_columns(mean=pl.coalesce("given", "peers", "mean"))
     criteria = criteria.select(*WORK, "criterion", "weight", staff="mean")
+    last_grader = marks.rater[np.cumsum(marks.item_reviews) - 1]
     grades = (
         criteria.group_by(WORK, maintain_order=True)
         .agg((pl.col("staff") * pl.col("weight")).sum())
         .join(peers, on=WORK, how="left", maintain_order="left")
-        .with_columns(grader=np.where(marks.item_reviews > 1, -1, marks.rater[np.cumsum(marks.item_reviews) - 1]))
+        .with_columns(grader=np.where(marks.item_reviews > 1, NO_ONE_GRADER, last_grader))
     )
     return Checks(marks, criteria, grades)
 

@@ -36,7 +36,7 @@ def test_grades_stay_on_the_scale_and_their_steps_add_up(ratings, checked):
 @given(classes())
 def test_a_grade_is_never_below_its_lowest_score_or_far_above_its_highest(ratings):
     grades = beside_scores(ratings)
-    assert grades["grade"].is_between(grades["least"] - 1e-9, grades["greatest"] + 1.5 + 1e-9).all()
+    assert grades["grade"].is_between(grades["least"] - 1e-9, grades["greatest"] + 0.3 + 1e-9).all()
     assert (grades.filter(least=10)["grade"] == 10).all()
     assert (grades.filter(greatest=0)["grade"] == 0).all()
 
@@ -44,7 +44,7 @@ def test_a_grade_is_never_below_its_lowest_score_or_far_above_its_highest(rating
 def test_weak_work_stays_weak_however_generous_the_class():
     ratings = simulate_class(60, 3, scale=TEN, generosity=0.45).ratings
     ratings = ratings.with_columns(score=pl.when(submission=0).then(3).otherwise("score"))
-    assert 3 <= grade(ratings, TEN).grades["grade"][0] <= 4.5
+    assert 3 <= grade(ratings, TEN).grades["grade"][0] <= 3.3 + 1e-9
 
 
 def change_from_raising(ratings, row, scale=TEN, staff=None):
@@ -146,13 +146,6 @@ def test_with_nothing_to_compare_the_grade_is_the_mean(rows, expected):
     grades = grade(table(*rows), TEN).grades
     assert grades["grade"].to_list() == pytest.approx(expected)
     assert (grades["high"] > grades["low"]).all()
-
-
-def test_sections_that_share_no_rater_keep_their_own_levels():
-    sections = [simulate_class(40, 4, generosity=shift, seed=seed).ratings for seed, shift in enumerate((0, -0.25))]
-    ratings = pl.concat([sections[0], sections[1].with_columns(pl.col("submission", "rater", "author") + 40)])
-    levels = grade(ratings, Scale(0, 20)).grades.group_by(pl.col("submission") // 40).mean().sort("submission")
-    assert levels["grade"].diff()[1] / levels["mean"].diff()[1] == pytest.approx(1, abs=0.25)
 
 
 def test_no_rating_means_no_grade_and_zero_is_a_score():

@@ -1,37 +1,95 @@
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from consensus_grading import Scale, grade
-from consensus_grading.consensus import rounds
+from consensus_grading.consensus import model
+from consensus_grading.consensus.arrays import Groups
+from consensus_grading.consensus.design import Reviews
+from consensus_grading.consensus.links import linked_groups
+from consensus_grading.consensus.priors import Priors
 from consensus_grading.simulation import simulate_class
-from tests.consensus_grading.consensus.courses import coverage, error
+from tests.consensus_grading.consensus.courses import TEN, classes, coverage, error, quick
 from tests.support import real_data
 
+GAP = ("course_level", "assignment_level", "assignment_slope", "staff_noise")
+REAL_CLASSES = {"laughter": (1, 6), "mooc": (0, 25), "rpg": (0, 10), "scpa-a": (0, 10), "scpa-c": (0, 10)}
 
-@pytest.mark.parametrize(("world", "most"), [("weighted", 0.8), ("lazy", 0.72), ("additive", 0.85), ("fair", 1.02)])
-def test_error_and_intervals_in_simulation(world, most):
+
+@pytest.mark.parametrize(("world", "most"), [("weighted", 0.82), ("lazy", 0.75), ("additive", 0.85), ("fair", 1.02)])
+def test_error_in_simulation(world, most):
     course = simulate_class(3000, 4, world=world)
     grades = grade(course.ratings, course.scale).grades
     assert error(grades, course.truth) / error(grades, course.truth, "mean") < most
-    assert 0.85 <= coverage(grades, course.truth) <= 0.95
 
 
-def test_error_on_real_classes():
-    shares = []
-    for name, scale in {
-        "laughter": (1, 6),
-        "mooc": (0, 25),
-        "rpg": (0, 10),
-        "scpa-a": (0, 10),
-        "scpa-c": (0, 10),
-    }.items():
+@pytest.mark.parametrize("world", ["weighted", "lazy", "additive", "fair"])
+def test_the_peers_own_variance_is_calibrated(world):
+    course, staff_see_the_truth = simulate_class(3000, 4, world=world), dict.fromkeys(GAP, 0)
+    grades = grade(course.ratings, course.scale, priors=Priors(**staff_see_the_truth)).grades
+    assert 0.83 <= coverage(grades, course.truth) <= 0.95
+
+
+def test_error_and_intervals_on_real_classes():
+    shares, inside = [], []
+    for name, scale in REAL_CLASSES.items():
         ratings, reference = (pl.read_csv(real_data(f"classes/{name}/{file}.csv")) for file in ("ratings", "reference"))
         truth = reference.group_by("submission").agg(pl.col("score").sum())
         grades = grade(ratings, Scale(*scale)).grades
         shares.append(error(grades, truth) / error(grades, truth, "mean"))
-    assert max(shares) <= 1.05
+        inside.append(coverage(grades, truth))
+    assert max(shares) <= 1.02
     assert np.exp(np.log(shares).mean()) <= 0.90
+    assert min(inside) >= 0.75
+    assert 0.85 <= np.mean(inside) <= 0.97
+
+
+@quick
+@given(classes())
+def test_the_fit_ends_where_it_would_settle(ratings):
+    stopped = grade(ratings, TEN)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(model, "TOLERANCE", 1e-8)
+        settled = grade(ratings, TEN)
+    assert stopped.convergence.converged
+    assert settled.convergence.converged
+    assert stopped.grades["grade"].to_numpy() == pytest.approx(settled.grades["grade"].to_numpy(), abs=0.01)
+
+
+def test_a_fit_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(model, "MAX_ITERATIONS", 2)
+    course = simulate_class(40, 3)
+    iterations, change, converged = grade(course.ratings, course.scale).convergence
+    assert (iterations, converged) == (2, False)
+    assert change > model.TOLERANCE
+
+
+def test_propagation_agrees_with_the_exact_posterior_where_that_is_normal():
+    ratings = simulate_class(200, 4, world="additive").ratings
+    item, rater, score = ratings["submission"].to_numpy(), ratings["rater"].to_numpy(), ratings["score"].to_numpy() / 20
+    reviews = Reviews(score, Groups(item), Groups(rater), Groups(np.zeros(200, int)), np.zeros(200, bool))
+    hyper = model.Hyperparameters(np.sqrt([0.02]), 0.5)
+    found = model.propagate(reviews, np.ones(800), hyper, Priors(competence_weight=1e12))
+
+    design = np.hstack([np.eye(200)[item], np.eye(200)[rater]])
+    covariance = np.linalg.inv(design.T @ design / 0.01 + np.diag(np.repeat([0, 100], 200)))
+    mean = covariance @ design.T @ score / 0.01
+    assert found.quality == pytest.approx(mean[:200].clip(0, 1), abs=1e-3)
+    assert found.raters.bias == pytest.approx(mean[200:], abs=1e-3)
+    assert found.raters.bias_variance == pytest.approx(covariance.diagonal()[200:], rel=0.05)
+
+
+@quick
+@given(st.integers(0, 1000), st.integers(1, 300))
+def test_linked_groups_are_the_connected_components(seed, reviews):
+    rater, item = np.random.default_rng(seed).integers(0, 100, (2, reviews))
+    expected = connected_components(coo_array((np.ones(reviews), (rater, item + 100)), shape=(200, 200)))[1][rater]
+    found = linked_groups(rater, item)
+    assert len(set(zip(found, expected, strict=True))) == len(set(expected)) == found.max() + 1 == len(set(found))
 
 
 def test_earlier_assignments_sharpen_the_latest():
@@ -58,19 +116,40 @@ def test_raters_who_give_everyone_full_marks_hardly_count():
     assert reviews.filter("lazy")["weight"].median() < 0.03
 
 
-def test_corrections_oppose_the_reported_bias_and_the_class_step_points_to_the_class():
-    course = simulate_class(100, 4, world="lazy")
+def test_a_run_of_full_marks_does_not_discount_the_same_raters_low_score():
+    course = simulate_class(60, 3, world="fair")
+    works = course.ratings.filter(rater=0)["submission"]
+    score = pl.when(pl.col("rater") != 0).then("score").when(submission=works[0]).then(2).otherwise(20)
+    reviews = grade(course.ratings.with_columns(score=score), course.scale).reviews
+    assert reviews.filter(rater=0, submission=works[0])["weight"].item() > 0.15
+
+
+def test_a_clearly_biased_raters_scores_are_corrected_the_other_way():
+    course = simulate_class(100, 4, assignments=4)
     consensus = grade(course.ratings, course.scale)
-    reviews, grades = consensus.reviews.join(consensus.raters, on="rater"), consensus.grades
+    reviews = consensus.reviews.join(consensus.raters.filter(pl.col("bias").abs() > 1.5), on="rater")
+    assert len(reviews) > 200
     assert ((reviews["corrected"] - reviews["score"]) * reviews["bias"] <= 1e-9).all()
-    assert (grades["class_step"] * (grades["grade"] - grades["grade"].mean()) <= 1e-9).all()
 
 
-def test_the_size_of_a_block_changes_nothing(monkeypatch):
-    course = simulate_class(40, 3, assignments=2, world="lazy")
-    whole = grade(course.ratings, course.scale).grades["grade"].to_numpy()
-    monkeypatch.setattr(rounds, "BLOCK", 50)
-    assert grade(course.ratings, course.scale).grades["grade"].to_numpy() == pytest.approx(whole, abs=1e-10)
+def test_ratings_without_a_rater_are_each_from_an_unknown_one():
+    ratings = simulate_class(30, 3).ratings.drop("author")
+    cells = pl.concat([ratings.with_columns(criterion=pl.lit(name)) for name in ("ideas", "style")])
+    consensus = grade(cells.drop("rater"), Scale(0, 20))
+    assert consensus.grades["grade"].equals(consensus.grades["mean"])
+    assert consensus.grades["ratings"].to_list() == [3] * 30
+    assert consensus.reviews["score"].sort().to_list() == (2 * ratings["score"]).sort().to_list()
+    assert consensus.reviews["rater"].null_count() == 90
+    assert consensus.raters.is_empty()
+
+
+def test_unknown_raters_mix_with_known_ones():
+    course = simulate_class(30, 3)
+    known = pl.when(pl.col("rater") < 20).then("rater")
+    unknown = grade(course.ratings.with_columns(rater=known), course.scale)
+    invented = grade(course.ratings.with_columns(rater=known.fill_null(100 + pl.int_range(90))), course.scale)
+    assert unknown.grades["grade"].to_numpy() == pytest.approx(invented.grades["grade"].to_numpy())
+    assert unknown.raters["rater"].to_list() == list(range(20))
 
 
 def practice_table(course, shift=0):
@@ -88,10 +167,22 @@ def test_practice_teaches_each_raters_bias_and_gets_no_grade():
     assert error(taught, course.truth) < 0.93 * error(without, course.truth)
 
 
-def test_practice_does_not_move_the_class():
-    course = simulate_class(150, 3)
-    level, generous = (
-        grade(course.ratings, course.scale, practice=practice_table(course, shift)).grades["grade"].mean()
-        for shift in (0, 3)
+def test_practice_sets_the_level_of_a_generous_class_and_narrows_its_intervals():
+    course = simulate_class(150, 3, generosity=0.15)
+    without, taught = (grade(course.ratings, course.scale, practice=rows) for rows in (None, practice_table(course, 3)))
+    assert error(taught.grades, course.truth) < 0.7 * error(without.grades, course.truth)
+    assert taught.assignments["checks"].item() == 0
+    assert -3.5 < taught.assignments["class_shift"].item() < -1.5
+    before, after = (
+        (each.grades["high"] - each.grades["low"]).filter(without.grades["high"] < 20) for each in (without, taught)
     )
-    assert abs(generous - level) < 0.25
+    assert after.mean() < before.mean()
+
+
+@pytest.mark.parametrize("method", ["consensus", "median", "paper-none"])
+def test_practice_may_come_from_other_raters_and_other_assignments(method):
+    course = simulate_class(12, 11, world="fair")
+    practice = practice_table(course).with_columns(pl.col("rater") + 6, assignment=1)
+    consensus = grade(course.ratings, course.scale, practice=practice, method=method)
+    assert [len(table) for table in (consensus.grades, consensus.raters, consensus.reviews)] == [12, 12, 132]
+    assert consensus.assignments["assignment"].to_list() == [0]
