@@ -54,7 +54,7 @@ def _withheld(row: models.Model) -> Collection[str]:
     if isinstance(row, Appeal) and row.answered_at is None:
         return ("regrade", "answer")
     if isinstance(row, ReviewingGrade):
-        return ("asked", "done", "consistency", "helpfulness", "share", "by_hand")
+        return ("asked", "done", "order_agreement", "helpfulness", "share", "by_hand")
     return ()
 
 

@@ -36,7 +36,7 @@ class ReviewingGrade(models.Model):
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="reviewing_grades")
     asked = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
-    consistency = models.FloatField(null=True)
+    order_agreement = models.FloatField(null=True)
     helpfulness = models.FloatField(null=True)
     share = models.FloatField()
     # The instructor's own figure, which stands in for `share`.
@@ -45,7 +45,7 @@ class ReviewingGrade(models.Model):
     # What the student sees. Only a release, or the instructor, moves these.
     released_asked = models.PositiveIntegerField(null=True)
     released_done = models.PositiveIntegerField(null=True)
-    released_consistency = models.FloatField(null=True)
+    released_order_agreement = models.FloatField(null=True)
     released_helpfulness = models.FloatField(null=True)
     released_by_hand = models.FloatField(null=True)
     released_share = models.FloatField(null=True)

@@ -68,12 +68,13 @@ def review_counts(assignment: Assignment) -> pl.DataFrame:
     """`rater_id`, `asked` and `done`, for everyone who was given a peer review. `done` never passes `asked`.
 
     An undone review counts as asked for once it is overdue, unless it is optional or grading closed before it was due.
+    One that staff left out was asked for, and is not done.
     """
-    asked = done = Q(state__in=FINISHED)
+    asked, done = Q(state__in=FINISHED), Q(state=Review.State.SUBMITTED)
     if plan := plan_of(assignment):
         owed = owed_reviews(plan).filter(due__lte=assignment.closed_at or timezone.now())
         # An optional review that was done makes up for one that was not.
-        asked = (done & Q(optional=None)) | Q(pk__in=owed.values("pk"))
+        asked = (asked & Q(optional=None)) | Q(pk__in=owed.values("pk"))
     live = peer_reviews(assignment).exclude(state=Review.State.VOID)
     counts = live.values("rater_id").annotate(asked=Count("pk", filter=asked), done=Count("pk", filter=done))
     table = read_frame(counts, **{name: (name, pl.Int64) for name in ("rater_id", "asked", "done")})

@@ -27,7 +27,7 @@ from peer_review.models.assignments import Policy
 from peer_review.models.grading import CountedReview
 from peer_review.models.reviewing_grades import Helpfulness, ReviewingGrade, Vote
 
-PARTS = ("asked", "done", "consistency", "helpfulness")
+PARTS = ("asked", "done", "order_agreement", "helpfulness")
 NEWEST = Coalesce("by_hand", "share")
 
 
@@ -85,15 +85,13 @@ def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
 def _counted_reviews(assignment: Assignment) -> pl.DataFrame:
     results = assignment.grades.filter(result__isnull=False)
     rows = [
-        (review.review_id, submission, review.score, review.corrected, review.weight, grade if checked else None)
+        (review.review_id, submission, review.score, review.corrected, grade if checked else None)
         for submission, grade, checked, reviews in results.values_list(
             "submission_id", "result__grade", "result__checked", "result__reviews"
         ).iterator()
         for review in map(CountedReview._make, reviews)
     ]
-    columns = {"review": pl.Int64, "submission": pl.Int64} | dict.fromkeys(
-        ("score", "corrected", "weight", "staff"), pl.Float64
-    )
+    columns = {"review": pl.Int64, "submission": pl.Int64} | dict.fromkeys(("score", "corrected", "staff"), pl.Float64)
     raters = read_frame(assignment.reviews.all(), review=("pk", pl.Int64), rater=("rater_id", pl.Int64))
     return pl.DataFrame(rows, columns, orient="row").join(raters, on="review")
 

@@ -155,3 +155,12 @@ def test_staff_can_tell_the_works_grade_from_the_one_that_the_student_sees(cast,
     seen = explain_to_student(weighted, student).value
     assert f"the student sees {seen}" in client.get(cast.url("person", student)).text
     assert f"<h2>Essay: {seen} / 10" in client.get(cast.url("record", student)).text
+
+
+def test_a_review_that_staff_left_out_is_not_done(cast, weighted):
+    student = cast.students[1]
+    exclude_review(weighted.reviews.filter(rater=student).first(), by=cast.by)
+    run_jobs()
+    row = weighted.reviewing_grades.get(rater=student)
+    assert (row.done, row.asked) == (2, 3)
+    assert row.share <= 0.67
