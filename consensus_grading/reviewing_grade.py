@@ -25,7 +25,7 @@ ENOUGH_WITNESSES, STAFF_WITNESSES = 8, 3
 def reviewing_grades(
     counts: pl.DataFrame, reviews: pl.DataFrame, scale: Scale, votes: pl.DataFrame | None = None
 ) -> pl.DataFrame:
-    """Add `completion`, `order_agreement`, `helpfulness` and `share` to `counts`, which has `rater`, `asked` and `done`.
+    """Add `completion`, `order_agreement`, `helpfulness` and `share` to `counts`, of `rater`, `asked` and `done`.
 
     `reviews` and `votes` are as for `order_agreement` and `helpfulness`. A part that cannot be judged is null,
     and earns full marks in `share`.

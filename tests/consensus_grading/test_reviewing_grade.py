@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.reviewing_grade import SETTINGS, SHORTCUTS, simulate
 from consensus_grading import Scale
-from consensus_grading.reviewing_grade import order_agreement, helpfulness, reviewing_grades
+from consensus_grading.reviewing_grade import helpfulness, order_agreement, reviewing_grades
 
 SCALE = Scale(0, 10)
 

@@ -2,7 +2,7 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("peer_review", "0002_stable_job_names")]
+    dependencies = [("peer_review", "0004_paused_webhooks")]
 
     operations = [
         migrations.RenameField("reviewinggrade", "consistency", "order_agreement"),
