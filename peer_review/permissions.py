@@ -1,15 +1,22 @@
 """Who may see and do what, on the pages and in the admin. An API token reaches what `domain.api_tokens` says."""
 
-from collections.abc import Callable
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from django.contrib.auth import logout
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.db.models.functions import MD5
 from django.http import HttpRequest
 
 from peer_review.models import Actor, Course, Rater, Role
 
-PASSES = "peer_review_passes"
+# In the session: a pass for each course, the LMS user who holds them, and a pass on its way into an account.
+PASSES, VISITOR, TO_KEEP = "peer_review_passes", "peer_review_lti_visitor", "peer_review_to_keep"
+SECONDS_TO_KEEP = 15 * 60
 
 
 @dataclass(frozen=True)
@@ -74,29 +81,79 @@ def can_create_course(request: HttpRequest) -> bool:
     return request.user.has_perm("peer_review.add_course")
 
 
-def grant_pass(request: HttpRequest, rater: Rater) -> None:
-    """Sign this browser in as one person in one course.
+def address_mark(address: str) -> str:
+    """Stands for an address in a link or a session. It only has to differ when the address does."""
+    return hashlib.md5(address.encode(), usedforsecurity=False).hexdigest()[:10]
+
+
+def _active() -> QuerySet[Rater]:
+    return Rater.objects.filter(active=True).select_related("course")
+
+
+def _holders(passes: Iterable[Sequence[Any]]) -> QuerySet[Rater]:
+    held = Q(pk__in=[])
+    for key, version, *mark in passes:
+        held |= Q(pk=key, pass_version=version) & (Q(address__startswith=mark[0]) if mark else Q())
+    return _active().alias(address=MD5("email")).filter(held)
+
+
+def pass_for(rater: Rater, *, mailed: bool = False) -> list[Any]:
+    """A pass that was mailed ends when the address is corrected, since it may have reached someone else."""
+    return [rater.pk, rater.pass_version, *([address_mark(rater.email)] if mailed else [])]
+
+
+def holder_of(pass_: Sequence[Any]) -> Rater | None:
+    return _holders([pass_]).first()
+
+
+def grant_pass(request: HttpRequest, rater: Rater, pass_: list[Any] | None = None, *, visitor: str = "") -> None:
+    """Sign this browser in as one person in one course, and sign out whoever else had used it.
 
     Sign-in links and LTI launches give a pass and never an account. Whoever controls a course can make a link
-    for anyone in it, and that must open nothing in any other course.
+    for anyone in it, and that must open nothing in any other course. `visitor` names the user of an LMS.
     """
+    if request.user.is_authenticated and request.user.pk != rater.user_id:
+        logout(request)
+    passes = request.session.get(PASSES, {})
+    if visitor:
+        kept = passes if request.session.get(VISITOR) == visitor else {}
+    else:
+        own = [each for each in _holders(passes.values()) if _is_same_person(each, rater)]
+        kept = {str(each.course_id): passes[str(each.course_id)] for each in own}
     request.session.cycle_key()
-    request.session[PASSES] = {**request.session.get(PASSES, {}), str(rater.course_id): [rater.pk, rater.pass_version]}
+    request.session.pop(TO_KEEP, None)
+    request.session.update({PASSES: kept | {str(rater.course_id): pass_ or pass_for(rater)}, VISITOR: visitor})
+
+
+def _is_same_person(one: Rater, other: Rater) -> bool:
+    return any(getattr(one, name) and getattr(one, name) == getattr(other, name) for name in ("email", "user_id"))
+
+
+def drop_passes(request: HttpRequest) -> None:
+    for name in (PASSES, VISITOR):
+        request.session.pop(name, None)
+
+
+def set_aside_to_keep(request: HttpRequest, rater: Rater) -> None:
+    """Signing in to an account ends every pass. For a few minutes this one can still be added to that account."""
+    request.session[TO_KEEP] = [time.time(), request.session[PASSES][str(rater.course_id)]]
+
+
+def place_to_keep(request: HttpRequest) -> Rater | None:
+    since, pass_ = request.session.get(TO_KEEP, (0, None))
+    return holder_of(pass_) if time.time() - since < SECONDS_TO_KEEP else None
 
 
 def memberships(request: HttpRequest) -> QuerySet[Rater]:
-    """Every place in a course that this visitor holds, by account or by pass."""
-    held = Q(user=request.user) if request.user.is_authenticated else Q(pk__in=[])
-    for key, version in request.session.get(PASSES, {}).values():
-        held |= Q(pk=key, pass_version=version)
-    return Rater.objects.filter(held, active=True).select_related("course")
+    """Every place in a course that this visitor holds: by their account if they are signed in, or else by pass."""
+    if request.user.is_authenticated:
+        return _active().filter(user=request.user)
+    return _holders(request.session.get(PASSES, {}).values())
 
 
 def access_to(request: HttpRequest, slug: str) -> Access | None:
-    if held := list(memberships(request).filter(course__slug=slug)):
-        # A pass is the newer and more deliberate choice, so it wins over the account.
-        passed, _ = request.session.get(PASSES, {}).get(str(held[0].course_id), (None, None))
-        return Access.of(max(held, key=lambda rater: rater.pk == passed))
+    if held := memberships(request).filter(course__slug=slug)[:1]:
+        return Access.of(held[0])
     if is_operator(request) and (course := Course.objects.filter(slug=slug).first()):
         return Access(course, Role.INSTRUCTOR, Actor("operator", request.user.pk))
     return None

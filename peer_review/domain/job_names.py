@@ -26,6 +26,7 @@ PATHS = {
     "lti.send": "lti.sending.send",
     "mail.announce_release": "mail.announcements.announce_release",
     "mail.remind": "mail.reminders.remind",
+    "mail.reset": "mail.resets.send_reset",
     "mail.send": "mail.sending.send_waiting",
     "rater_reports.compare": "rater_reports.comparisons.compare_methods",
     "reviewing.allocate": "reviewing.allocation.allocate_reviews",

@@ -53,7 +53,7 @@ def on_giving_up(handler: Callable[..., None]) -> Callable[[Function], Function]
 
 def enqueue(
     function: Callable[..., None],
-    course_id: int,
+    course_id: int | None,
     /,
     *,
     priority: int = NORMAL,

@@ -22,7 +22,6 @@ from peer_review.models.lti import LtiPlatform
 
 LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint", "target_link_uri")
 SALT, ARRIVAL_SECONDS = "peer_review.lti.arrival", 60
-VISITOR = "peer_review_lti_visitor"
 
 
 def _login(request: HttpRequest) -> tuple[dict[str, str], LtiPlatform]:
@@ -103,11 +102,7 @@ def arrive(request: HttpRequest) -> HttpResponse:
     kind = cookies.kept(request, arrival["nonce"])
     if kind is None:
         raise Refused(_("This launch began in another browser, or has been used already."))
-    if request.session.get(VISITOR, arrival["visitor"]) != arrival["visitor"]:
-        # The next person at a shared computer must not inherit the last one's other courses.
-        request.session.flush()
-    permissions.grant_pass(request, person)
-    request.session[VISITOR] = arrival["visitor"]
+    permissions.grant_pass(request, person, visitor=arrival["visitor"])
     response = HttpResponseRedirect(arrival["next"])
     cookies.withdraw(response, arrival["nonce"])
     remember_frame(request, response, arrival["platform"], partitioned=kind == cookies.PARTITIONED)

@@ -11,7 +11,8 @@ from peer_review.models.courses import Course
 class Job(models.Model):
     """Waiting while it has no lease, and deleted once it is done or given up."""
 
-    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    # None for the work of the site itself.
+    course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="+")
     # A name from `domain.job_names`, and the function's keyword arguments.
     name = models.CharField(max_length=120)
     arguments = models.JSONField(default=dict)

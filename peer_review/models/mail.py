@@ -10,6 +10,7 @@ from peer_review.models.courses import Course, Rater
 
 class NoticeKind(models.TextChoices):
     INVITATION = "invitation"
+    LOST_LINK = "lost_link"
     CONFIRMATION = "confirmation"
     WORK_DUE = "work_due"
     REVIEWS_DUE = "reviews_due"
@@ -38,6 +39,8 @@ class Notice(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     # Names the cause. A person gets one mail for each.
     key = models.CharField(max_length=80)
+    # Where it went. Empty until it is sent.
+    address = models.EmailField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     send_after = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)

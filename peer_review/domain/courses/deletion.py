@@ -9,7 +9,7 @@ from django.utils.crypto import get_random_string
 
 from peer_review.db.locks import lock_course
 from peer_review.domain import jobs
-from peer_review.models import Assignment, Course, Rater
+from peer_review.models import Assignment, Course, Rater, Role
 from peer_review.models.api_tokens import ApiToken, PlatformCourse
 from peer_review.models.courses import JoinLink
 from peer_review.models.lti import LtiContext
@@ -50,7 +50,9 @@ def purge_course(course_id: int) -> None:
         purge_assignment(assignment)
     while keys := list(course.raters.values_list("pk", flat=True)[:PART]):
         with transaction.atomic():
-            accounts = list(get_user_model().objects.filter(peer_review_raters__in=keys))
+            # An instructor's account is their own, and outlives their last course.
+            leaving = Rater.objects.filter(pk__in=keys).exclude(role=Role.INSTRUCTOR)
+            accounts = list(get_user_model().objects.filter(peer_review_raters__in=leaving))
             Rater.objects.filter(pk__in=keys).delete()
             for account in accounts:
                 account_unlinked.send(Rater, account=account)

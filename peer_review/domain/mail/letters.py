@@ -33,6 +33,7 @@ def letter_for(notice: Notice, due: datetime | None, *, from_lms: bool) -> Email
 def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
     texts: dict[str, tuple[str, str]] = {
         Kind.INVITATION: (_("Your link to the course"), _("You are invited to “%(course)s”.")),
+        Kind.LOST_LINK: (_("Your link to the course"), _("You asked for your way back into “%(course)s”.")),
         Kind.CONFIRMATION: (
             _("Confirm your email address"),
             _("Someone joined “%(course)s” with this address. If that was you, open this link. If not, ignore it."),
@@ -65,4 +66,7 @@ def _way_in(notice: Notice, from_lms: bool) -> list[str]:
         return [site + reverse(f"peer_review:{page}", args=[notice.course.slug, notice.assignment_id])]
     if from_lms and notice.kind != Kind.INVITATION:
         return [_("Open it from your course's learning platform.")]
-    return [site + sign_in_path(person), _("This link signs you in. It is yours alone, so do not forward this mail.")]
+    return [
+        site + sign_in_path(person, mailed=True),
+        _("This link signs you in. It is yours alone, so do not forward this mail."),
+    ]

@@ -61,7 +61,7 @@ def _send_chunk(chunk: list[Notice], waiting: QuerySet[Notice]) -> bool:
                 waiting.filter(pk=notice.pk).update(state=State.NEEDLESS)
                 continue
             letter = letter_for(notice, due, from_lms=notice.rater_id in from_lms)
-            if waiting.filter(pk=notice.pk).update(state=State.TAKEN):
+            if waiting.filter(pk=notice.pk).update(state=State.TAKEN, address=letter.to[0]):
                 _send(notice, letter, connection)
     except OSError as error:
         logger.warning("The mail server did not take a message: %s", type(error).__name__)
@@ -95,18 +95,25 @@ def _send(notice: Notice, letter: EmailMessage, connection: BaseEmailBackend) ->
         # Not an address that mail can carry.
         row.update(state=State.FAILED)
     except (smtplib.SMTPRecipientsRefused, smtplib.SMTPResponseException) as error:
-        if isinstance(error, smtplib.SMTPRecipientsRefused):
-            code = min(code for code, _text in error.recipients.values())
-        else:
-            code = error.smtp_code
-        # A refused sender is the site's own fault, which an operator can mend.
-        refused_all = isinstance(error, smtplib.SMTPSenderRefused) or code == 421
-        if (code < 500 or refused_all) and now - notice.created_at < GIVE_UP_AFTER:
-            row.update(state=State.WAITING, send_after=now + RETRY_AFTER)
+        if is_temporary(error) and now - notice.created_at < GIVE_UP_AFTER:
+            row.update(state=State.WAITING, send_after=now + RETRY_AFTER, address="")
         else:
             row.update(state=State.FAILED)
-        if refused_all:
+        if isinstance(error, smtplib.SMTPSenderRefused) or _code(error) == 421:
+            # The server will take no other mail either.
             raise
+
+
+def _code(error: OSError) -> int:
+    """The server's answer, or 0 if it gave none."""
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        return min(code for code, _text in error.recipients.values())
+    return error.smtp_code if isinstance(error, smtplib.SMTPResponseException) else 0
+
+
+def is_temporary(error: OSError) -> bool:
+    """A refused sender or password is the site's own fault, which an operator can mend."""
+    return _code(error) < 500 or isinstance(error, smtplib.SMTPSenderRefused | smtplib.SMTPAuthenticationError)
 
 
 def can_send_mail() -> bool:

@@ -1,21 +1,27 @@
 """Mailing people their way into a course."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from peer_review.db.bulk import read_frame
+from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.mail.outbox import queue, with_address
+from peer_review.domain.mail.outbox import queue, queue_rows, with_address
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.people.members import enrol_students, find_people
 from peer_review.domain.people.places import claimed_address
 from peer_review.errors import Refused
 from peer_review.models import Actor, Course, Rater, Role
 from peer_review.models.mail import Notice
+from peer_review.permissions import address_mark
+
+State = Notice.State
 
 
 def _this_hour() -> str:
@@ -23,30 +29,46 @@ def _this_hour() -> str:
     return f"{timezone.now():%Y%m%d%H}"
 
 
+def _invitations() -> QuerySet[Notice]:
+    """Those that are on their way or went to the address that the person has now."""
+    current = Q(address="") | Q(address=F("rater__email"))
+    return Notice.objects.filter(current, kind=Notice.Kind.INVITATION, state__in=[State.WAITING, State.TAKEN])
+
+
 def not_yet_invited(course: Course) -> QuerySet[Rater]:
-    invited = Notice.objects.filter(rater=OuterRef("pk"), kind=Notice.Kind.INVITATION).exclude(
-        state__in=[Notice.State.FAILED, Notice.State.NEEDLESS]
-    )
+    invited = _invitations().filter(rater=OuterRef("pk"))
     return with_address(course.raters.filter(~Exists(invited), role=Role.STUDENT, user=None))
 
 
+@dataclass(frozen=True)
+class Invited:
+    """How many get a mail now, and how many got this same link within the hour."""
+
+    on_their_way: int
+    already: int
+
+
 @transaction.atomic
-def invite(course: Course, people: QuerySet[Rater], *, by: Actor) -> int:
-    """Mail each of them their own sign-in link, and return how many have an address for it."""
+def invite(course: Course, people: QuerySet[Rater], *, by: Actor) -> Invited:
+    """Mail each of them who has an address their own sign-in link."""
     if not can_send_mail():
         raise Refused(_("This site sends no mail. Give out the join link or sign-in links instead."))
+    lock_course(course.pk)
     people = with_address(people)
-    count = people.count()
-    Notice.objects.filter(rater__in=people, kind=Notice.Kind.INVITATION, state=Notice.State.FAILED).delete()
-    entry = audit.record("invite", course, by, count=count)
+    theirs = Notice.objects.filter(rater__in=people, kind=Notice.Kind.INVITATION)
+    theirs.exclude(pk__in=_invitations().filter(course=course)).delete()
     # A replaced link is news even within the hour.
-    replaced = course.audit_entries.filter(action="end_sign_ins", pk__lt=entry.pk).values_list("pk", flat=True).last()
-    queue(course.pk, people, Notice.Kind.INVITATION, f"{_this_hour()}:{replaced or 0}")
-    return count
+    key = pl.format("invitation:{}:{}", pl.lit(_this_hour()), "version")
+    rows = read_frame(people, rater_id=("pk", pl.Int64), version=("pass_version", pl.Int64)).select("rater_id", key=key)
+    sent = read_frame(theirs.filter(state=State.TAKEN), rater_id=("rater_id", pl.Int64), key=("key", pl.String))
+    new = rows.join(sent, on=rows.columns, how="anti")
+    queue_rows(course.pk, new, Notice.Kind.INVITATION, None)
+    audit.record("invite", course, by, count=new.height)
+    return Invited(new.height, rows.height - new.height)
 
 
 @transaction.atomic
-def invite_addresses(course: Course, addresses: Sequence[str], *, by: Actor) -> int:
+def invite_addresses(course: Course, addresses: Sequence[str], *, by: Actor) -> Invited:
     """Enrol as students those who are new, and invite them all."""
     enrol_students(course, pl.DataFrame({"email": addresses}, {"email": pl.String}), by=by)
     return invite(course, course.raters.filter(pk__in=find_people(course, addresses).values()), by=by)
@@ -60,8 +82,9 @@ def request_confirmation(person: Rater) -> bool:
 
 
 def resend_links(address: str) -> None:
-    """For someone without an account who has lost their invitation."""
-    invited = Notice.objects.filter(rater=OuterRef("pk"), kind=Notice.Kind.INVITATION)
-    people = with_address(Rater.objects.filter(Exists(invited), email=address.lower(), user=None))
-    for course_id in people.values_list("course", flat=True).distinct():
-        queue(course_id, people.filter(course=course_id), Notice.Kind.INVITATION, f"{_this_hour()}:lost")
+    """For someone without an account who is listed under this address, whether or not they were ever invited."""
+    address = address.lower()
+    people = with_address(Rater.objects.filter(email=address, user=None))
+    for person in people:
+        cause = f"{_this_hour()}:{person.pass_version}:{address_mark(address)}"
+        queue(person.course_id, people.filter(pk=person.pk), Notice.Kind.LOST_LINK, cause)

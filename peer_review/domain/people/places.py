@@ -100,7 +100,8 @@ def confirm_address(person: Rater) -> None:
     """They have shown that the address is theirs, so a student's place that is listed under it is theirs too."""
     course, address = person.course, claimed_address(person)
     lock_course(course.pk)
-    listed = course.raters.filter(pk__in=find_people(course, [address]).values()).first()
+    # A mistyped address can live on as someone's id after it was corrected.
+    listed = course.raters.filter(pk__in=find_people(course, [address]).values(), email__in=["", address]).first()
     if listed is None:
         update_person(person, by=Actor.of(person), email=address)
     elif listed.role == Role.STUDENT and listed.active:

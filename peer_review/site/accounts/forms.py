@@ -1,10 +1,8 @@
 """Signing up and in. An account's address is unconfirmed, so no course ever takes it on trust."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import User
@@ -15,6 +13,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from peer_review.domain.mail.resets import request_reset
 from peer_review.domain.people.invitations import resend_links
 from peer_review.views.forms import Form
 
@@ -78,9 +77,9 @@ class ChangePasswordForm(auth_forms.PasswordChangeForm, NewPasswordForm):
 
 class ResetForm(auth_forms.PasswordResetForm, Form):
     def save(self, **options: Any) -> None:  # type: ignore[override]
-        """Someone who was invited and has no account gets their sign-in link again."""
+        """A worker sends the mail, and tries again. Someone without an account gets their sign-in link."""
         email = self.cleaned_data["email"].lower()
         if cache.add(salted_hmac("peer_review.reset", email).hexdigest(), True, SECONDS_BETWEEN_RESETS):
-            site = urlsplit(settings.PEER_REVIEW["SITE_URL"])
-            super().save(**options | {"domain_override": site.netloc, "use_https": site.scheme == "https"})
+            for account in self.get_users(email):
+                request_reset(account.pk)
             resend_links(email)

@@ -80,8 +80,6 @@ class Account(auth_views.PasswordChangeView):
 class AskForReset(auth_views.PasswordResetView):
     form_class = ResetForm
     template_name = "registration/ask_for_reset.html"
-    subject_template_name = "registration/reset_subject.txt"
-    email_template_name = "registration/reset_mail.txt"
     success_url = reverse_lazy("login")
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:

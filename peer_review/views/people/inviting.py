@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.db.models import F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -47,9 +48,19 @@ class AddressesForm(Form):
         return addresses
 
 
-def _report_invited(request: CourseRequest, count: int) -> None:
-    text = ngettext("%(count)s invitation is on its way.", "%(count)s invitations are on their way.", count)
-    messages.success(request, text % {"count": count})
+def _report_invited(request: CourseRequest, invited: invitations.Invited) -> None:
+    if count := invited.on_their_way:
+        text = ngettext("%(count)s invitation is on its way.", "%(count)s invitations are on their way.", count)
+        messages.success(request, text % {"count": count})
+    if count := invited.already:
+        text = ngettext(
+            "%(count)s person was sent the same link in the last hour, and gets no second mail.",
+            "%(count)s people were sent the same link in the last hour, and get no second mail.",
+            count,
+        )
+        messages.info(request, text % {"count": count})
+    if not invited.on_their_way and not invited.already:
+        messages.info(request, _("There is nobody to invite."))
 
 
 @course_view(permissions.is_instructor)
@@ -65,7 +76,7 @@ def invite(request: CourseRequest) -> HttpResponse:
             return redirect(request.path)
     link = JoinLink.objects.filter(course=course).first()
     notices = Notice.objects.filter(course=course)
-    failed = notices.filter(state=Notice.State.FAILED).values("rater")
+    failed = notices.filter(Q(address="") | Q(address=F("rater__email")), state=Notice.State.FAILED).values("rater")
     return page(
         request,
         "people/invite",

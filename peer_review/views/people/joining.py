@@ -1,9 +1,11 @@
 """A student comes in by the join link, or keeps a course in their own account."""
 
+from functools import wraps
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, resolve_url
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -43,18 +45,34 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     return page(request, "people/join", joining=course, code=code, form=form, login=resolve_url(settings.LOGIN_URL))
 
 
+def keep_in_account(request: HttpRequest, person: Rater) -> bool:
+    """The caller knows that this visitor holds the person's own link."""
+    with showing_errors(request):
+        places.attach_account(person, request.user)
+        messages.success(request, _("This course is now in your account."))
+        return True
+    return False
+
+
 @course_view(permissions.is_member)
-def attach(request: CourseRequest) -> HttpResponse:
+def _offer_account(request: CourseRequest) -> HttpResponse:
     person = request.access.member
     if request.user.is_authenticated:
-        if person.user_id == request.user.pk:
-            return redirect(person.course)
-        if request.method == "POST":
-            with showing_errors(request):
-                places.attach_account(person, request.user)
-                messages.success(request, _("This course is now in your account."))
-                return redirect(person.course)
+        return redirect(person.course)
+    permissions.set_aside_to_keep(request, person)
     return page(request, "people/attach", person=person, login=resolve_url(settings.LOGIN_URL))
+
+
+@never_cache
+@wraps(_offer_account)
+def attach(request: HttpRequest, course: str) -> HttpResponseBase:
+    """They come back here from signing in, which has ended their pass."""
+    person = permissions.place_to_keep(request) if request.user.is_authenticated else None
+    if person is None or person.course.slug != course or person.user_id == request.user.pk:
+        return _offer_account(request, course)
+    if request.method == "POST" and keep_in_account(request, person):
+        return redirect(person.course)
+    return page(request, "people/attach", person=person)
 
 
 @course_view(permissions.is_student)

@@ -53,7 +53,7 @@ def test_a_logged_crash_names_no_person_and_no_link(cast, client, caplog, monkey
     def crash(token):
         raise ValueError(cast.students[0].email)
 
-    monkeypatch.setattr(sign_in, "person_for", crash)
+    monkeypatch.setattr(sign_in, "pass_in", crash)
     client.raise_request_exception = False
     link = sign_in_path(cast.students[0])
     with caplog.at_level(logging.ERROR):

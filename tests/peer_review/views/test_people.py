@@ -1,13 +1,19 @@
+from itertools import permutations
+
 import polars as pl
 import pytest
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
+from peer_review import permissions
 from peer_review.domain.people import places
+from peer_review.domain.people.invitations import not_yet_invited
 from peer_review.domain.people.members import enrol_students, update_person
 from peer_review.domain.people.sign_in import sign_in_path
+from peer_review.models import Job
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
 
 PASSWORD = "a simulated password"
@@ -105,8 +111,7 @@ def test_a_link_attaches_its_course_to_an_account_and_never_opens_one(cast, code
     student, other = cast.students[0], make_cast("other", students=2)
     client = sign_up(code, "own@example.org")
     for each, person in ((cast, student), (other, other.students[0])):
-        client.post(sign_in_path(person))
-        client.post(each.url("attach_account"))
+        assert client.post(sign_in_path(person), {"keep": ""}).url == each.url("course")
     assert {each.pk for each in User.objects.get(email="own@example.org").peer_review_raters.all()} == {
         student.pk,
         other.students[0].pk,
@@ -116,6 +121,7 @@ def test_a_link_attaches_its_course_to_an_account_and_never_opens_one(cast, code
     assert who(holder, other) is None
     assert holder.get(reverse("account")).status_code == 302
     holder.post(f"{reverse('sign_up')}?course=course", {"email": "second@example.org", "password": PASSWORD})
+    holder.get(cast.url("attach_account"))
     holder.force_login(other.instructor.user)
     assert "belongs to another account" in holder.post(cast.url("attach_account")).text
 
@@ -126,8 +132,7 @@ def test_a_link_attaches_its_course_to_an_account_and_never_opens_one(cast, code
 
 def test_an_instructor_who_tries_a_students_link_cannot_keep_it(cast):
     client = signed_in(cast.instructor)
-    client.post(sign_in_path(cast.students[0]))
-    assert "already has another place" in client.post(cast.url("attach_account")).text
+    assert "already has another place" in client.post(sign_in_path(cast.students[0]), {"keep": ""}).text
 
 
 def test_a_link_holder_makes_an_account_and_changes_its_password(cast):
@@ -150,11 +155,102 @@ def test_a_lost_password_or_link_comes_by_mail(cast, inbox):
     for address in (teacher, teacher, "S0@example.org", "s1@example.org", "nobody@example.org"):
         assert client.post(reverse("password_reset"), {"email": address}).status_code == 302
     run_jobs()
-    assert inbox.recipients == [teacher, "s0@example.org"]
+    assert inbox.recipients == [teacher, "s0@example.org", "s1@example.org"]
+    never_invited = Client()
+    never_invited.post(inbox.link_for("s1@example.org"))
+    assert who(never_invited, cast) == cast.students[1]
     form = client.get(inbox.link_for(teacher)).url
     client.post(form, dict.fromkeys(("new_password1", "new_password2"), PASSWORD))
     assert signs_in("course-teacher")
     assert "no longer works" in Client().get(inbox.link_for(teacher)).text
+
+
+@pytest.mark.parametrize(("answer", "mails"), [("451 Try later", 1), ("550 No such mailbox", 0)])
+def test_a_reset_mail_waits_for_a_busy_server(cast, inbox, answer, mails):
+    cache.clear()
+    inbox.refusals[cast.instructor.email] = answer
+    Client().post(reverse("password_reset"), {"email": cast.instructor.email})
+    run_jobs()
+    inbox.refusals.clear()
+    assert not inbox.mails
+    Job.objects.update(run_after=timezone.now())
+    run_jobs()
+    assert len(inbox.mails) == mails and not Job.objects.exists()
+
+
+@pytest.mark.parametrize("corrected_in", ["page", "roster"])
+def test_correcting_an_address_ends_what_was_mailed_to_the_wrong_one(cast, code, inbox, corrected_in):
+    client, stranger, wrong, right = signed_in(cast.instructor), Client(), "typo@example.org", "right@example.org"
+    client.post(cast.url("invite"), {"addresses": wrong})
+    run_jobs()
+    stranger.post(inbox.link_for(wrong))
+    student, first_link = who(stranger, cast), inbox.link_for(wrong)
+    if corrected_in == "page":
+        client.post(cast.url("edit_person", student), {"email": right, "role": "student", "active": "on"})
+    else:
+        enrol_students(cast.course, pl.DataFrame({"id": [student.external_id], "email": [right]}), by=cast.by)
+    assert who(stranger, cast) is None and Client().post(first_link).status_code == 404
+    assert student in not_yet_invited(cast.course)
+
+    assert "on its way" in client.post(cast.url("invite_person", student), follow=True).text
+    joined = sign_up(code, wrong)
+    run_jobs()
+    joined.post(inbox.link_for(wrong))
+    owner = Client()
+    owner.post(inbox.link_for(right))
+    assert who(owner, cast) == student != who(joined, cast)
+    again = client.post(cast.url("invite_person", student), follow=True).text
+    assert "no second mail" in again and "on its way" not in again
+
+
+def test_the_newest_sign_in_of_any_kind_replaces_the_older_ones(db):
+    casts = make_cast(students=2), make_cast("other", students=2)
+    first, second = casts[0].students
+    update_person(second, by=casts[0].by, user=User.objects.create_user("second", password=PASSWORD))
+
+    def by_link(person):
+        return lambda client: client.post(sign_in_path(person))
+
+    def by_password(name, password):
+        return lambda client: client.post(reverse("login"), {"username": name, "password": password})
+
+    ways = [
+        (by_link(first), [first, None]),
+        (by_link(casts[1].students[1]), [None, casts[1].students[1]]),
+        (by_link(casts[0].assistant), [casts[0].assistant, None]),
+        (by_password("second", PASSWORD), [second, None]),
+        (by_password("other-teacher", "a test password"), [None, casts[1].instructor]),
+    ]
+    for (older, _), (newer, places_held) in permutations(ways, 2):
+        client = Client()
+        older(client), newer(client)
+        assert [who(client, each) for each in casts] == places_held
+
+
+def test_one_persons_links_open_their_courses_side_by_side(cast):
+    other, client = make_cast("other", students=1), signed_in(cast.students[0])
+    client.post(sign_in_path(other.students[0]))
+    assert (who(client, cast), who(client, other)) == (cast.students[0], other.students[0])
+
+
+@pytest.mark.parametrize("how", ["asked", "not asked", "asked long ago"])
+def test_a_link_holder_signs_in_to_keep_the_course(cast, monkeypatch, how):
+    account, client = User.objects.create_user("own", password=PASSWORD), signed_in(cast.students[0])
+    if how != "not asked":
+        client.get(cast.url("attach_account"))
+    if how == "asked long ago":
+        monkeypatch.setattr(permissions, "SECONDS_TO_KEEP", 0)
+    client.post(reverse("login"), {"username": "own", "password": PASSWORD})
+    assert who(client, cast) is None
+    client.post(cast.url("attach_account"))
+    assert list(account.peer_review_raters.all()) == ([cast.students[0]] if how == "asked" else [])
+
+
+def test_deleting_a_course_keeps_its_instructors_account_and_no_students(cast, code):
+    sign_up(code, "new@example.org")
+    signed_in(cast.instructor).post(cast.url("delete_course"), {"typed": "course"})
+    run_jobs()
+    assert list(User.objects.all()) == [cast.instructor.user]
 
 
 def test_assistants_let_nobody_in(cast):
