@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0003_form_receipts'),
+        ("peer_review", "0005_agreement_on_order"),
     ]
 
     operations = [
