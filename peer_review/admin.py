@@ -1,16 +1,22 @@
 """Django's admin, for site operators. Ratings and results are read-only: changes go through the course's pages."""
 
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
+from consensus_grading.errors import GradingError
 from peer_review import models, permissions
+from peer_review.domain.courses.editing import create_course, update_course
 from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.people.members import add_person, update_person
+from peer_review.domain.people.places import detach_account
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
@@ -47,16 +53,54 @@ class ReadOnlyAdmin(OperatorAdmin):
         return False
 
 
+def _operator(request: HttpRequest) -> models.Actor:
+    return models.Actor("operator", request.user.pk)
+
+
+class EditingAdmin(OperatorAdmin):
+    """Saves through the domain, so that the pages' rules hold here too, and the course's log has the change."""
+
+    def store(self, stored: Any, values: dict[str, Any], by: models.Actor) -> Any:
+        """Change the stored row, or add one if there is none, and return it."""
+        raise NotImplementedError
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        store, stored = self.store, copy(obj)
+
+        class StoringForm(super().get_form(request, obj, change, **kwargs)):  # type: ignore[misc]
+            def is_valid(self) -> bool:
+                # The admin can show a refusal beside what was typed only if it comes now.
+                if super().is_valid():
+                    values = {name: self.cleaned_data[name] for name in (self.changed_data if stored else self.fields)}
+                    try:
+                        with transaction.atomic():
+                            self.instance = store(stored, values, _operator(request))
+                    except GradingError as error:
+                        self.add_error(None, str(error))
+                return not self.errors
+
+        return StoringForm
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """The form has stored it."""
+
+
 @admin.register(models.Course)
-class CourseAdmin(OperatorAdmin):
+class CourseAdmin(EditingAdmin):
     list_display = ["title", "slug", "created_at"]
     search_fields = ["title", "slug"]
-    fields = ["title", "slug"]
+    fields = ["title", "slug", "time_zone", "language"]
     prepopulated_fields = {"slug": ["title"]}
+
+    def store(self, stored: models.Course | None, values: dict[str, Any], by: models.Actor) -> models.Course:
+        if stored is None:
+            return create_course(**values)
+        update_course(stored, by=by, **values)
+        return stored
 
 
 @admin.register(models.Rater)
-class RaterAdmin(OperatorAdmin):
+class RaterAdmin(EditingAdmin):
     list_display = ["external_id", "name", "course", "role", "active"]
     list_filter = ["role"]
     list_select_related = ["course"]
@@ -65,8 +109,17 @@ class RaterAdmin(OperatorAdmin):
     fields = ["course", "external_id", "name", "role", "user"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # The course's own page changes a role, and also ends the sign-in links that the person had as a student.
         return ["course", "external_id", "role"] if obj else []
+
+    def store(self, stored: models.Rater | None, values: dict[str, Any], by: models.Actor) -> models.Rater:
+        if stored is None:
+            account = values.pop("user")
+            stored, values = add_person(by=by, **values), {"user": account} if account else {}
+        if "user" in values:
+            detach_account(stored, by=by)
+        if values:
+            update_person(stored, by=by, **values)
+        return stored
 
 
 @admin.register(models.Assignment)
@@ -79,8 +132,7 @@ class AssignmentAdmin(ReadOnlyAdmin):
 
     @admin.action(description=_("Close and grade"))
     def close_and_grade(self, request: HttpRequest, assignments: QuerySet[models.Assignment]) -> None:
-        by = models.Actor("operator", request.user.pk)
-        closed = sum(close_assignment(assignment, by=by) for assignment in assignments)
+        closed = sum(close_assignment(assignment, by=_operator(request)) for assignment in assignments)
         messages.success(request, _("Assignments closed and sent for grading: %(count)s.") % {"count": closed})
 
     @admin.display(description=_("Reports"))

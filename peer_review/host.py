@@ -21,7 +21,7 @@ from peer_review.domain.grading import runs
 from peer_review.domain.people import members
 from peer_review.domain.ratings import intake
 from peer_review.errors import NeedsConfirmation, Refused
-from peer_review.models import SYSTEM, Assignment, Course, Criterion, Rater, Role
+from peer_review.models import SYSTEM, Assignment, Course, Criterion, Rater
 from peer_review.signals import grades_released
 
 __all__ = [
@@ -47,15 +47,13 @@ def enrol(course: Course, external_id: str | int, *, user: Any = None, role: str
 
     `details` may set `name`, `email` and `section`.
     """
-    if role not in Role.values:
-        raise InputError(_("“%(role)s” is not a role.") % {"role": role})
     id_ = str(external_id)
     if not id_:
         raise InputError(_("Give an id or an email address."))
+    if unknown := sorted(details.keys() - set(members.ROSTER_DETAILS)):
+        raise InputError(_("A person has no detail called “%(name)s”.") % {"name": unknown[0]})
     members.enrol_students(course, pl.DataFrame([{"id": id_, **details}]), by=SYSTEM)
     person = course.raters.get(pk=members.find_people(course, [id_])[id_])
-    if user is not None and course.raters.filter(user=user).exclude(pk=person.pk).exists():
-        raise Refused(_("That account belongs to someone else in this course."))
     wanted = {"role": role, "active": True} | ({} if user is None else {"user": user})
     if changed := {name: value for name, value in wanted.items() if getattr(person, name) != value}:
         members.update_person(person, by=SYSTEM, **changed)

@@ -8,21 +8,28 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from consensus_grading.consensus.methods import METHODS
 from peer_review.api.paging import PageQuery
-from peer_review.api.shapes import CourseId, Id, Input, Moment, Name, Text, check_moment
+from peer_review.api.shapes import CourseId, Id, Input, Moment, Name, Text
 from peer_review.domain.assignments.editing import MAX_CRITERIA
-from peer_review.models.assignments import AssignmentState
+from peer_review.models.assignments import MAX_LEVELS, Assignment, AssignmentState
+from peer_review.models.base import bounds_of
 from peer_review.models.grading import RunState
 
+
+def _within(name: str, description: str) -> Meta:
+    low, high = bounds_of(Assignment, name)
+    return Meta(ge=low, le=high, description=description)
+
+
 Method = Annotated[Name, Meta(extra_json_schema={"enum": list(METHODS)})]
-MinRatings = Annotated[int, Meta(ge=1, le=100, description="Work with fewer reviews is held. The default is 2.")]
-WaitDays = Annotated[int, Meta(ge=0, le=3650, description="After this, held work is graded on the reviews it has.")]
-Minutes = Annotated[int, Meta(ge=1, le=525_600, description="Grade this often while the assignment is open.")]
+MinRatings = Annotated[int, _within("min_ratings", "Work with fewer reviews is held. The default is 2.")]
+WaitDays = Annotated[int, _within("longest_wait_days", "After this, held work is graded on the reviews it has.")]
+Minutes = Annotated[int, _within("rolling_minutes", "Grade this often while the assignment is open.")]
 AutoRelease = Annotated[bool, Meta(description="Release each new grade at once. Released grades never move by it.")]
 
 
 class Level(Input):
     points: float
-    label: Name
+    label: Annotated[Text, Meta(min_length=1)]
 
 
 class RubricLine(Input):
@@ -32,12 +39,8 @@ class RubricLine(Input):
     weight: float = 1
     title: Annotated[Name | None, Meta(description="The default is the key.")] = None
     description: Text = ""
-    levels: Annotated[list[Level], Meta(max_length=100)] = []
+    levels: Annotated[list[Level], Meta(max_length=MAX_LEVELS, description="Each with different points.")] = []
     comment_required: bool = False
-
-    def __post_init__(self) -> None:
-        if not all(self.low <= level.points <= self.high for level in self.levels):
-            raise ValueError(_("A level's points must be on its criterion's scale."))
 
 
 class Settings(Input, kw_only=True):
@@ -56,7 +59,6 @@ class Settings(Input, kw_only=True):
     rolling_minutes: Minutes | UnsetType | None = UNSET
 
     def __post_init__(self) -> None:
-        check_moment(self.closes_at)
         if (self.low is UNSET) != (self.high is UNSET) or (self.low is not UNSET and self.criteria is not UNSET):
             raise ValueError(_("Give either `low` and `high`, or `criteria`."))
 
@@ -77,9 +79,6 @@ class AssignmentChange(Settings, kw_only=True):
 
 class Reopening(Input):
     closes_at: Moment | None = None
-
-    def __post_init__(self) -> None:
-        check_moment(self.closes_at)
 
 
 class AssignmentQuery(PageQuery):

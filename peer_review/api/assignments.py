@@ -25,8 +25,6 @@ from peer_review.db.locks import lock_course
 from peer_review.domain.api_tokens.owners import course_id_of, courses_of
 from peer_review.domain.assignments import editing
 from peer_review.domain.grading import runs
-from peer_review.domain.reviewing.deadlines import plan_of
-from peer_review.domain.reviewing.plans import update_plan
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Criterion, GradingRun
 
@@ -113,9 +111,6 @@ def change_assignment(call: Call, assignment: Assignment, body: AssignmentChange
     rubric, settings = _split(body)
     if rubric:
         editing.set_rubric(assignment, rubric, by=call.by)
-    if "closes_at" in settings and (plan := plan_of(assignment)):
-        # A peer review's dates are checked against each other.
-        update_plan(plan, by=call.by, closes_at=settings.pop("closes_at"))
     editing.update_assignment(assignment, by=call.by, **settings)
     return read_assignment(call, assignment)
 

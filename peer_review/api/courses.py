@@ -1,14 +1,11 @@
 """Courses."""
 
 from typing import Annotated
-from zoneinfo import available_timezones
 
-from django.conf.locale import LANG_INFO
 from django.utils.translation import gettext as _
 from msgspec import Meta, Struct
 from rest_framework.exceptions import PermissionDenied
 
-from consensus_grading.errors import InputError
 from peer_review.api.endpoint import Call, answers
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import NO_NUL, CourseQuery, Id, Input, Name
@@ -55,10 +52,6 @@ def add_course(call: Call, body: NewCourse) -> CourseInfo:
     Only a platform's token can. If the platform has a course with this id, the answer is 200 and that course.
     """
     platform = _platform(call)
-    if body.language not in LANG_INFO or "-" in body.language:
-        raise InputError(_("“%(code)s” is not a language code such as en or pt.") % {"code": body.language})
-    if body.time_zone not in available_timezones():
-        raise InputError(_("“%(zone)s” is not a time zone such as Europe/Lisbon.") % {"zone": body.time_zone})
     course, new = ensure_course(
         platform, str(body.external_id), body.title, language=body.language, time_zone=body.time_zone
     )

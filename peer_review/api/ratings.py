@@ -76,6 +76,11 @@ class StaffScore(Input):
     submission: Id
     score: Score
     criterion: Name | None = None
+    rater: Annotated[Id | None, Meta(description="The marker. Their last score in the call counts.")] = None
+
+
+class StaffRetraction(Input):
+    submission: Id
 
 
 class Sharing(Input):
@@ -180,9 +185,20 @@ def add_staff_grades(
 ) -> Count:
     """Add or correct staff grades.
 
-    A staff grade is final for its submission, and calibrates the rest of the class. It needs every criterion.
+    A staff grade is final for its submission, and calibrates the rest of the class. It needs every criterion, and a
+    submission that exists. Several markers in one call are averaged, and a later call replaces the grade.
     """
     return Count(batches.add_staff_grades(assignment, table_of(body, StaffScore), by=call.by))
+
+
+def retract_staff_grades(
+    call: Call, assignment: Assignment, body: Annotated[list[StaffRetraction], Meta(max_length=MAX_STAFF_ROWS)]
+) -> Count:
+    """Withdraw staff grades.
+
+    `count` is how many there were. The work is graded by its peers again, and released grades stay.
+    """
+    return Count(batches.retract_staff_grades(assignment, [str(row.submission) for row in body], by=call.by))
 
 
 def set_comment_sharing(call: Call, assignment: Assignment, body: Sharing) -> Sharing:

@@ -34,6 +34,7 @@ ROUTES = [
     route(ONE + "ratings/", "ratings", post=ratings.add_ratings),
     route(ONE + "retractions/", "retractions", post=ratings.retract_ratings),
     route(ONE + "staff-grades/", "staff_grades", post=ratings.add_staff_grades),
+    route(ONE + "staff-grades/retractions/", "staff_retractions", post=ratings.retract_staff_grades),
     route(ONE + "comment-sharing/", "comment_sharing", post=ratings.set_comment_sharing),
     route(ONE + "reviews/", "reviews", get=ratings.list_reviews),
     route(ONE + "grades/", "grades", get=grades.list_grades),

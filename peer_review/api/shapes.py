@@ -9,14 +9,14 @@ import polars as pl
 from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from peer_review.models.base import ID_LENGTH
+from peer_review.models.base import ID_LENGTH, MAX_TEXT
 
 MAX_ROWS = 10_000
 # PostgreSQL cannot store a NUL.
 NO_NUL = r"^[^\u0000]*$"
 
 Name = Annotated[str, Meta(min_length=1, max_length=ID_LENGTH, pattern=NO_NUL)]
-Text = Annotated[str, Meta(max_length=100_000, pattern=NO_NUL)]
+Text = Annotated[str, Meta(max_length=MAX_TEXT, pattern=NO_NUL)]
 Reason = Annotated[str, Meta(max_length=2000, pattern=NO_NUL)]
 Key = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 # A number as an id means its digits. Platforms that keep scores as decimals send them as text.

@@ -1,16 +1,36 @@
 """Assignments and their rubrics."""
 
 import math
+from typing import Any
 from uuid import uuid4
 
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.base import ID_LENGTH, check, one_of, unique
+from consensus_grading.consensus.methods import METHODS
+from peer_review.models.base import ID_LENGTH, MAX_TEXT, between, check, one_of, unique
 from peer_review.models.courses import Course
+
+MAX_POINTS = 1_000_000
+MAX_LEVELS = 100
+MAX_REVIEWING_WEIGHT = 50
+
+
+def validate_method(method: str) -> None:
+    if method not in METHODS:
+        raise ValidationError(_("“%(method)s” is not a grading method."), params={"method": method})
+
+
+def validate_levels(levels: list[dict[str, Any]]) -> None:
+    if not len({level["points"] for level in levels}) == len(levels) <= MAX_LEVELS:
+        raise ValidationError(
+            _("Give at most %(most)s levels, each with different points."), params={"most": MAX_LEVELS}
+        )
 
 
 class AssignmentState(models.TextChoices):
@@ -26,17 +46,23 @@ class Assignment(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="assignments", db_index=False)
     external_id = models.CharField(_("id"), max_length=ID_LENGTH)
     title = models.CharField(_("title"), max_length=ID_LENGTH)
-    instructions = models.TextField(_("instructions"), blank=True)
+    instructions = models.TextField(_("instructions"), blank=True, validators=[MaxLengthValidator(MAX_TEXT)])
     # The range of the grade: the weighted sum of the criteria's ranges.
     low = models.FloatField(editable=False)
     high = models.FloatField(editable=False)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN, editable=False)
     closes_at = models.DateTimeField(_("grading closes"), null=True, blank=True)
-    method = models.CharField(_("grading method"), max_length=40, default="consensus")
-    min_ratings = models.PositiveSmallIntegerField(_("fewest reviews for a grade"), default=2)
-    longest_wait_days = models.PositiveSmallIntegerField(_("longest wait, in days"), null=True, blank=True)
+    method = models.CharField(_("grading method"), max_length=40, default="consensus", validators=[validate_method])
+    min_ratings = models.PositiveSmallIntegerField(
+        _("fewest reviews for a grade"), default=2, validators=between(1, 100)
+    )
+    longest_wait_days = models.PositiveSmallIntegerField(
+        _("longest hold, in days"), null=True, blank=True, validators=between(0, 3650)
+    )
     auto_release = models.BooleanField(_("release grades automatically"), default=False)
-    rolling_minutes = models.PositiveIntegerField(_("minutes between gradings while open"), null=True, blank=True)
+    rolling_minutes = models.PositiveIntegerField(
+        _("minutes between gradings while open"), null=True, blank=True, validators=between(1, 525_600)
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     ratings_changed_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
@@ -80,12 +106,12 @@ class Criterion(models.Model):
     # What files and the API call it. The title can be reworded; this cannot.
     key = models.CharField(max_length=ID_LENGTH)
     title = models.CharField(_("criterion"), max_length=ID_LENGTH)
-    description = models.TextField(_("description"), blank=True)
+    description = models.TextField(_("description"), blank=True, validators=[MaxLengthValidator(MAX_TEXT)])
     low = models.FloatField(_("lowest score"))
     high = models.FloatField(_("highest score"))
     weight = models.FloatField(_("weight"), default=1)
     # Described levels, as [{"points": 3, "label": "Good"}]. Empty for plain points.
-    levels = models.JSONField(default=list, blank=True)
+    levels = models.JSONField(_("levels"), default=list, blank=True, validators=[validate_levels])
     comment_required = models.BooleanField(_("require a comment"), default=False)
     position = models.PositiveSmallIntegerField(default=0)
 
@@ -100,8 +126,14 @@ class Criterion(models.Model):
     def __str__(self) -> str:
         return self.title
 
-
-MAX_REVIEWING_WEIGHT = 50
+    def clean(self) -> None:
+        bound = {"most": MAX_POINTS}
+        if not -MAX_POINTS <= self.low <= self.high - 1 / MAX_POINTS <= MAX_POINTS:
+            raise ValidationError(_("The highest score must be above the lowest, and at most %(most)s."), params=bound)
+        if not 1 / MAX_POINTS <= self.weight <= MAX_POINTS:
+            raise ValidationError(_("The weight must be above zero, and at most %(most)s."), params=bound)
+        if not all(self.low <= level["points"] <= self.high for level in self.levels):
+            raise ValidationError(_("A level's points must be on its criterion's scale."))
 
 
 class Policy(models.Model):
@@ -109,12 +141,16 @@ class Policy(models.Model):
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="policy")
     # 0 allows no appeals.
-    appeal_days = models.PositiveSmallIntegerField(default=7)
+    appeal_days = models.PositiveSmallIntegerField(_("days to appeal"), default=7, validators=between(0, 365))
     appeal_can_lower = models.BooleanField(default=False)
     # The reviewing grade's percentage of the final grade.
-    reviewing_weight = models.PositiveSmallIntegerField(default=0)
+    reviewing_weight = models.PositiveSmallIntegerField(
+        _("weight of the reviewing grade, in percent"), default=0, validators=between(0, MAX_REVIEWING_WEIGHT)
+    )
     # For imported ratings, where nothing else says who skipped a review.
-    expected_reviews = models.PositiveSmallIntegerField(default=0)
+    expected_reviews = models.PositiveSmallIntegerField(
+        _("reviews that each student was asked to write"), default=0, validators=between(0, 100)
+    )
     sends_mail = models.BooleanField(default=True)
     # The run that the newest reviewing grades rest on.
     scored_run = models.PositiveIntegerField(null=True)

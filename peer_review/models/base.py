@@ -2,9 +2,11 @@
 
 from typing import Any, NoReturn, TypeVar
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 ID_LENGTH = 255
+MAX_TEXT = 100_000
 
 Row = TypeVar("Row", bound=models.Model)
 
@@ -19,6 +21,18 @@ def check(name: str, condition: models.Q) -> models.CheckConstraint:
 
 def unique(name: str, *fields: str, where: models.Q | None = None) -> models.UniqueConstraint:
     return models.UniqueConstraint(name=f"peer_review_{name}", fields=fields, condition=where)
+
+
+def between(low: float, high: float) -> list[Any]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+def bounds_of(model: type[models.Model], name: str) -> tuple[Any, Any]:
+    """A number field's lowest and highest value, so that a form and the API's schema can show them."""
+    field = model._meta.get_field(name)
+    assert isinstance(field, models.Field)
+    limits = {type(rule): getattr(rule, "limit_value", None) for rule in field.validators}
+    return limits.get(MinValueValidator), limits.get(MaxValueValidator)
 
 
 def relations_to(model: type[models.Model]) -> list[models.ForeignObjectRel]:

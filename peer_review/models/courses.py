@@ -1,8 +1,12 @@
 """Courses and the people in them."""
 
+from functools import cache
 from uuid import uuid4
+from zoneinfo import available_timezones
 
 from django.conf import settings
+from django.conf.locale import LANG_INFO
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -11,12 +15,28 @@ from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.base import ID_LENGTH, check, one_of, unique
 
+LANGUAGES = sorted(code for code in LANG_INFO if "-" not in code)
+# Listing the zones reads hundreds of files.
+time_zones = cache(available_timezones)
+
+
+def validate_time_zone(zone: str) -> None:
+    if zone not in time_zones():
+        raise ValidationError(_("“%(zone)s” is not a time zone such as Europe/Lisbon."), params={"zone": zone})
+
+
+def validate_language(code: str) -> None:
+    if code not in LANGUAGES:
+        raise ValidationError(_("“%(code)s” is not a language code such as en or pt."), params={"code": code})
+
 
 class Course(models.Model):
     slug = models.SlugField(_("short name"), max_length=80, unique=True)
     title = models.CharField(_("title"), max_length=200)
-    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
-    language = models.CharField(_("language that students write in"), max_length=12, default="en")
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC", validators=[validate_time_zone])
+    language = models.CharField(
+        _("language that students write in"), max_length=12, default="en", validators=[validate_language]
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     # New whenever its people may have changed.
     edition = models.UUIDField(default=uuid4, editable=False)

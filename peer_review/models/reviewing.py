@@ -4,12 +4,14 @@ import uuid
 from datetime import datetime
 from typing import Literal
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
-from peer_review.models.base import check, unique
+from peer_review.models.base import between, check, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
@@ -23,7 +25,7 @@ class Plan(models.Model):
     opens_at = models.DateTimeField(null=True, blank=True)
     submit_by = models.DateTimeField()
     review_by = models.DateTimeField()
-    reviews_each = models.PositiveSmallIntegerField(default=4)
+    reviews_each = models.PositiveSmallIntegerField(_("reviews per student"), default=4, validators=between(1, 20))
     accepts_text = models.BooleanField(default=True)
     accepts_link = models.BooleanField(default=False)
     accepts_files = models.BooleanField(default=True)
@@ -38,6 +40,18 @@ class Plan(models.Model):
             check("plan_reviews", Q(reviews_each__gte=1)),
             check("plan_accepts_work", Q(accepts_text=True) | Q(accepts_link=True) | Q(accepts_files=True)),
         ]
+
+    def clean(self) -> None:
+        faults = [
+            (self.opens_at and self.opens_at >= self.submit_by, _("The assignment must open before the work is due.")),
+            (self.submit_by >= self.review_by, _("Reviews must be due after the work is.")),
+            (
+                not (self.accepts_text or self.accepts_link or self.accepts_files),
+                _("Choose at least one way to hand in work."),
+            ),
+        ]
+        if problems := [message for fault, message in faults if fault]:
+            raise ValidationError(problems)
 
     @property
     def phase(self) -> Phase:

@@ -17,6 +17,7 @@ from django.utils.cache import add_never_cache_headers
 from consensus_grading.errors import GradingError
 from peer_review import permissions
 from peer_review.conf import options
+from peer_review.errors import InvalidValues
 from peer_review.models import Assignment, Rater, Submission
 from peer_review.permissions import Access, Rule
 
@@ -104,6 +105,9 @@ def showing_errors(request: HttpRequest, form: BaseForm | None = None) -> Iterat
     try:
         yield
     except GradingError as error:
+        if isinstance(error, InvalidValues) and form is not None and error.error_dict.keys() <= form.fields.keys():
+            form.add_error(None, error)
+            return
         for problem in getattr(error, "problems", [str(error)]):
             if form is None:
                 messages.error(request, problem)

@@ -3,8 +3,11 @@
 from typing import Any
 
 from django import forms
+from django.db import models
 from django.forms.renderers import DjangoTemplates
 from django.http import HttpRequest
+
+from peer_review.models.base import bounds_of
 
 
 class Renderer(DjangoTemplates):
@@ -20,6 +23,17 @@ class Form(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs.setdefault("label_suffix", "")
         super().__init__(*args, **kwargs)
+
+
+def field_of(model: type[models.Model], name: str, **options: Any) -> forms.Field:
+    """A model's field with its label, length and bounds, so that a form repeats none of them."""
+    field = model._meta.get_field(name)
+    assert isinstance(field, models.Field)
+    if isinstance(field, models.IntegerField):
+        options["min_value"], options["max_value"] = bounds_of(model, name)
+    made = field.formfield(**options)
+    assert made is not None
+    return made
 
 
 class MomentField(forms.DateTimeField):

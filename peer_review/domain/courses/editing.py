@@ -7,6 +7,7 @@ from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
 from peer_review.domain import audit
+from peer_review.domain.validation import change
 from peer_review.models import Actor, Course, Rater, Role
 
 
@@ -20,9 +21,8 @@ def free_slug(title: str) -> str:
 @transaction.atomic
 def create_course(title: str, *, slug: str = "", instructor: Any = None, **fields: str) -> Course:
     """`instructor` is an account of the site's user model. `fields` may set `time_zone` and `language`."""
-    course = Course(title=title, slug=slug or free_slug(title), **fields)
-    course.full_clean()
-    course.save()
+    course = Course()
+    change(course, {"title": title, "slug": slug or free_slug(title), **fields})
     if instructor is not None:
         Rater.objects.create(
             course=course,
@@ -38,7 +38,5 @@ def create_course(title: str, *, slug: str = "", instructor: Any = None, **field
 
 @transaction.atomic
 def update_course(course: Course, *, by: Actor, **fields: str) -> None:
-    for name, value in fields.items():
-        setattr(course, name, value)
-    course.save(update_fields=list(fields))
-    audit.record("change_course", course, by, fields=list(fields))
+    if changed := change(course, fields):
+        audit.record("change_course", course, by, fields=changed)

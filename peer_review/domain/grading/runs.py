@@ -12,6 +12,7 @@ from consensus_grading.errors import GradingError
 from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
+from peer_review.domain.assignments.settings import change_settings
 from peer_review.domain.grades.release import settle
 from peer_review.domain.grading.results import result_table, store_results
 from peer_review.domain.grading.run_input import read_input
@@ -45,7 +46,10 @@ def reopen_assignment(assignment: Assignment, *, by: Actor, closes_at: datetime 
     if assignment.state == Assignment.State.GRADING:
         raise Refused(_("Wait until grading has finished."))
     if not assignment.is_open:
-        assignment.state, assignment.closed_at, assignment.closes_at = Assignment.State.OPEN, None, closes_at
+        # Giving the old close again must be checked like a new one, since it may have passed.
+        assignment.closes_at = None
+        change_settings(assignment, {"closes_at": closes_at})
+        assignment.state, assignment.closed_at = Assignment.State.OPEN, None
         assignment.save(update_fields=["state", "closed_at", "closes_at"])
         audit.record("reopen", assignment, by)
 

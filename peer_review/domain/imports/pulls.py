@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import GradingError, InputError
+from consensus_grading.files.ids import EMAIL
 from peer_review.clients import canvas, moodle
 from peer_review.clients.lms import Pulled, check_address
 from peer_review.db.bulk import read_frame
@@ -61,7 +62,9 @@ def pull_ratings(course: Course, address: str, token: str, *, by: Actor) -> Impo
     with transaction.atomic():
         lock_course(course.pk)
         pulled = _with_first_ids(course, pulled, source)
-        enrol_students(course, pulled.roster, by=by)
+        # Nobody here can mend an address on the platform, so a bad one is left out.
+        email = pl.when(pl.col("email").str.contains(EMAIL)).then("email")
+        enrol_students(course, pulled.roster.with_columns(email=email), by=by)
         remember_ids(course, pulled.roster, "user", source)
         assignment = course.assignments.filter(external_id=pulled.key).first()
         if assignment is None:

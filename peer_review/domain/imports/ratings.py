@@ -11,14 +11,14 @@ import consensus_grading as library
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import split_authors
-from consensus_grading.files.problems import Problems, listing, quoted
+from consensus_grading.files.problems import Problems, listing
 from consensus_grading.files.ratings import RawRatings, check_ratings
 from peer_review.db.locks import lock_course
 from peer_review.domain.assignments.editing import create_assignment, single_score
 from peer_review.domain.imports.rosters import students_named
 from peer_review.domain.people.members import find_people
+from peer_review.domain.ratings.batches import add_staff_grades
 from peer_review.domain.ratings.intake import Intake, add_ratings
-from peer_review.domain.ratings.reviews import spot_check
 from peer_review.models import Actor, Assignment, Course, Criterion
 
 MAX_ASSIGNMENTS = 200
@@ -177,25 +177,15 @@ def import_staff_grades(
     table = checked.table.drop_nulls("score")
     if table["submission"].n_unique() > MAX_STAFF_GRADES:
         raise InputError(_("One file can hold staff grades for %(most)s submissions.") % {"most": MAX_STAFF_GRADES})
-    submissions = {
-        each.external_id: each
-        for each in assignment.submissions.filter(external_id__in=table["submission"].unique().to_list()).defer("text")
-    }
-    problems, grades = Problems(), []
-    for (id_,), rows in table.group_by("submission", maintain_order=True):
-        given = dict(rows.group_by("criterion").agg(pl.col("score").mean()).iter_rows())
-        if id_ not in submissions:
-            problems.add(rows["row"], _("this assignment has no submission %(id)s.") % {"id": quoted(id_)})
-        elif set(given) == {""}:  # A whole grade earns the same share of every criterion.
-            share = (given[""] - assignment.low) / (assignment.high - assignment.low)
-            scores = {c: min(max(c.low + share * (c.high - c.low), c.low), c.high) for c in criteria.values()}
-            grades.append((submissions[id_], scores))
-        elif set(given) == set(criteria):
-            grades.append((submissions[id_], {criteria[name]: score for name, score in given.items()}))
-        else:
-            problems.add(rows["row"], _("a staff grade needs a score for every criterion."))
-    problems.raise_if_any()
-    with transaction.atomic():
-        for submission, scores in grades:
-            spot_check(submission, scores, by=by)
-    return len(grades), checked.notes
+    keys = {name: criterion.key for name, criterion in criteria.items()}
+    is_whole = (pl.col("criterion") == "").all().over("submission")
+    parts = [table.filter(~is_whole).with_columns(pl.col("criterion").replace(keys))]
+    # A whole grade earns the same share of every criterion.
+    share = (pl.col("score") - assignment.low) / (assignment.high - assignment.low)
+    parts += [
+        table.filter(is_whole).with_columns(
+            criterion=pl.lit(c.key), score=(c.low + share * (c.high - c.low)).clip(c.low, c.high)
+        )
+        for c in criteria.values()
+    ]
+    return add_staff_grades(assignment, pl.concat(parts), by=by), checked.notes

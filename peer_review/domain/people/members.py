@@ -11,11 +11,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from consensus_grading.files.ids import EMAIL
 from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.ratings.authors import announce_authors, separate_self_ratings
 from peer_review.domain.ratings.reviews import void_review
+from peer_review.domain.validation import validate
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, AuditEntry, Course, OutsideId, Rater, Review, Role
 from peer_review.models.base import ID_LENGTH, relations_to
@@ -106,11 +108,11 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
     """
     lock_course(course.pk)
     roster = roster.select(
-        pl.col(name).cast(pl.String).replace("", None)
+        pl.col(name).cast(pl.String).str.replace_all("\0", "", literal=True).replace("", None)
         if name in roster.columns
         else pl.lit(None, pl.String).alias(name)
         for name in ("id", "username", *ROSTER_DETAILS)
-    ).with_columns(pl.col("email").str.to_lowercase())
+    ).with_columns(pl.col("email").str.strip_chars().str.to_lowercase().replace("", None))
     roster = (
         roster.with_columns(id=pl.coalesce("id", "email"))
         .drop_nulls("id")
@@ -118,7 +120,7 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
     )
     if roster.is_empty():
         return Enrolment(0, 0)
-    _check_lengths(roster)
+    _check_roster(roster)
     for column in ("email", "username"):
         _adopt_ids(course, roster, column)
     keys = resolve_people(course, roster["id"])
@@ -139,13 +141,18 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
     return Enrolment(rows.height - updated, updated)
 
 
-def _check_lengths(roster: pl.DataFrame) -> None:
-    limits = {"id": ID_LENGTH, "name": 200, "email": 254, "section": 100}
-    if problems := [
+def _check_roster(roster: pl.DataFrame) -> None:
+    limits = {field.name: field.max_length for field in Rater._meta.fields if field.name in ROSTER_DETAILS}
+    problems = [
         _("“%(text)s…” is longer than %(most)s characters.") % {"text": text[:40], "most": most}
-        for name, most in limits.items()
+        for name, most in (limits | {"id": ID_LENGTH}).items()
         for text in roster.filter(pl.col(name).str.len_chars() > most)[name]
-    ]:
+    ]
+    problems += [
+        _("“%(text)s” is not an email address.") % {"text": text[:80]}
+        for text in roster.filter(~pl.col("email").str.contains(EMAIL))["email"]
+    ]
+    if problems:
         raise InputError(problems)
 
 
@@ -216,6 +223,10 @@ def update_person(person: Rater, *, by: Actor, **fields: object) -> None:
     was_student = Rater.objects.filter(pk=person.pk, role=Role.STUDENT).exists()
     for name, value in fields.items():
         setattr(person, name, value)
+    validate(person, fields)
+    others = Rater.objects.filter(course_id=person.course_id).exclude(pk=person.pk)
+    if fields.get("user") and others.filter(user=person.user).exists():
+        raise Refused(_("That account belongs to someone else in this course."))
     person.email = person.email.lower()
     person.save(update_fields=list(fields))
     if had_instructor and by.kind != "system" and not instructors.exists():

@@ -1,6 +1,6 @@
 """Submissions, retractions and staff grades in bulk, by the caller's own ids. Each is all or nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -14,9 +14,9 @@ from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
-from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
-from peer_review.domain.ratings.reviews import spot_check
-from peer_review.models import Actor, Assignment, AuditEntry, Review, Submission
+from peer_review.domain.ratings.intake import MAX_PROBLEMS, checked_rows, resolve_submissions
+from peer_review.domain.ratings.reviews import spot_check, void_review
+from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
 
 DETAILS = {"attempt": pl.Int64, "text": pl.String, "link": pl.String}
 
@@ -96,15 +96,58 @@ def retract_reviews(assignment: Assignment, pairs: Sequence[tuple[str, str]], *,
 
 @transaction.atomic
 def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) -> int:
-    """Store a table of `submission`, `score` and perhaps `criterion`, and return how many submissions it grades."""
+    """Store a table of `submission`, `score` and perhaps `criterion`, `rater` and `row`, and count its submissions.
+
+    Several markers of one submission are averaged. Of a named `rater`'s scores, the last counts.
+    """
     lock_assignment(assignment)
     rubric = assignment.criteria.in_bulk()
-    scores: dict[str, dict[int, float]] = {}
-    for row in checked_rows(assignment, table, required=("submission",)).drop_nulls("score").iter_rows(named=True):
-        scores.setdefault(row["submission"], {})[row["criterion_id"]] = row["score"]
-    if partial := [id_ for id_, given in scores.items() if len(given) < len(rubric)]:
-        raise InputError([_("“%(id)s”: a staff grade needs a score for every criterion.") % {"id": i} for i in partial])
-    keys = resolve_submissions(assignment, scores)
-    for submission in assignment.submissions.filter(pk__in=keys.values()).defer("text"):
-        spot_check(submission, {rubric[key]: score for key, score in scores[submission.external_id].items()}, by=by)
+    rows = checked_rows(assignment, table, required=("submission",)).drop_nulls("score")
+    rows = rows.filter(pl.col("rater").is_null() | pl.struct("submission", "criterion_id", "rater").is_last_distinct())
+    work = _graded_work(assignment, rows["submission"].unique())
+    unknown = ~pl.col("submission").is_in(list(work))
+    partial = pl.col("criterion_id").n_unique().over("submission") < len(rubric)
+    faults = [
+        (unknown, _("Row %(row)s: this assignment has no submission “%(submission)s”.")),
+        (partial & ~unknown, _("Row %(row)s: a staff grade needs a score for every criterion.")),
+    ]
+    if problems := [
+        (row["row"], message % row)
+        for fault, message in faults
+        for row in rows.filter(fault)
+        .unique("submission", keep="first", maintain_order=True)
+        .head(MAX_PROBLEMS)
+        .iter_rows(named=True)
+    ]:
+        raise InputError([message for _row, message in sorted(problems)])
+    # A mean of equal scores can come out a hair beyond them.
+    mean = pl.col("score").mean().clip(pl.col("score").min(), pl.col("score").max())
+    scores: dict[str, dict[Criterion, float]] = {}
+    for id_, criterion, score in rows.group_by("submission", "criterion_id", maintain_order=True).agg(mean).iter_rows():
+        scores.setdefault(id_, {})[rubric[criterion]] = score
+    for id_, given in scores.items():
+        spot_check(work[id_], given, by=by)
     return len(scores)
+
+
+@transaction.atomic
+def retract_staff_grades(assignment: Assignment, ids: Sequence[str], *, by: Actor) -> int:
+    """Withdraw these submissions' staff grades, and return how many had one."""
+    lock_assignment(assignment)
+    work = _graded_work(assignment, ids)
+    if problems := [
+        _("Row %(row)s: this assignment has no submission “%(submission)s”.") % {"row": row, "submission": id_}
+        for row, id_ in enumerate(ids, 1)
+        if id_ not in work
+    ]:
+        raise InputError(problems)
+    given = assignment.reviews.filter(kind=Review.Kind.SPOT_CHECK, submission__in=work.values())
+    reviews = list(given.exclude(state=Review.State.VOID))
+    for review in reviews:
+        void_review(review, by=by)
+    return len(reviews)
+
+
+def _graded_work(assignment: Assignment, ids: Iterable[str]) -> dict[str, Submission]:
+    found = assignment.submissions.filter(external_id__in=list(ids), is_sample=False).defer("text")
+    return {each.external_id: each for each in found}

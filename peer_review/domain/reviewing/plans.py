@@ -1,6 +1,6 @@
 """Setting a peer review up, and changing its dates and rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -10,13 +10,14 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from consensus_grading.errors import InputError
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.assignments.editing import create_assignment, update_assignment
+from peer_review.domain.assignments.settings import check_against_plan
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import CATCH_UP
+from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.assignments import Policy
@@ -56,8 +57,8 @@ def create_peer_review(
     """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its teams and grading settings."""
     settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
     settings |= {name: getattr(like, name) for name in COPIED_SETTINGS if like}
-    plan = Plan(assignment=create_assignment(course, title, criteria, by=by, **settings), **rules)
-    _save(plan, by)
+    plan = Plan(assignment=create_assignment(course, title, criteria, by=by, **settings))
+    _save(plan, by, rules)
     if like:
         teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
@@ -69,11 +70,10 @@ def create_peer_review(
 
 @transaction.atomic
 def update_plan(plan: Plan, *, by: Actor, **rules: Any) -> None:
-    update_assignment(plan.assignment, by=by, **{name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules})
+    lock_assignment(plan.assignment)
     plan.refresh_from_db(fields=[field.name for field in Plan._meta.fields if not field.is_relation])
-    for name, value in rules.items():
-        setattr(plan, name, value)
-    _save(plan, by)
+    settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
+    _save(plan, by, rules, **settings)
     if rules:
         audit.record("change_plan", plan.assignment, by, fields=list(rules))
 
@@ -87,24 +87,11 @@ def start_reviewing(plan: Plan, *, by: Actor) -> None:
     update_plan(plan, by=by, submit_by=timezone.now())
 
 
-def _save(plan: Plan, by: Actor) -> None:
+def _save(plan: Plan, by: Actor, rules: Mapping[str, Any], **settings: Any) -> None:
     assignment = plan.assignment
-    faults = [
-        (plan.opens_at and plan.opens_at >= plan.submit_by, _("The assignment must open before the work is due.")),
-        (plan.submit_by >= plan.review_by, _("Reviews must be due after the work is.")),
-        (
-            assignment.is_open and plan.within_grading(plan.review_by) != plan.review_by,
-            _("Grading cannot close before the reviews are due."),
-        ),
-        (
-            not (plan.accepts_text or plan.accepts_link or plan.accepts_files),
-            _("Choose at least one way to hand in work."),
-        ),
-    ]
-    if problems := [message for fault, message in faults if fault]:
-        raise InputError(problems)
-    plan.save()
-    if assignment.min_ratings > plan.reviews_each:
-        # Otherwise every grade would be held.
-        update_assignment(assignment, by=by, min_ratings=plan.reviews_each)
+    change(plan, rules)
+    # Fewer reviews each take the fewest for a grade down with them, or every grade would be held.
+    update_assignment(assignment, by=by, min_ratings=min(assignment.min_ratings, plan.reviews_each), **settings)
+    if assignment.is_open:
+        check_against_plan(assignment, plan, ["closes_at"])
     request_allocation(assignment)

@@ -1,11 +1,11 @@
 """An assignment's scale and grading settings."""
 
 from django import forms
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from consensus_grading.consensus.methods import METHODS
-from peer_review.views.forms import Form, MomentField
+from peer_review.models import Assignment
+from peer_review.views.forms import Form, MomentField, field_of
 
 
 def method_label(method: str) -> str:
@@ -25,16 +25,10 @@ def method_label(method: str) -> str:
 
 
 class DeadlineForm(Form):
-    title = forms.CharField(label=_("Title"), max_length=255)
+    title = field_of(Assignment, "title")
     closes_at = MomentField(
         label=_("Grading closes"), help_text=_("Leave this empty to close it yourself."), required=False
     )
-
-    def clean_closes_at(self) -> object:
-        moment = self.cleaned_data["closes_at"]
-        if moment and "closes_at" in self.changed_data and moment < timezone.now():
-            raise forms.ValidationError(_("That time has passed."))
-        return moment
 
 
 class NewAssignmentForm(DeadlineForm):
@@ -50,31 +44,22 @@ class SettingsForm(DeadlineForm):
         help_text=_("The research models need many ratings from each reviewer, and often fail on an ordinary class."),
         choices=lambda: [(method, method_label(method)) for method in METHODS],
     )
-    min_ratings = forms.IntegerField(
-        label=_("Fewest reviews for a grade"),
-        help_text=_("Work with fewer is held for staff to grade."),
-        min_value=1,
-        max_value=100,
-    )
-    longest_wait_days = forms.IntegerField(
-        label=_("Longest hold, in days"),
+    min_ratings = field_of(Assignment, "min_ratings", help_text=_("Work with fewer is held for staff to grade."))
+    longest_wait_days = field_of(
+        Assignment,
+        "longest_wait_days",
         help_text=_(
             "After this, held work is graded on the reviews it has. Work with none stays held. "
             "Leave this empty to wait for staff."
         ),
-        min_value=0,
-        max_value=3650,
-        required=False,
     )
     auto_release = forms.BooleanField(
         label=_("Release grades automatically"),
         help_text=_("Students see new grades without a preview by you. A released grade never changes by itself."),
         required=False,
     )
-    rolling_minutes = forms.IntegerField(
-        label=_("Minutes between gradings while open"),
+    rolling_minutes = field_of(
+        Assignment,
+        "rolling_minutes",
         help_text=_("For self-paced courses. Leave this empty to grade once, when grading closes."),
-        min_value=1,
-        max_value=525_600,
-        required=False,
     )

@@ -12,38 +12,35 @@ from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment
-from peer_review.models.assignments import MAX_REVIEWING_WEIGHT, Policy
+from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, submitted
-from peer_review.views.forms import Form
+from peer_review.views.forms import Form, field_of
 from peer_review.views.reviewing_grades.pages import to_reviewing_grades
 
 
 class PolicyForm(Form):
-    appeal_days = forms.IntegerField(
-        label=gettext_lazy("Days to appeal"),
+    appeal_days = field_of(
+        Policy,
+        "appeal_days",
         help_text=gettext_lazy("Counted from the release of each grade. With 0 there are no appeals."),
-        min_value=0,
-        max_value=365,
     )
     appeal_can_lower = forms.BooleanField(
         label=gettext_lazy("An appeal can lower the grade"),
         help_text=gettext_lazy("Students are told before they appeal. Appeals already made keep their terms."),
         required=False,
     )
-    reviewing_weight = forms.IntegerField(
-        label=gettext_lazy("Weight of the reviewing grade, in percent"),
+    reviewing_weight = field_of(
+        Policy,
+        "reviewing_weight",
         help_text=gettext_lazy(
             "Rewards finishing the reviews, telling stronger work from weaker, and being helpful. "
             "10 to 20 is usual. With 0, only the work counts."
         ),
-        min_value=0,
-        max_value=MAX_REVIEWING_WEIGHT,
     )
-    expected_reviews = forms.IntegerField(
-        label=gettext_lazy("Reviews that each student was asked to write"),
+    expected_reviews = field_of(
+        Policy,
+        "expected_reviews",
         help_text=gettext_lazy("For the reviewing grade. With 0, nobody loses marks for a missing review."),
-        min_value=0,
-        max_value=100,
     )
     sends_mail = forms.BooleanField(
         label=gettext_lazy("Email students before deadlines, and when their grade is ready"), required=False

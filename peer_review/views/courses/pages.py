@@ -1,6 +1,6 @@
 """The list of courses, and each course's home."""
 
-from zoneinfo import available_timezones
+from typing import Any
 
 from django import forms
 from django.conf.locale import LANG_INFO
@@ -15,31 +15,36 @@ from django.views.decorators.cache import never_cache
 
 from peer_review import permissions
 from peer_review.domain.courses.editing import create_course, update_course
+from peer_review.models.courses import LANGUAGES, Course, time_zones
 from peer_review.views.access import CourseRequest, course_view, page, submitted
-from peer_review.views.forms import Form
+from peer_review.views.forms import Form, field_of
 
-TIME_ZONES = [
-    (name, name.replace("_", " "))
-    for name in sorted(available_timezones())
-    if name == "UTC" or ("/" in name and not name.startswith("Etc/"))
-]
+
+def zone_choices(chosen: str = "UTC") -> list[tuple[str, str]]:
+    """Places only, and the course's own zone, which a platform may have set to another kind."""
+    places = {name for name in time_zones() if "/" in name and not name.startswith("Etc/")}
+    return [(name, name.replace("_", " ")) for name in sorted(places | {"UTC", chosen})]
 
 
 def languages() -> list[tuple[str, str]]:
-    codes = sorted(code for code in LANG_INFO if "-" not in code)
-    names = [(code, str(LANG_INFO[code]["name_local"])) for code in codes]
+    names = [(code, str(LANG_INFO[code]["name_local"])) for code in LANGUAGES]
     return sorted(names, key=lambda pair: pair[0] not in ("en", "pt"))
 
 
 class CourseForm(Form):
-    title = forms.CharField(label=gettext_lazy("Course title"), max_length=200)
+    title = field_of(Course, "title", label=gettext_lazy("Course title"))
     time_zone = forms.ChoiceField(
         label=gettext_lazy("Time zone"),
         help_text=gettext_lazy("Deadlines are set and shown in this zone."),
-        choices=TIME_ZONES,
         initial="UTC",
     )
     language = forms.ChoiceField(label=gettext_lazy("Language that students write in"), choices=languages)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        zone = self.fields["time_zone"]
+        assert isinstance(zone, forms.ChoiceField)
+        zone.choices = zone_choices(self["time_zone"].initial)
 
 
 @never_cache

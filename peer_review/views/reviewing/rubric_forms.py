@@ -10,11 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.models import Criterion
-from peer_review.models.base import ID_LENGTH
-from peer_review.views.forms import Form
+from peer_review.models.base import MAX_TEXT
+from peer_review.views.forms import Form, field_of
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
-MAX_LEVELS = 20
 LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
 SCORING = ("kind", "low", "high", "weight")
 
@@ -27,10 +26,8 @@ def parse_levels(text: str) -> list[dict[str, Any]]:
                 _("“%(line)s”: start each line with its points, then describe the level."), params={"line": line[:60]}
             )
         levels.append({"points": float(found["points"].replace(",", ".")), "label": found["label"]})
-    if not 2 <= len({level["points"] for level in levels}) == len(levels) <= MAX_LEVELS:
-        raise forms.ValidationError(
-            _("Give 2 to %(most)s levels, each with different points."), params={"most": MAX_LEVELS}
-        )
+    if not levels:
+        raise forms.ValidationError(forms.Field.default_error_messages["required"])
     return levels
 
 
@@ -38,8 +35,8 @@ class CriterionForm(Form):
     use_required_attribute = False
 
     key = forms.CharField(widget=forms.HiddenInput, required=False, strip=False)
-    title = forms.CharField(label=_("Name"), max_length=ID_LENGTH)
-    description = TextArea(label=_("What reviewers should look for"), rows=2, longest=5000, required=False)
+    title = field_of(Criterion, "title", label=_("Name"))
+    description = TextArea(label=_("What reviewers should look for"), rows=2, longest=MAX_TEXT, required=False)
     kind = forms.ChoiceField(
         label=_("Scoring"), choices=[("points", _("Points")), ("levels", _("Described levels"))], initial="points"
     )
@@ -51,7 +48,7 @@ class CriterionForm(Form):
         help_text=_("One on each line: its points, then what earns them."),
         initial=_("3: Excellent\n2: Good\n1: Needs work\n0: Missing"),
         rows=4,
-        longest=20_000,
+        longest=MAX_TEXT,
         required=False,
     )
     comment_required = forms.BooleanField(label=_("Require a comment on this criterion"), required=False)

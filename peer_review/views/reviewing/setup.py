@@ -18,10 +18,11 @@ from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import Deadlines, plan_of
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.models import Assignment, Criterion
+from peer_review.models.base import MAX_TEXT
 from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.assignments.forms import DeadlineForm
-from peer_review.views.forms import MomentField
+from peer_review.views.forms import MomentField, field_of
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 from peer_review.views.reviewing.rubric_forms import RubricEditor
 from peer_review.views.reviewing.writing_forms import ReviewForm, WorkForm
@@ -31,10 +32,10 @@ MORE_OPTIONS = ("opens_at", "accepts_late_work", "comment_required", "self_asses
 
 
 class PlanForm(DeadlineForm):
-    instructions = TextArea(label=_("Instructions for students"), rows=6, longest=50_000, required=False)
+    instructions = TextArea(label=_("Instructions for students"), rows=6, longest=MAX_TEXT, required=False)
     submit_by = MomentField(label=_("Work is due"))
     review_by = MomentField(label=_("Reviews are due"))
-    reviews_each = forms.IntegerField(label=_("Reviews per student"), min_value=1, max_value=20)
+    reviews_each = field_of(Plan, "reviews_each")
     accepts_text = forms.BooleanField(label=_("Text"), required=False)
     accepts_link = forms.BooleanField(label=_("A link"), required=False)
     accepts_files = forms.BooleanField(label=_("Files"), required=False)

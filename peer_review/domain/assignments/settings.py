@@ -1,0 +1,37 @@
+"""The rules for an assignment's settings that depend on the clock, or on its peer review's plan."""
+
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from peer_review.domain.validation import change
+from peer_review.errors import InvalidValues
+from peer_review.models import Assignment
+from peer_review.models.reviewing import Plan
+
+# Pages take whole minutes, and a caller's "now" is a moment old when it arrives.
+JUST_NOW = timedelta(minutes=1)
+
+
+def change_settings(assignment: Assignment, settings: Mapping[str, Any]) -> list[str]:
+    """Check and save them, and return the names of those that changed. The caller holds the transaction."""
+    changed = change(assignment, settings)
+    if "closes_at" in changed and assignment.closes_at and assignment.closes_at < timezone.now() - JUST_NOW:
+        raise InvalidValues({"closes_at": [_("That time has passed.")]}, {"closes_at": _("Grading closes")})
+    if changed and (plan := Plan.objects.filter(assignment=assignment).first()):
+        check_against_plan(assignment, plan, changed)
+    return changed
+
+
+def check_against_plan(assignment: Assignment, plan: Plan, names: Collection[str]) -> None:
+    errors = {}
+    if "closes_at" in names and assignment.closes_at and assignment.closes_at < plan.review_by:
+        errors["closes_at"] = [_("Grading cannot close before the reviews are due.")]
+    if "min_ratings" in names and assignment.min_ratings > plan.reviews_each:
+        message = _("Each student writes only %(count)s reviews, so asking for more would hold every grade.")
+        errors["min_ratings"] = [message % {"count": plan.reviews_each}]
+    if errors:
+        raise InvalidValues(errors)
