@@ -242,7 +242,7 @@ RULES = [
     (
         "staff_grades",
         {"rows": [{"submission": w, "score": 5} for w in ("work-1", "work-99")]},
-        "no submission “work-99”",
+        "no submission .*work-99",
     ),
 ]
 

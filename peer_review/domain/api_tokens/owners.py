@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from peer_review.domain.courses.editing import create_course
+from peer_review.domain.validation import validate
 from peer_review.models import Course
 from peer_review.models.api_tokens import ApiPlatform, Owner
 
@@ -28,6 +29,7 @@ def find_course(owner: Owner, id_: str) -> Course | None:
 @transaction.atomic
 def ensure_course(platform: ApiPlatform, external_id: str, title: str, **fields: str) -> tuple[Course, bool]:
     """The platform's course with this id, and whether it had to be made."""
+    validate(Course(title=title, **fields), ["title", *fields])
     ApiPlatform.objects.select_for_update(no_key=True).get(pk=platform.pk)
     if course := find_course(platform, external_id):
         return course, False

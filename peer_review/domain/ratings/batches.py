@@ -7,14 +7,14 @@ import polars as pl
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from consensus_grading.errors import InputError
+from consensus_grading.files.problems import Problems, quoted
 from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
-from peer_review.domain.ratings.intake import MAX_PROBLEMS, checked_rows, resolve_submissions
+from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
 from peer_review.domain.ratings.reviews import spot_check, void_review
 from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
 
@@ -105,21 +105,10 @@ def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) 
     rows = checked_rows(assignment, table, required=("submission",)).drop_nulls("score")
     rows = rows.filter(pl.col("rater").is_null() | pl.struct("submission", "criterion_id", "rater").is_last_distinct())
     work = _graded_work(assignment, rows["submission"].unique())
-    unknown = ~pl.col("submission").is_in(list(work))
-    partial = pl.col("criterion_id").n_unique().over("submission") < len(rubric)
-    faults = [
-        (unknown, _("Row %(row)s: this assignment has no submission “%(submission)s”.")),
-        (partial & ~unknown, _("Row %(row)s: a staff grade needs a score for every criterion.")),
-    ]
-    if problems := [
-        (row["row"], message % row)
-        for fault, message in faults
-        for row in rows.filter(fault)
-        .unique("submission", keep="first", maintain_order=True)
-        .head(MAX_PROBLEMS)
-        .iter_rows(named=True)
-    ]:
-        raise InputError([message for _row, message in sorted(problems)])
+    problems = _unknown_work(rows, work)
+    partial = rows.filter(pl.col("criterion_id").n_unique().over("submission") < len(rubric))
+    problems.add(partial["row"], _("a staff grade needs a score for every criterion."))
+    problems.raise_if_any()
     # A mean of equal scores can come out a hair beyond them.
     mean = pl.col("score").mean().clip(pl.col("score").min(), pl.col("score").max())
     scores: dict[str, dict[Criterion, float]] = {}
@@ -135,12 +124,7 @@ def retract_staff_grades(assignment: Assignment, ids: Sequence[str], *, by: Acto
     """Withdraw these submissions' staff grades, and return how many had one."""
     lock_assignment(assignment)
     work = _graded_work(assignment, ids)
-    if problems := [
-        _("Row %(row)s: this assignment has no submission “%(submission)s”.") % {"row": row, "submission": id_}
-        for row, id_ in enumerate(ids, 1)
-        if id_ not in work
-    ]:
-        raise InputError(problems)
+    _unknown_work(pl.Series("submission", ids, pl.String).to_frame().with_row_index("row", 1), work).raise_if_any()
     given = assignment.reviews.filter(kind=Review.Kind.SPOT_CHECK, submission__in=work.values())
     reviews = list(given.exclude(state=Review.State.VOID))
     for review in reviews:
@@ -151,3 +135,11 @@ def retract_staff_grades(assignment: Assignment, ids: Sequence[str], *, by: Acto
 def _graded_work(assignment: Assignment, ids: Iterable[str]) -> dict[str, Submission]:
     found = assignment.submissions.filter(external_id__in=list(ids), is_sample=False).defer("text")
     return {each.external_id: each for each in found}
+
+
+def _unknown_work(rows: pl.DataFrame, work: Mapping[str, Submission]) -> Problems:
+    """A mistyped id must not become a submission of its own, with a grade ready to release."""
+    problems, message = Problems(), _("this assignment has no submission %(id)s.")
+    unknown = rows.filter(~pl.col("submission").is_in(list(work)))
+    problems.add_each(unknown.select("submission", "row"), lambda id_: message % {"id": quoted(id_)})
+    return problems

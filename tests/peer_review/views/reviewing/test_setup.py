@@ -66,6 +66,7 @@ def test_a_rubric_with_levels_weights_and_required_comments(cast, teacher):
         ({"accepts_text": "", "accepts_files": ""}, "at least one way"),
         ({"c0__high": "0"}, "must be above the lowest"),
         ({"c0__kind": "levels", "c0__levels": "Good\nBad"}, "start each line with its points"),
+        ({"c0__kind": "levels", "c0__levels": "1: Alone"}, "must be above the lowest"),
         ({"criterion": []}, "A rubric needs"),
     ],
 )
@@ -170,7 +171,7 @@ def test_levels_are_read_however_they_are_punctuated(halves, gap):
     assert parse_levels("\n".join(f"{each['points']:g}{gap}{each['label']}" for each in levels)) == levels
 
 
-@pytest.mark.parametrize("text", ["", "1: Alone", "1: Same\n1: Again", "3\n2"])
+@pytest.mark.parametrize("text", ["", "3\n2"])
 def test_levels_that_make_no_scale_are_refused(text):
     with pytest.raises(ValidationError):
         parse_levels(text)
