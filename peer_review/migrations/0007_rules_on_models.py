@@ -21,7 +21,7 @@ def replace_unknown_time_zones(apps, schema_editor):
 class Migration(migrations.Migration):
 
     dependencies = [
-        ("peer_review", "0005_agreement_on_order"),
+        ("peer_review", "0006_mail_addresses_and_site_jobs"),
     ]
 
     operations = [
