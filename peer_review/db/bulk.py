@@ -51,6 +51,16 @@ def read_matching(
     return pl.concat(frames, rechunk=True)
 
 
+def delete_matching(rows: models.QuerySet[Any], keys: pl.Series) -> None:
+    """Delete the rows that have one of these keys, however many. Nothing may point at them: none is followed."""
+    meta, quote = rows.model._meta, connection.ops.quote_name
+    with connection.cursor() as cursor:
+        for part in keys.to_frame().iter_slices(MAX_VALUES):
+            among = RawSQL(", ".join(["%s"] * part.height), part.to_series().to_list())
+            chosen, values = rows.filter(pk__in=among).order_by().values("pk").query.sql_with_params()
+            cursor.execute(f"DELETE FROM {quote(meta.db_table)} WHERE {quote(meta.pk.column)} IN ({chosen})", values)
+
+
 def write_frame(
     model: type[models.Model], table: pl.DataFrame, *, update_on: Sequence[str] = (), **constants: Any
 ) -> None:

@@ -21,7 +21,7 @@ class RunState(models.TextChoices):
 
 
 class GradingRun(models.Model):
-    """One fit of an assignment together with its course's closed ones. Once finished it never changes."""
+    """An assignment's part of a fit with its course's closed ones. Once finished it never changes."""
 
     State = RunState
     UNFINISHED = (RunState.QUEUED, RunState.RUNNING)
@@ -37,6 +37,10 @@ class GradingRun(models.Model):
     number = models.PositiveIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
+    # Caused by a change elsewhere in the course, so it leaves released grades alone.
+    following = models.BooleanField(default=False)
+    # The key of the run whose job carries this one out, from the same fit.
+    leader = models.BigIntegerField(null=True)
     method = models.CharField(max_length=40, blank=True)
     method_version = models.CharField(max_length=40, blank=True)
     settings = models.JSONField(default=dict)
@@ -55,6 +59,7 @@ class GradingRun(models.Model):
             check("failed_run_has_cause", ~Q(state="failed") | ~Q(error="")),
             one_of("run_state", "state", RunState),
         ]
+        indexes = [models.Index(fields=["leader"])]
 
     def __str__(self) -> str:
         return f"{self.assignment} #{self.number}"
@@ -94,7 +99,7 @@ class Result(AppendOnly):
     # [[criterion, grade, mean]], and one CountedReview per review.
     criteria = models.JSONField()
     reviews = models.JSONField()
-    # Changes when this submission's own ratings do. Rolling runs skip the rest.
+    # Changes when this submission's own ratings do.
     fingerprint = models.BigIntegerField()
 
     class Meta:

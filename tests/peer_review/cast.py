@@ -6,6 +6,7 @@ import polars as pl
 from django.contrib.auth import get_user_model
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
 from consensus_grading import Scale
 from consensus_grading.simulation import simulate_class
@@ -21,7 +22,8 @@ from peer_review.models import Actor, Course, Job, Rater, Role
 
 
 def run_jobs():
-    """Do a worker's job in this process, and fail if a job crashed."""
+    """Do a worker's job in this process, without waiting for more late ratings, and fail if a job crashed."""
+    Job.objects.filter(name="grading.run").update(run_after=timezone.now())
     while jobs.run_next():
         pass
     assert not list(Job.objects.filter(attempts__gt=0).values_list("name", flat=True)), "a job crashed: see the log"

@@ -14,7 +14,7 @@ from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.assignments.settings import change_settings
 from peer_review.domain.courses.deletion import purge_assignment
-from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.grading.runs import evidence_changed, ratings_changed
 from peer_review.domain.validation import change, validate
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion, Rating
@@ -91,11 +91,14 @@ def set_rubric(assignment: Assignment, criteria: Sequence[Criterion], *, by: Act
 @transaction.atomic
 def delete_assignment(assignment: Assignment, *, by: Actor) -> None:
     """For a mistaken import. Once students have seen grades, the record stays."""
+    lock_course(assignment.course_id)
     lock_assignment(assignment)
     if assignment.released_at:
         raise Refused(_("Grades have been released for this assignment, so it cannot be deleted."))
     audit.record("delete_assignment", assignment.course, by, assignment=assignment.pk)
     purge_assignment(assignment)
+    if not assignment.is_open:
+        evidence_changed(assignment.course_id)
 
 
 def _scoring(criteria: Sequence[Criterion]) -> dict[str, list[Any]]:

@@ -1,21 +1,26 @@
 """Turning a fit into Result rows, and pointing each Grade at its newest one."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from consensus_grading.grade_rules import is_held
-from peer_review.db.bulk import MAX_VALUES, read_frame, write_frame
+from peer_review.db.bulk import delete_matching, read_frame, write_frame
 from peer_review.domain.grades.rounding import rounded
 from peer_review.domain.grading.run_input import RunInput
 from peer_review.models import Assignment, Grade, GradingRun, Result
+from peer_review.models.base import relations_to
 
 if TYPE_CHECKING:
     from consensus_grading import Consensus
 
 ROUNDED = ("grade", "low", "high", "mean", "median")
 EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "checked")
+# A result stands while these and its own ratings stay the same.
+SHOWN = ("grade", "low", "high")
 LARGEST_MOVES = 5
 
 
@@ -32,60 +37,81 @@ def _json_lists(table: pl.DataFrame, key: str, name: str, row: pl.Expr) -> pl.Da
     return joined.with_columns(pl.concat_str(pl.lit("["), name, pl.lit("]")).alias(name))
 
 
-def result_table(assignment: Assignment, source: RunInput, consensus: "Consensus") -> pl.DataFrame:
-    """One row per submission of this assignment, with Result's columns and `check_priority`."""
-    own = pl.col("assignment") == assignment.pk
-    ratings, criterion = source.ratings.filter(own), pl.col("criterion")
-    scores = _json_lists(ratings, "review", "scores", _json_row(criterion, "score"))
-    reviews = consensus.reviews.filter(own).join(
-        ratings.select("submission", "rater", "review").unique().join(scores, on="review"), on=["submission", "rater"]
-    )
-    counted = _json_row("review", "score", "corrected", "weight", "expected", "surprise", pl.col("scores"))
-    # What a rolling run compares, to tell whether a submission needs a new result.
-    basis = pl.struct("review", "criterion", "score", settings=pl.lit(f"{assignment.method} {assignment.min_ratings}"))
-    fingerprints = (
-        pl.concat([ratings, source.staff.filter(own)])
-        .group_by("submission")
-        .agg(fingerprint=(basis.hash() % 2**40).sum().cast(pl.Int64))
-    )
-    criteria = _json_lists(
-        consensus.criteria.filter(own), "submission", "criteria", _json_row(criterion, "grade", "mean")
-    )
-    return (
-        consensus.grades.filter(own)
-        .select(
+@dataclass(frozen=True)
+class Fit:
+    """One assignment's part of a fit. `grades` has Result's numbers, and `check_priority`."""
+
+    grades: pl.DataFrame
+    ratings: pl.DataFrame
+    reviews: pl.DataFrame
+    criteria: pl.DataFrame
+
+    @classmethod
+    def of(cls, assignment: Assignment, source: RunInput, consensus: "Consensus") -> "Fit":
+        own = pl.col("assignment") == assignment.pk
+        ratings, settings = source.ratings.filter(own), pl.lit(f"{assignment.method} {assignment.min_ratings}")
+        fingerprints = (
+            pl.concat([ratings, source.staff.filter(own)])
+            .select("submission", part=pl.struct("review", "criterion", "score", settings=settings).hash() % 2**40)
+            .group_by("submission")
+            .agg(fingerprint=pl.col("part").sum().cast(pl.Int64))
+        )
+        grades = consensus.grades.filter(own).select(
             "submission", "check_priority", *EXACT, *(rounded(pl.col(name), assignment).alias(name) for name in ROUNDED)
         )
-        .join(_json_lists(reviews, "submission", "reviews", counted), "submission", "left")
-        .join(criteria, "submission", "left")
-        .join(fingerprints, "submission")
-        .with_columns(pl.col("reviews", "criteria").fill_null("[]"))
-        .rename({"submission": "submission_id"})
-        .sort("submission_id")
-    )
+        grades = grades.join(fingerprints, "submission").rename({"submission": "submission_id"})
+        return cls(grades, ratings, consensus.reviews.filter(own), consensus.criteria.filter(own))
+
+    def results(self, submissions: pl.Series) -> pl.DataFrame:
+        """Result's columns, for those of these submissions that have a grade."""
+        chosen, criterion = pl.col("submission").is_in(submissions.implode()), pl.col("criterion")
+        ratings = self.ratings.filter(chosen)
+        scores = _json_lists(ratings, "review", "scores", _json_row(criterion, "score"))
+        reviews = self.reviews.filter(chosen).join(
+            ratings.select("submission", "rater", "review").unique().join(scores, on="review"), ["submission", "rater"]
+        )
+        counted = _json_row("review", "score", "corrected", "weight", "expected", "surprise", pl.col("scores"))
+        by_criterion = _json_row(criterion, "grade", "mean")
+        return (
+            self.grades.rename({"submission_id": "submission"})
+            .filter(chosen)
+            .join(_json_lists(reviews, "submission", "reviews", counted), "submission", "left")
+            .join(
+                _json_lists(self.criteria.filter(chosen), "submission", "criteria", by_criterion), "submission", "left"
+            )
+            .with_columns(pl.col("reviews", "criteria").fill_null("[]"))
+            .rename({"submission": "submission_id"})
+            .drop("check_priority")
+            .sort("submission_id")
+        )
 
 
-def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame) -> dict[str, Any]:
-    """Write the run's results, move each newest grade, and say how far. The caller holds the assignment's lock."""
-    work = read_frame(
+class Stored(NamedTuple):
+    moves: dict[str, Any]
+    replaced: pl.Series
+
+
+def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
+    """Write the results that changed, and point those grades at them. The caller holds the assignment's lock."""
+    everything = read_frame(
         assignment.submissions.filter(is_sample=False),
         submission_id=("pk", pl.Int64),
         grade_id=("grade__pk", pl.Int64),
         override_id=("grade__override_id", pl.Int64),
         override=("grade__override__value", pl.Float64),
+        newest=("grade__value", pl.Float64),
         released=("grade__released_value", pl.Float64),
         old_result=("grade__result_id", pl.Int64),
-        old_grade=("grade__result__grade", pl.Float64),
         old_fingerprint=("grade__result__fingerprint", pl.Int64),
-    ).join(results, "submission_id", "left")
-    if assignment.rolling_minutes:
+        **{f"old_{name}": (f"grade__result__{name}", pl.Float64) for name in SHOWN},
+    ).join(fit.grades, "submission_id", "left")
+    changed = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"old_{name}")) for name in SHOWN)
+    if run.following or assignment.rolling_minutes:
         # Released work gets a new result only when its own ratings change.
-        work = work.filter(
-            pl.col("grade_id").is_null()
-            | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
-            | (pl.col("released").is_null() & pl.col("old_grade").ne_missing(pl.col("grade")))
-        )
-    write_frame(Result, work.drop_nulls("grade").select(results.columns).drop("check_priority"), run_id=run.pk)
+        changed &= pl.col("released").is_null() | pl.col("released").ne_missing(pl.col("newest"))
+    changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
+    work = everything.filter(changed)
+    write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)
     keys = read_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
     value, ratings = pl.coalesce("override", "grade"), pl.col("ratings").fill_null(0)
     settled = pl.col("override").is_not_null() | pl.col("checked")
@@ -108,15 +134,23 @@ def store_results(run: GradingRun, assignment: Assignment, results: pl.DataFrame
         assignment_id=assignment.pk,
         changed_at=timezone.now(),
     )
-    if assignment.rolling_minutes:
-        # No student saw these. Without them, storage grows with the ratings and not with the runs.
-        for part in work.filter(pl.col("released").is_null()).drop_nulls("old_result").iter_slices(MAX_VALUES):
-            Result.objects.filter(pk__in=part["old_result"].to_list()).only("pk").delete()
-    return _moves(work)
+    unchecked = everything.filter(~pl.col("checked"))["old_grade"].count()
+    return Stored(_moves(work, unchecked), replaced=work["old_result"].drop_nulls())
 
 
-def _moves(work: pl.DataFrame) -> dict[str, Any]:
-    """How the grades that staff did not give differ from the run before."""
+def forget_unseen(replaced: pl.Series) -> None:
+    """Without the results that no student saw, storage grows with the ratings and not with the runs."""
+    # The page of a spot check tells what it changed from the first result that counted it.
+    unseen = Result.objects.filter(checked=False)
+    for relation in relations_to(Result):
+        pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
+        unseen = unseen.filter(~Exists(pointing))
+    delete_matching(unseen, replaced)
+
+
+def _moves(work: pl.DataFrame, unchecked: int) -> dict[str, Any]:
+    """How the `unchecked` grades, which staff did not give, differ from the run before."""
     moves = work.filter(~pl.col("checked")).select("submission_id", move=pl.col("grade") - pl.col("old_grade"))
     moved = moves.filter(pl.col("move") != 0).sort(-pl.col("move").abs(), "submission_id")
-    return {"count": len(moved), "average": moves["move"].mean() or 0.0, "largest": moved.head(LARGEST_MOVES).rows()}
+    average = moved["move"].sum() / max(unchecked, 1)
+    return {"count": len(moved), "average": average, "largest": moved.head(LARGEST_MOVES).rows()}

@@ -1,26 +1,22 @@
-"""Closing an assignment, and the run that grades it."""
+"""Closing an assignment, and keeping the course's unreleased grades in step with its ratings."""
 
-import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db import DatabaseError, transaction
-from django.db.models import Max
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from consensus_grading.errors import GradingError
 from peer_review import signals
-from peer_review.db.locks import lock_assignment
+from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit, jobs
 from peer_review.domain.assignments.settings import change_settings
-from peer_review.domain.grades.release import settle
-from peer_review.domain.grading.results import result_table, store_results
-from peer_review.domain.grading.run_input import read_input
-from peer_review.domain.rater_reports.reports import prepare_reports, store_reports
+from peer_review.domain.grading.fitting import carry_out, fail
 from peer_review.errors import Refused
-from peer_review.models import Actor, Assignment, GradingRun
+from peer_review.models import Actor, Assignment, Grade, GradingRun
 
-logger = logging.getLogger(__name__)
+# How long a run waits for more, when a platform sends late ratings one at a time.
+GATHERING = timedelta(seconds=2)
 
 
 @transaction.atomic
@@ -42,6 +38,7 @@ def close_assignment(assignment: Assignment, *, by: Actor, only_if_due: bool = F
 @transaction.atomic
 def reopen_assignment(assignment: Assignment, *, by: Actor, closes_at: datetime | None = None) -> None:
     """Undo a close. Released grades stay as they are."""
+    lock_course(assignment.course_id)
     lock_assignment(assignment)
     if assignment.state == Assignment.State.GRADING:
         raise Refused(_("Wait until grading has finished."))
@@ -52,20 +49,27 @@ def reopen_assignment(assignment: Assignment, *, by: Actor, closes_at: datetime 
         assignment.state, assignment.closed_at = Assignment.State.OPEN, None
         assignment.save(update_fields=["state", "closed_at", "closes_at"])
         audit.record("reopen", assignment, by)
+        evidence_changed(assignment.course_id)
 
 
-def ratings_changed(assignment: Assignment) -> None:
+def ratings_changed(assignment: Assignment, *, more_may_come: bool = False) -> None:
     """Call after changing what counts towards the grades, in the same transaction and under the assignment's lock."""
     assignment.ratings_changed_at = timezone.now()
     assignment.save(update_fields=["ratings_changed_at"])
     signals.ratings_changed.send(Assignment, assignment=assignment)
     if not assignment.is_open:
-        request_run(assignment)
+        request_run(assignment, timezone.now() + GATHERING if more_may_come else None)
+
+
+def evidence_changed(course_id: int) -> None:
+    """Call under the course's lock, when a closed assignment has left the fit or two raters have become one."""
+    for assignment in _with_unreleased_grades(course_id):
+        _queue(assignment, following=True)
 
 
 @transaction.atomic
 def regrade(assignment: Assignment, *, by: Actor) -> GradingRun:
-    """Run again, after a failure or to learn from assignments that have closed since."""
+    """Run again: after a failure, or to let released grades learn from assignments that have closed since."""
     lock_assignment(assignment)
     if assignment.is_open and not assignment.rolling_minutes:
         raise Refused(_("Close grading first."))
@@ -74,107 +78,73 @@ def regrade(assignment: Assignment, *, by: Actor) -> GradingRun:
 
 
 @transaction.atomic
-def request_run(assignment: Assignment) -> GradingRun:
-    """A run that has not started yet will see every change so far, so there is never more than one waiting."""
-    lock_assignment(assignment)
+def request_run(assignment: Assignment, not_before: datetime | None = None) -> GradingRun:
+    """A closed assignment's ratings tell on the whole course, so the others' unreleased grades wait for it too."""
+    run = _queue(assignment, not_before=not_before)
     if not assignment.is_open:
-        _set_state(assignment, Assignment.State.GRADING)
-    run = assignment.runs.filter(state=GradingRun.State.QUEUED).first()
-    if run is None:
-        number = (assignment.runs.aggregate(last=Max("number"))["last"] or 0) + 1
-        run = assignment.runs.create(number=number)
-        size = min(assignment.submissions.count() // 1000, jobs.NORMAL - 1)
-        jobs.enqueue(execute_run, assignment.course_id, priority=jobs.URGENT + size, run_id=run.pk)
+        others = _with_unreleased_grades(assignment.course_id).exclude(pk=assignment.pk)
+        # Waiting for a second assignment's lock could deadlock. The job takes along those that are skipped here.
+        for other in others.select_for_update(skip_locked=True, no_key=True):
+            _queue(other, following=True, not_before=not_before)
     return run
 
 
-def _set_state(assignment: Assignment, state: str) -> None:
-    assignment.state = state
-    assignment.save(update_fields=["state"])
+def _with_unreleased_grades(course_id: int) -> QuerySet[Assignment]:
+    """Once a class has its grades, work that is still held stays with the fit that its classmates had."""
+    grades = Grade.objects.filter(assignment=OuterRef("pk"))
+    rolling = Q(Exists(grades), state=Assignment.State.OPEN, rolling_minutes__isnull=False)
+    unreleased = Q(released_at=None) | Exists(grades.releasable())
+    wanted = Q(state=Assignment.State.GRADING) | ((Q(state=Assignment.State.GRADED) | rolling) & unreleased)
+    return Assignment.objects.filter(wanted, course=course_id).order_by("pk")
+
+
+def _queue(assignment: Assignment, *, following: bool = False, not_before: datetime | None = None) -> GradingRun:
+    """A run that has not started yet will see every change so far, so there is never more than one waiting."""
+    lock_assignment(assignment)
+    if not assignment.is_open:
+        assignment.state = Assignment.State.GRADING
+        assignment.save(update_fields=["state"])
+    unfinished = assignment.runs.filter(state__in=GradingRun.UNFINISHED)
+    # It may overtake a run that is under way, and must then do that one's work too.
+    following = following and not unfinished.filter(following=False).exists()
+    run = unfinished.filter(state=GradingRun.State.QUEUED).first()
+    if run is None:
+        number = (assignment.runs.aggregate(last=Max("number"))["last"] or 0) + 1
+        run = GradingRun(assignment=assignment, number=number)
+    run.following = following
+    run.save()
+    priority = jobs.URGENT + min(assignment.submissions.count() // 1000, jobs.NORMAL - 1)
+    jobs.enqueue(execute_run, assignment.course_id, priority=priority, run_after=not_before, run_id=run.pk)
+    return run
+
+
+def _left_to(run_id: int) -> QuerySet[GradingRun]:
+    """The unfinished runs that this run's job answers for: none, once another job has taken it along."""
+    own = Q(leader=run_id) | Q(pk=run_id, leader=None)
+    return GradingRun.objects.filter(own, state__in=GradingRun.UNFINISHED).select_related("assignment__course")
 
 
 def _give_up(run_id: int) -> None:
-    if run := GradingRun.objects.filter(pk=run_id).first():
-        _fail(run, _("The worker stopped several times during this run. It may be short of memory."))
+    for run in _left_to(run_id):
+        fail(run, _("The worker stopped several times during this run. It may be short of memory."))
 
 
 @jobs.on_giving_up(_give_up)
 def execute_run(run_id: int) -> None:
-    unfinished = GradingRun.objects.filter(pk=run_id, state__in=GradingRun.UNFINISHED)
-    run = unfinished.select_related("assignment__course").first()
-    if run is None:
-        return
-    with transaction.atomic():
-        # Waits for ratings that are being written. Any after this find no queued run, and ask for another.
-        lock_assignment(run.assignment)
-        unfinished.update(state=GradingRun.State.RUNNING, stage=GradingRun.Stage.READING)
-    try:
-        _compute(run)
-    except DatabaseError:
-        # Likely to pass, so the job tries again.
-        raise
-    except GradingError as error:
-        _fail(run, str(error))
-    except Exception as error:
-        logger.exception("Grading run %s failed", run.pk)
-        _fail(
-            run,
-            _("An unexpected error occurred (%(name)s). The site's log has the details.")
-            % {"name": type(error).__name__},
-        )
-
-
-def _compute(run: GradingRun) -> None:
-    assignment = run.assignment
-    unfinished = GradingRun.objects.filter(pk=run.pk, state__in=GradingRun.UNFINISHED)
-    run.method, run.settings = (
-        assignment.method,
-        {
-            "min_ratings": assignment.min_ratings,
-            "decimals": assignment.decimals,
-            "criteria": [[line.pk, line.low, line.high, line.weight] for line in assignment.criteria.all()],
-        },
-    )
-    source = read_input(assignment)
-    unfinished.update(stage=GradingRun.Stage.FITTING)
-    consensus = source.fit(run.method)
-    results = result_table(assignment, source, consensus)
-    reports = prepare_reports(assignment, consensus) if results["ratings"].sum() else None
-    facts = consensus.assignments.filter(assignment=assignment.pk).drop("assignment").fill_nan(None).to_dicts()
-    run.method_version, run.inputs = consensus.version, source.describe()
-    run.summary = (facts[0] if facts else {}) | (reports.summary if reports else {})
-    unfinished.update(stage=GradingRun.Stage.SAVING)
-
-    with transaction.atomic():
-        lock_assignment(assignment)
-        # A second worker may have taken over, and finished first.
-        if not unfinished.exists():
-            return
-        if assignment.runs.filter(number__gt=run.number, state=GradingRun.State.DONE).exists():
-            _finish(run, GradingRun.State.SUPERSEDED)
-            return
-        run.summary["moves"] = store_results(run, assignment, results)
-        store_reports(assignment, reports)
-        _finish(run, GradingRun.State.DONE)
-        signals.run_finished.send(Assignment, assignment=assignment, run=run)
-        settle(assignment)
+    """Carry out this run, and from the same fit every other that the course needs."""
+    if first := _left_to(run_id).first():
+        _take_up(run_id, first.assignment)
+        carry_out(list(_left_to(run_id)))
 
 
 @transaction.atomic
-def _fail(run: GradingRun, cause: str) -> None:
-    lock_assignment(run.assignment)
-    if GradingRun.objects.filter(pk=run.pk, state__in=GradingRun.UNFINISHED).exists():
-        run.error = cause
-        _finish(run, GradingRun.State.FAILED)
-        signals.run_failed.send(Assignment, assignment=run.assignment, run=run)
-
-
-def _finish(run: GradingRun, state: str) -> None:
-    run.state, run.stage, run.finished_at = state, GradingRun.Stage.FINISHED, timezone.now()
-    run.save()
-    assignment = run.assignment
-    assignment.revision += state == GradingRun.State.DONE
-    assignment.save(update_fields=["revision"])
-    # While a newer run is to come, or has come, that one decides the assignment's state.
-    if not assignment.is_open and not assignment.runs.filter(number__gt=run.number).exists():
-        _set_state(assignment, Assignment.State.GRADED if state == GradingRun.State.DONE else Assignment.State.FAILED)
+def _take_up(run_id: int, assignment: Assignment) -> None:
+    """The locks wait for ratings that are being written. Any after this find no queued run, and ask for another."""
+    lock_course(assignment.course_id)
+    lock_assignment(assignment)
+    taken = list(_left_to(run_id).values_list("pk", flat=True))
+    if taken and not assignment.is_open:
+        others = _with_unreleased_grades(assignment.course_id).exclude(runs__in=taken)
+        taken += [_queue(other, following=True).pk for other in others]
+    running = {"state": GradingRun.State.RUNNING, "stage": GradingRun.Stage.READING}
+    GradingRun.objects.filter(pk__in=taken, state__in=GradingRun.UNFINISHED).update(leader=run_id, **running)

@@ -7,8 +7,8 @@ import polars as pl
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from peer_review.db.bulk import read_frame, write_frame
-from peer_review.models import Assignment, RaterResult
+from peer_review.db.bulk import delete_matching, read_frame, read_matching, write_frame
+from peer_review.models import Assignment, Rater, RaterResult
 
 if TYPE_CHECKING:
     from consensus_grading import Consensus
@@ -42,17 +42,43 @@ def prepare_reports(assignment: Assignment, consensus: "Consensus") -> Reports:
         *COLUMNS,
         rater_id="rater",
         label=pl.col("label").fill_null(""),
-        details=pl.struct(pl.exclude("rater", "label", *COLUMNS)).struct.json_encode(),
+        details=pl.struct(pl.exclude("rater", "label", *COLUMNS)),
     )
     return Reports(raters, summary)
 
 
 def store_reports(assignment: Assignment, reports: Reports | None) -> None:
-    RaterResult.objects.filter(assignment=assignment).delete()
-    if reports:
-        # Someone may have been merged or erased during the fit.
-        present = read_frame(assignment.course.raters.all(), rater_id=("pk", pl.Int64))
-        write_frame(RaterResult, reports.raters.join(present, "rater_id"), assignment_id=assignment.pk)
+    """Write the rows that a reader could tell from the stored ones."""
+    if reports is None:
+        assignment.rater_results.all().delete()
+        return
+    stored = read_frame(
+        assignment.rater_results.annotate(text=Cast("details", TextField())),
+        key=("pk", pl.Int64),
+        rater_id=("rater_id", pl.Int64),
+        label=("label", pl.String),
+        details=("text", pl.String),
+        **{name: (name, pl.Float64) for name in COLUMNS},
+    )
+    delete_matching(RaterResult.objects.all(), stored.join(reports.raters, "rater_id", "anti")["key"])
+    shape = reports.raters.schema["details"]
+    before = stored.drop("key").with_columns(pl.col("details").str.json_decode(shape)).unnest("details")
+    after = reports.raters.unnest("details")
+    same = [
+        pl.col(name).eq_missing(pl.col(f"{name}_old"))
+        | (
+            ((pl.col(name) - pl.col(f"{name}_old")).abs() < 0.5 * 10**-assignment.decimals)
+            if kind.is_float()
+            else False
+        )
+        for name, kind in after.drop("rater_id").schema.items()
+    ]
+    unchanged = after.join(before, "rater_id", suffix="_old").filter(*same)
+    changed = reports.raters.join(unchanged, "rater_id", "anti").with_columns(pl.col("details").struct.json_encode())
+    # Someone may have been merged or erased during the fit.
+    present = read_matching(Rater.objects.all(), "pk", changed["rater_id"], rater_id=("pk", pl.Int64))
+    keys = ["assignment_id", "rater_id"]
+    write_frame(RaterResult, changed.join(present, "rater_id"), update_on=keys, assignment_id=assignment.pk)
 
 
 def rater_table(assignment: Assignment) -> pl.DataFrame:

@@ -90,7 +90,7 @@ def retract_reviews(assignment: Assignment, pairs: Sequence[tuple[str, str]], *,
             actor_key=by.key,
         )
         audit.record("retract_reviews", assignment, by, count=found.height)
-        ratings_changed(assignment)
+        ratings_changed(assignment, more_may_come=by.kind == "token")
     return found.height
 
 

@@ -64,7 +64,7 @@ def add_ratings(
     comments = _store_comments(rows, comments_for_authors)
     if added or corrected or comments or reviews["unfinished"].any():
         audit.record("add_ratings", assignment, by, added=added, corrected=corrected, comments=comments)
-        ratings_changed(assignment)
+        ratings_changed(assignment, more_may_come=by.kind == "token")
     return Intake(added, corrected, unchanged, comments, authors)
 
 

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from peer_review.domain import jobs, schedule
 from peer_review.domain.assignments.editing import update_assignment
-from peer_review.domain.grading import runs
+from peer_review.domain.grading import fitting
 from peer_review.domain.grading.runs import close_assignment, execute_run, regrade, reopen_assignment
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.ratings.reviews import exclude_review, restore_review, spot_check
-from peer_review.models import Assignment, Criterion, Job, Result, Submission
+from peer_review.models import Actor, Assignment, Criterion, Job, Result, Submission
 from peer_review.models.base import ImmutableError
 from tests.peer_review.cast import ratings_table, run_jobs
 
@@ -79,7 +79,7 @@ def test_an_assignment_without_ratings_grades_to_nothing(cast):
 def test_a_failed_run_shows_its_cause_changes_nothing_and_can_be_retried(cast, client, monkeypatch):
     assignment = cast.rated()
     with monkeypatch.context() as patch:
-        patch.setattr(runs, "store_reports", lambda *arguments: 1 / 0)
+        patch.setattr(fitting, "store_reports", lambda *arguments: 1 / 0)
         close_assignment(assignment, by=cast.by)
         run_jobs()
     assert not Result.objects.exists()
@@ -115,14 +115,14 @@ def test_finished_runs_and_results_cannot_be_changed(cast):
 
 
 def test_a_rating_that_arrives_during_a_run_gets_a_run_of_its_own(cast, monkeypatch):
-    assignment, read_input = cast.rated(), runs.read_input
+    assignment, read_input = cast.rated(), fitting.read_input
 
     def read_then_receive(closed):
         source = read_input(closed)
         add_ratings(Assignment.objects.get(), one_rating("work-0", "late", 1), by=cast.by)
         return source
 
-    monkeypatch.setattr(runs, "read_input", read_then_receive)
+    monkeypatch.setattr(fitting, "read_input", read_then_receive)
     close_assignment(assignment, by=cast.by)
     run_jobs()
     assert grades_of(assignment, "ratings")["work-0"] == 4
@@ -193,3 +193,26 @@ def test_a_reopened_assignment_can_be_closed_again(cast):
     close_assignment(assignment, by=cast.by)
     run_jobs()
     assert grades_of(assignment, "ratings")["work-0"] == 4
+
+
+def test_reviews_that_arrive_late_one_at_a_time_share_a_run(cast):
+    assignment = cast.graded()
+    for number in range(5):
+        add_ratings(assignment, one_rating("work-0", f"late-{number}", 5), by=Actor("token", 1))
+        assert not jobs.run_next()
+    run_jobs()
+    assert (assignment.runs.count(), grades_of(assignment, "ratings")["work-0"]) == (2, 8)
+
+
+def test_a_run_stores_only_what_changed_and_keeps_only_what_students_saw(cast):
+    assignment = cast.released()
+    seen, reports = set(Result.objects.all()), list(assignment.rater_results.order_by("pk").values())
+    regrade(assignment, by=cast.by)
+    run_jobs()
+    assert set(Result.objects.all()) == seen
+    assert list(assignment.rater_results.order_by("pk").values()) == reports
+    for number in range(3):
+        add_ratings(assignment, one_rating("work-0", f"late-{number}", number), by=cast.by)
+        run_jobs()
+    assert set(Result.objects.all()) == seen | {grade.result for grade in assignment.grades.all()}
+    assert assignment.rater_results.count() == len(reports) + 3
