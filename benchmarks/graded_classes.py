@@ -22,10 +22,10 @@ class GradedClass:
     scale: Scale
     truth: pl.DataFrame  # assignment, submission, score
 
-    def graded(self, checked=None, ratings=None):
+    def graded(self, checked=None, ratings=None, **options):
         """The grades of the work whose truth is known, beside that truth. `checked` work goes to staff."""
         staff = None if checked is None else self.truth.join(checked, on=WORK, how="semi")
-        grades = grade(self.ratings if ratings is None else ratings, self.scale, staff=staff).grades
+        grades = grade(self.ratings if ratings is None else ratings, self.scale, staff=staff, **options).grades
         return grades.join(self.truth.rename({"score": "truth"}), on=WORK).sort(WORK)
 
 
@@ -56,14 +56,20 @@ def in_interval(grades):
     return grades["truth"].is_between(grades["low"], grades["high"]).mean()
 
 
-def a_tenth(grades, first):
-    """A tenth of each assignment, and at least five, in the order of `first`."""
+def a_tenth(grades, first, count=None):
+    """A tenth of each assignment and at least five, or else `count`, in the order of `first`."""
     place, size = pl.int_range(pl.len()).over("assignment"), pl.len().over("assignment")
-    return grades.sort(first, maintain_order=True).filter(place < pl.max_horizontal(5, size // 10))
+    return grades.sort(first, maintain_order=True).filter(place < (count or pl.max_horizontal(5, size // 10)))
 
 
-def at_random(grades, seed):
-    return a_tenth(grades, pl.int_range(pl.len()).shuffle(seed))
+def at_random(grades, seed, count=None):
+    return a_tenth(grades, pl.int_range(pl.len()).shuffle(seed), count)
+
+
+def unchecked(course, draws, count=None, **options):
+    """For each random choice of work for staff, the grades of the rest."""
+    chosen = (at_random(course.truth, seed, count) for seed in range(draws))
+    return [course.graded(checked, **options).filter(~pl.col("checked")) for checked in chosen]
 
 
 def geometric_mean(values):

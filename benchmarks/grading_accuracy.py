@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from graded_classes import WORK, against_mean, at_random, error, geometric_mean, in_interval, real_classes, simulated
+from graded_classes import WORK, against_mean, error, geometric_mean, in_interval, real_classes, simulated, unchecked
 from pg1 import coded, pg1
 
 from consensus_grading import grade
@@ -21,27 +21,37 @@ def rivals(course):
 
 
 def on_real_classes():
-    print(f"{'class':10}  median     pg1    ours   alone   worst checked  in interval")
+    names = ("median", "pg1", "ours", "alone", "three", "tenth", "move", "inside", "checked")
+    layout = "{:10}" + "{:8.2f}" * 6 + "{:+8.1%}{:8.0%}{:8.0%}"
+    print(f"{'class':10}" + "".join(f"{name:>8}" for name in names))
     rows = []
     for course in real_classes():
-        alone = [course.graded(ratings=part) for part in course.ratings.partition_by("assignment")]
-        rest = [course.graded(at_random(course.truth, seed)).filter(~pl.col("checked")) for seed in range(DRAWS)]
-        rows.append([*rivals(course), against_mean(pl.concat(alone)), max(map(against_mean, alone))])
-        rows[-1] += [np.mean([measure(grades) for grades in rest]) for measure in (against_mean, in_interval)]
-        print(f"{course.name:10}" + ("{:8.2f}" * 6 + "{:13.0%}").format(*rows[-1]))
+        alone = pl.concat([course.graded(ratings=part) for part in course.ratings.partition_by("assignment")])
+        three, tenth = unchecked(course, DRAWS, 3), unchecked(course, DRAWS)
+        move = (pl.col("average_move") / (pl.col("high") - pl.col("low"))).mean()
+        rows.append(
+            [
+                *rivals(course),
+                against_mean(alone),
+                *(np.mean([against_mean(grades) for grades in draws]) for draws in (three, tenth)),
+                grade(course.ratings, course.scale).assignments.select(move).item(),
+                in_interval(course.graded()),
+                np.mean([in_interval(grades) for grades in tenth]),
+            ]
+        )
+        print(layout.format(course.name, *rows[-1]))
     if rows:
-        *errors, inside = np.array(rows).T
-        overall = [max(column) if at == 4 else geometric_mean(column) for at, column in enumerate(errors)]
-        print(f"{'overall':10}" + ("{:8.2f}" * 6 + "{:13.0%}").format(*overall, inside.mean()))
+        columns = np.array(rows).T
+        print(layout.format("overall", *map(geometric_mean, columns[:6]), *columns[6:].mean(1)))
 
 
 def on_simulated_classes():
-    print(f"\n{'raters':10} assignments  median     pg1    ours  in interval")
+    print(f"\n{'raters':10} assignments  median     pg1    ours")
     for world in WORLDS:
         for assignments in (1, 6):
             courses = [simulated(world, assignments=assignments, seed=seed) for seed in range(SEEDS)]
-            figures = np.mean([[*rivals(course), in_interval(course.graded())] for course in courses], axis=0)
-            print(f"{world:10}{assignments:12}" + ("{:8.2f}" * 3 + "{:13.0%}").format(*figures))
+            figures = np.mean([rivals(course) for course in courses], axis=0)
+            print(f"{world:10}{assignments:12}" + ("{:8.2f}" * 3).format(*figures))
 
 
 if __name__ == "__main__":

@@ -39,6 +39,8 @@ def fit(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", 
         consensus = grade(ratings, rubric, staff=staff, method=method)
     if consensus.grades.is_empty():
         raise InputError("There is nothing to grade: every score is blank, or is for the rater's own work.")
+    if not consensus.assignments["converged"].all():
+        note("The fit did not settle, so the grades are approximate. Compare them with --method mean.")
     return consensus
 
 
@@ -87,14 +89,16 @@ def command(
         show(consensus.next_checks(next_checks), "Grade these next")
     else:
         show(consensus.grades.select(ON_A_TERMINAL) if sys.stdout.isatty() else consensus.grades, "Grades")
-    if staff is not None:
-        _note_staff_effects(consensus)
+    _note_moves(consensus)
 
 
-def _note_staff_effects(consensus: "Consensus") -> None:
+def _note_moves(consensus: "Consensus") -> None:
     for row in consensus.assignments.iter_rows(named=True):
-        if abs(row["class_shift"]) >= NOTABLE_SHIFT * (row["high"] - row["low"]):
-            where = f" in {row['assignment']}" if row["assignment"] else ""
+        notable = NOTABLE_SHIFT * (row["high"] - row["low"])
+        where = f" in {row['assignment']}" if row["assignment"] != "" else ""
+        if abs(row["average_move"]) >= notable:
+            note(f"The class average{where} is {row['average_move']:+.2f} points from the plain average of the scores.")
+        if abs(row["class_shift"]) >= notable:
             note(f"Staff grades moved the rest of the class{where} by {row['class_shift']:+.2f} points on average.")
     if unrated := (consensus.grades["ratings"] == 0).sum():
         note(f"Submissions with a staff grade and no peer rating: {unrated:,}. They say nothing about the class.")

@@ -60,7 +60,7 @@ class Calibration:
     def move(self, peers: PeerGrades) -> Floats:
         move: Floats = np.einsum("ik,ki->k", peers.features, self.effects[peers.by_assignment.code])
         # No grade more than doubles, so that empty work gains nothing from a harsh class.
-        return np.minimum(move.clip(-self.max_move, self.max_move), peers.grade)
+        return move.clip(-self.max_move, np.minimum(self.max_move, peers.grade))
 
     def variance(self, peers: PeerGrades) -> Floats:
         """Of the grade that staff would give."""

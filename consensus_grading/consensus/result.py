@@ -120,7 +120,8 @@ class Consensus:
             class_shift=pl.col("staff_step").filter(~pl.col("checked")).mean().fill_null(0),
             average_move=(pl.col("grade") - pl.col("mean")).mean().fill_null(0),
         )
-        return table.join(checks, on="assignment").sort("assignment")
+        converged = self.convergence is None or self.convergence.converged
+        return table.join(checks, on="assignment").with_columns(converged=converged).sort("assignment")
 
 
 def _moved_towards_total(criteria: pl.DataFrame) -> pl.DataFrame:

@@ -43,6 +43,15 @@ class Effect:
         return self.result.grade - self.result.staff_step if self.result.ratings else None
 
 
+@dataclass(frozen=True)
+class ClassMoves:
+    """What the newest run did to the class as a whole, in points. A move too small to mention is None."""
+
+    average: float | None  # from the plain average of the peer scores, for any reason
+    by_staff: float | None  # of the work that staff did not grade
+    unsettled: bool
+
+
 def staff_grades(assignment: Assignment) -> QuerySet[Review]:
     return assignment.reviews.filter(
         kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED, submission__is_sample=False
@@ -120,8 +129,10 @@ def effect_of(review: Review) -> Effect | None:
     return Effect(result, moves["count"], moves["average"], largest)
 
 
-def class_shift(assignment: Assignment) -> float | None:
-    """How far staff grades have moved the unchecked work on average, if that is worth saying."""
+def class_moves(assignment: Assignment) -> ClassMoves:
     finished = assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number")
-    shift = finished.values_list("summary__class_shift", flat=True).first()
-    return shift if shift and abs(shift) >= NOTABLE_SHIFT * (assignment.high - assignment.low) else None
+    facts = finished.values_list("summary__average_move", "summary__class_shift", "summary__converged").first()
+    *moves, converged = facts or (None, None, None)
+    notable = NOTABLE_SHIFT * (assignment.high - assignment.low)
+    average, by_staff = (move if move and abs(move) >= notable else None for move in moves)
+    return ClassMoves(average, by_staff, unsettled=converged is not None and not converged)

@@ -6,7 +6,7 @@ from peer_review.domain import spot_checks
 from peer_review.models import Assignment
 
 register = template.Library()
-register.simple_tag(spot_checks.class_shift)
+register.simple_tag(spot_checks.class_moves)
 register.simple_tag(spot_checks.suggested_count)
 
 

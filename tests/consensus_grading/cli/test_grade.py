@@ -30,6 +30,14 @@ def test_the_command_gives_the_functions_numbers_and_says_when_the_class_moved(r
     assert grades.columns[:8] == ["assignment", "submission", "grade", "low", "high", "mean", "median", "ratings"]
     assert grades.sort("submission")[:, :8].to_numpy() == pytest.approx(expected[:, :8].to_numpy(), abs=1e-6)
     assert "moved the rest of the class in 0 by -" in notes
+    move = (expected["grade"] - expected["mean"])[:24].mean()
+    assert f"The class average in 0 is {move:+.2f} points from the plain average" in notes
+
+
+def test_a_fit_that_does_not_settle_says_so(run, monkeypatch):
+    assert "did not settle" not in run("grade")[1]
+    monkeypatch.setattr("consensus_grading.consensus.model.MAX_ITERATIONS", 1)
+    assert "did not settle" in run("grade")[1]
 
 
 def test_another_method(run):

@@ -70,6 +70,24 @@ def test_a_moved_class_is_announced_and_released_grades_wait(cast):
     assert "other assignments" in client.get(cast.url("grades", cast.graded("Next essay"))).text
 
 
+def test_a_move_of_the_class_average_is_announced_without_any_check(cast):
+    table = ratings_table()
+    assignment = cast.graded(
+        table=table.with_columns(score=pl.when(rater=pl.first("rater")).then(0).otherwise("score"))
+    )
+    move = sum(grade.value - grade.mean for grade in assignment.grades.all()) / assignment.grades.count()
+    assert spot_checks.class_moves(assignment).average == pytest.approx(move, abs=0.01)
+    for name in ("assignment", "grades", "release"):
+        text = signed_in(cast.instructor).get(cast.url(name, assignment)).text
+        assert "points above the plain average of the peer scores" in text
+        assert "did not settle" not in text
+
+
+def test_a_fit_that_does_not_settle_is_announced(cast, monkeypatch):
+    monkeypatch.setattr("consensus_grading.consensus.model.MAX_ITERATIONS", 1)
+    assert "did not settle" in signed_in(cast.instructor).get(cast.url("release", cast.graded())).text
+
+
 def test_withdrawing_a_check_restores_every_grade(cast):
     assignment = cast.graded()
     work, before = first_in_queue(assignment), list(assignment.grades.order_by("pk").values_list("value"))
