@@ -90,6 +90,10 @@ def edit(request: CourseRequest, person: Rater) -> HttpResponse:
     if form.is_valid():
         with showing_errors(request, form):
             update_person(person, by=request.access.actor, enrolled=True, **form.cleaned_data)
+            if "email" in form.changed_data and person.notices.exclude(address__in=["", person.email]).exists():
+                messages.info(request, _("Links that were mailed to the earlier address no longer work."))
+                if person.user_id:
+                    messages.warning(request, _("An account holds this place. If it is someone else's, disconnect it."))
             return redirect("peer_review:person", request.access.course.slug, person.pk)
     return page(request, "form", form=form, heading=heading, button=_("Save"))
 

@@ -40,8 +40,8 @@ def export(request: CourseRequest, person: Rater) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.json", json.dumps(export_person(person), indent=2, ensure_ascii=False))
-        for upload in files_of(person):
-            with upload.open("rb") as source, archive.open(str(upload.name), "w") as target:
+        for path, upload in files_of(person).items():
+            with upload.open("rb") as source, archive.open(path, "w") as target:
                 shutil.copyfileobj(source, target)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"person-{person.pk}.zip")

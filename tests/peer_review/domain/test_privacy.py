@@ -2,20 +2,29 @@ import io
 import json
 import zipfile
 
+import polars as pl
 import pytest
 from django.apps import apps
 from django.contrib.auth import get_user_model
 
+from peer_review.domain.appeals import answer_appeal
 from peer_review.domain.grades.overrides import override_grade
-from peer_review.domain.grading.runs import regrade
-from peer_review.domain.people.members import update_person
-from peer_review.domain.privacy import erase_person
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.runs import close_assignment, regrade
+from peer_review.domain.people.members import add_person, resolve_people, update_person
+from peer_review.domain.privacy import erase_person, export_person
+from peer_review.domain.privacy.tables import EXPORTED, EXPORTED_APART, NOT_EXPORTED
+from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.batches import store_submissions
+from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.reviewing.work import Content, hand_in
 from peer_review.domain.reviewing_grades.scoring import set_by_hand
 from peer_review.errors import Refused
-from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Result, Submission
-from tests.peer_review.cast import make_cast, run_jobs, signed_in
+from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Rater, Result, Submission
+from peer_review.models.appeals import Appeal
+from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.page_data import make_page_data
+from tests.peer_review.reviewing_cast import new_plan, upload
 
 MARK = "zqmark"
 
@@ -50,6 +59,84 @@ def test_an_export_holds_their_data_and_names_no_classmate(cast, marked):
     assert {"Review", "Rating", "Comment", "OutsideId", "RaterResult"} <= json.loads(text)["records"].keys()
     assert all(f"{words} {MARK}" in text for words in ("Name", "By", "Written by"))
     assert not [other for other in cast.students[1:] if other.name in text or other.email in text]
+
+
+def test_every_table_is_classified_for_the_export():
+    """Add a new model to one of the three lists in `domain/privacy/tables.py`."""
+    ours = [model.__name__ for model in apps.get_app_config("peer_review").get_models()]
+    assert sorted([*EXPORTED, *EXPORTED_APART, *NOT_EXPORTED]) == sorted(ours)
+
+
+def test_two_exports_together_do_not_tell_who_reviewed_whom(cast, marked):
+    exported = export_person(marked[1])
+    rows = [row for name, table in exported["records"].items() if name not in ("Appeal", "HandIn") for row in table]
+    assert not [row for row in rows + exported["actions"] if row.keys() & {"submission_id", "rater_id", "student_id"}]
+    given = {row["id"] for row in exported["records"]["Review"]}
+    assert {row["review_id"] for row in rows if row.get("review_id")} <= given
+
+
+def test_uploads_keep_their_names_in_an_export(cast):
+    student = cast.students[0]
+    hand_in(new_plan(cast), student, Content("", uploads=[upload("Minha redação.pdf"), upload("Minha redação.pdf")]))
+    response = signed_in(cast.instructor).post(cast.url("export_person", student))
+    archive = zipfile.ZipFile(io.BytesIO(response.getvalue()))
+    listed = json.loads(archive.read("data.json"))["files"]
+    assert [path.rpartition("/")[2] for path in set(listed)] == ["Minha redação.pdf"] * 2
+    assert all(archive.read(path) for path in listed)
+
+
+@pytest.mark.parametrize("since", ["nothing", "a roster", "a new secret key", "a second erasure"])
+@pytest.mark.parametrize("source", ["", "lms"])
+def test_ratings_sent_again_after_an_erasure_count_once(cast, settings, source, since):
+    def counted():
+        return sorted(assignment.reviews.values_list("submission", "rater", "kind", "ratings__score"))
+
+    table, assignment = ratings_table().with_columns(pl.col(pl.String).replace({"s0": MARK})), cast.empty()
+    table = table.with_columns(pl.col("submission").replace({"work-0": f"by-{MARK}"}))
+    add_ratings(assignment, table, by=cast.by, source=source)
+    before, comments = counted(), Comment.objects.count()
+    for _erasure in range(2 if since == "a second erasure" else 1):
+        erase_person(Rater.objects.get(pk=resolve_people(cast.course, [MARK], source)[MARK]), by=cast.by)
+    if since == "a roster":
+        resolve_people(cast.course, [MARK], source)
+    elif since == "a new secret key":
+        settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "another", [settings.SECRET_KEY]
+    assert add_ratings(assignment, table, by=cast.by, source=source).added == 0
+    assert counted() == before
+    assert Comment.objects.count() == comments - 6
+    if since != "a roster":
+        assert [name for name, rows in everything().items() if MARK in repr(rows)] == []
+
+
+def test_submissions_sent_again_after_an_erasure_bring_nothing_back(cast):
+    assignment = cast.empty()
+    works = [
+        {"submission": f"by-{MARK}", "authors": [MARK], "text": MARK},
+        {"submission": f"{MARK}-and-s1", "authors": [MARK, "s1"], "text": "Ours"},
+    ]
+    store_submissions(assignment, works, by=cast.by)
+    erase_person(cast.course.raters.get(external_id=MARK), by=cast.by)
+    store_submissions(assignment, works, by=cast.by)
+    assert assignment.submissions.count() == 2 and cast.students[1].submissions.get().text == "Ours"
+    assert [name for name, rows in everything().items() if MARK in repr(rows)] == []
+
+
+def test_a_teams_appeal_outlives_the_member_who_made_it_and_no_work_is_called_unmatched(cast):
+    solo, team, student = cast.released("Alone"), cast.rated("Together"), cast.students[0]
+    store_submissions(team, [{"submission": "work-0", "authors": ["s0", "team-mate"]}], by=cast.by)
+    add_person(cast.course, by=cast.by, external_id="team-mate")
+    close_assignment(team, by=cast.by)
+    run_jobs()
+    team.refresh_from_db()
+    release_grades(team, by=cast.by)
+    for assignment in (solo, team):
+        signed_in(student).post(cast.url("appeal", assignment), {"text": f"I am {MARK}"})
+    assert Appeal.objects.count() == 2
+    erase_person(student, by=cast.by)
+    appeal = Appeal.objects.get()
+    assert (appeal.submission.assignment, appeal.answered_at) == (team, None) and MARK not in appeal.text
+    answer_appeal(appeal, 10, "You were right.", by=cast.by)
+    assert not without_author(solo).exists() and not without_author(team).exists()
 
 
 def test_erasing_leaves_no_trace_and_moves_no_grade(cast, marked):

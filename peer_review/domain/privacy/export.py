@@ -1,0 +1,80 @@
+"""Everything that a course holds on one person, fit to hand to them."""
+
+from pathlib import PureWindowsPath
+from typing import Any
+
+from django.apps import apps
+from django.db.models import QuerySet
+from django.db.models.fields.files import FieldFile
+
+from peer_review.domain.grading.explanation import explain_released
+from peer_review.domain.privacy.tables import EXPORTED
+from peer_review.models import AuditEntry, Grade, Rater, Submission
+from peer_review.models.reviewing import Attachment
+
+
+def export_person(person: Rater) -> dict[str, Any]:
+    """Ready for JSON. No classmate is named."""
+    work = Submission.objects.filter(authors=person)
+    actions = AuditEntry.objects.filter(actor_kind="person", actor_key=person.pk)
+    return {
+        "course": person.course.title,
+        "person": _rows(Rater.objects.filter(pk=person.pk), "id external_id name email section role enrolled active")[
+            0
+        ],
+        "account": person.user.get_username() if person.user else None,
+        "assignments": dict(person.course.assignments.values_list("pk", "title")),
+        "submissions": _rows(work, "id assignment_id external_id attempt text link created_at"),
+        "files": list(files_of(person)),
+        "released_grades": _released_grades(person),
+        "records": _records(person),
+        "actions": _rows(actions, "assignment_id action reason created_at"),
+    }
+
+
+def files_of(person: Rater) -> dict[str, FieldFile]:
+    """Their uploads, by path in the export. Each has its own folder, since two may have had one name."""
+    uploads = Attachment.objects.filter(submission__authors=person).order_by("pk")
+    return {
+        f"files/{each.submission_id}-{number}/{PureWindowsPath(each.name).name}": each.file
+        for number, each in enumerate(uploads, 1)
+    }
+
+
+def _released_grades(person: Rater) -> list[dict[str, Any]]:
+    grades = Grade.objects.filter(submission__authors=person).select_related("assignment", "submission")
+    return [
+        {
+            "submission_id": grade.submission_id,
+            "grade": float(explanation.value),
+            "steps": [{"step": s.title, "note": s.note, "points": float(s.points)} for s in explanation.steps],
+            "reviews": [
+                {"score": float(review.score), "comments": [comment.text for comment in review.comments]}
+                for review in explanation.reviews
+            ],
+        }
+        for grade in grades
+        if (explanation := explain_released(grade))
+    ]
+
+
+def _records(person: Rater) -> dict[str, list[dict[str, Any]]]:
+    tables = {
+        name: _rows(apps.get_model("peer_review", name)._base_manager.filter(**{path: person}), columns)
+        for name, (path, columns) in EXPORTED.items()
+    }
+    for appeal in tables["Appeal"]:
+        if appeal["answered_at"] is None:
+            # Staff's draft.
+            del appeal["regrade"], appeal["answer"]
+    return {name: rows for name, rows in tables.items() if rows}
+
+
+def _rows(rows: QuerySet[Any], columns: str) -> list[dict[str, Any]]:
+    return [
+        {name: _as_json(value) for name, value in row.items()} for row in rows.order_by("pk").values(*columns.split())
+    ]
+
+
+def _as_json(value: Any) -> Any:
+    return value if value is None or isinstance(value, bool | int | float | str | list | dict) else str(value)
