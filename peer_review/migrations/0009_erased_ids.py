@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0007_rules_on_models'),
+        ("peer_review", "0008_runs_from_one_fit"),
     ]
 
     operations = [
