@@ -30,7 +30,7 @@ EXPORTED = {
     "Review": ("rater", "id assignment_id kind state due_at submitted_at"),
     "ReviewingGrade": (
         "rater",
-        "assignment_id released_asked released_done released_consistency released_helpfulness released_by_hand "
+        "assignment_id released_asked released_done released_order_agreement released_helpfulness released_by_hand "
         "released_share released_weight",
     ),
     "TeamMember": ("student", "assignment_id team"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
@@ -13,6 +13,7 @@ from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, Submission
+from peer_review.models.privacy import ERASED
 from peer_review.signals import authors_changed
 
 PAIR = {"submission_id": pl.Int64, "rater_id": pl.Int64}
@@ -81,9 +82,10 @@ def separate_self_ratings(assignment: Assignment) -> None:
 
 
 def without_author(assignment: Assignment) -> QuerySet[Submission]:
-    """Work whose grade no student in the course would see."""
+    """Work whose grade no student in the course would see, other than an erased person's."""
     known = Authorship.objects.filter(submission=OuterRef("pk"), rater__enrolled=True)
-    return assignment.submissions.filter(~Exists(known), is_sample=False)
+    erased = Q(external_id__startswith=ERASED) & ~Exists(Authorship.objects.filter(submission=OuterRef("pk")))
+    return assignment.submissions.filter(~Exists(known), ~erased, is_sample=False)
 
 
 def without_submission(assignment: Assignment) -> QuerySet[Rater]:

@@ -14,6 +14,7 @@ from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
+from peer_review.domain.ratings.erased import works_without_erased
 from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
 from peer_review.domain.ratings.reviews import spot_check, void_review
 from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
@@ -27,7 +28,7 @@ def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]]
     lock_course(assignment.course_id)
     lock_assignment(assignment)
     merged: dict[str, dict[str, Any]] = {}
-    for work in works:
+    for work in works_without_erased(assignment, works):
         merged.setdefault(work["submission"], {}).update(work)
     keys = resolve_submissions(assignment, merged)
     for name, kind in DETAILS.items():

@@ -15,6 +15,7 @@ from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import resolve_people
 from peer_review.domain.ratings.authors import add_authors, authorships_of
+from peer_review.domain.ratings.erased import without_erased
 from peer_review.models import Actor, Assignment, Comment, Rating, Review, Submission
 from peer_review.models.base import ID_LENGTH
 
@@ -46,14 +47,15 @@ def add_ratings(
     lock_course(assignment.course_id)
     lock_assignment(assignment)
     rows = checked_rows(assignment, table, required=("submission", "rater"))
+    rows = without_erased(assignment, rows, source)
     if rows.is_empty():
         return Intake(0, 0, 0, 0, 0)
     submissions = resolve_submissions(assignment, rows["submission"].unique(maintain_order=True))
-    ids = pl.concat([rows["rater"], rows["author"].drop_nulls()]).unique(maintain_order=True)
+    ids = pl.concat([rows["rater"], rows["author"]]).drop_nulls().unique(maintain_order=True)
     people = resolve_people(assignment.course, ids, source)
     rows = rows.with_columns(
         submission_id=pl.col("submission").replace_strict(submissions, return_dtype=pl.Int64),
-        rater_id=pl.col("rater").replace_strict(people, return_dtype=pl.Int64),
+        rater_id=pl.col("rater").replace_strict(people, default=pl.col("erased_rater"), return_dtype=pl.Int64),
         author_id=pl.col("author").replace_strict(people, default=None, return_dtype=pl.Int64),
     )
     authors = add_authors(assignment, rows.select("submission_id", "author_id").drop_nulls().unique().rows(), by=by)
