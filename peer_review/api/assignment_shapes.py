@@ -77,6 +77,12 @@ class AssignmentChange(Settings, kw_only=True):
     title: Name | UnsetType = UNSET
 
 
+class Closing(Input):
+    counts_unfinished: Annotated[
+        bool, Meta(description="In a peer review, reviews that were not yet due count against the reviewing grade.")
+    ] = False
+
+
 class Reopening(Input):
     closes_at: Moment | None = None
 

@@ -11,6 +11,7 @@ from peer_review.api.assignment_shapes import (
     AssignmentChange,
     AssignmentInfo,
     AssignmentQuery,
+    Closing,
     Level,
     NewAssignment,
     Reopening,
@@ -25,6 +26,7 @@ from peer_review.db.locks import lock_course
 from peer_review.domain.api_tokens.owners import course_id_of, courses_of
 from peer_review.domain.assignments import editing
 from peer_review.domain.grading import runs
+from peer_review.domain.reviewing.plans import close_now
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Criterion, GradingRun
 
@@ -122,12 +124,12 @@ def delete_assignment(call: Call, assignment: Assignment) -> None:
 
 
 @answers(202)
-def close(call: Call, assignment: Assignment) -> AssignmentInfo:
+def close(call: Call, assignment: Assignment, query: Closing) -> AssignmentInfo:
     """Close grading.
 
     Grading runs in the background, until `state` is `graded` or `failed`. Closing again does nothing.
     """
-    runs.close_assignment(assignment, by=call.by)
+    close_now(assignment, by=call.by, counts_unfinished=query.counts_unfinished)
     return read_assignment(call, assignment)
 
 

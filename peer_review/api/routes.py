@@ -1,6 +1,7 @@
 """Every address that takes a token, in the order that the reference shows them."""
 
 from peer_review.api import (
+    accommodations,
     assignments,
     courses,
     exports,
@@ -49,6 +50,12 @@ ROUTES = [
     route(ONE + "learners/<path:learner>/", "learner", get=learners.read_learner),
     route("people/", "people", post=people.enrol),
     route("people/<path:learner>/", "person", get=people.export_person, delete=people.erase_person),
+    route(
+        "accommodations/",
+        "accommodations",
+        get=accommodations.list_accommodations,
+        post=accommodations.set_accommodations,
+    ),
     route("courses/", "courses", get=courses.list_courses, post=courses.add_course),
     route("courses/<path:external_id>/", "course", delete=courses.delete_course),
     route("webhooks/", "webhooks", get=webhooks.list_webhooks, post=webhooks.subscribe),

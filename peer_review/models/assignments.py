@@ -151,6 +151,8 @@ class Policy(models.Model):
     expected_reviews = models.PositiveSmallIntegerField(
         _("reviews that each student was asked to write"), default=0, validators=between(0, 100)
     )
+    # After an early close: whether a review that was cut short by it counts as missing.
+    counts_unfinished = models.BooleanField(default=False)
     sends_mail = models.BooleanField(default=True)
     # The run that the newest reviewing grades rest on.
     scored_run = models.PositiveIntegerField(null=True)

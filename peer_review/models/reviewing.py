@@ -15,6 +15,8 @@ from peer_review.models.base import between, check, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
+MAX_EXTRA_DAYS = 60
+
 Phase = Literal["upcoming", "submitting", "reviewing", "catching_up", "closed"]
 
 
@@ -68,16 +70,29 @@ class Plan(models.Model):
         return min(moment, self.assignment.closes_at or moment)
 
 
+class Accommodation(models.Model):
+    """A student's extra days on every deadline in their course."""
+
+    student = models.OneToOneField(Rater, models.CASCADE, related_name="accommodation")
+    extra_days = models.PositiveSmallIntegerField(_("extra days"), validators=between(0, MAX_EXTRA_DAYS))
+
+
 class Extension(models.Model):
-    """One student's later deadlines. An empty one is the class's."""
+    """One student's later deadlines. An empty one is the class's. Where they have two, the later holds."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions", db_index=False)
     student = models.ForeignKey(Rater, models.CASCADE, related_name="extensions")
     submit_by = models.DateTimeField(null=True, blank=True)
     review_by = models.DateTimeField(null=True, blank=True)
+    # Null for one that staff gave here. Otherwise it follows from accommodations: this many days are the student's own.
+    standing_days = models.PositiveSmallIntegerField(null=True, editable=False)
 
     class Meta:
-        constraints = [unique("extension_once", "assignment", "student")]
+        constraints = [
+            unique("extension_once", "assignment", "student", where=Q(standing_days=None)),
+            unique("standing_extension_once", "assignment", "student", where=Q(standing_days__isnull=False)),
+        ]
+        indexes = [models.Index(fields=["assignment", "student"])]
 
 
 class TeamMember(models.Model):

@@ -9,12 +9,20 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.db.cached_counts import recent
+from peer_review.domain.reviewing.accommodations import closes_too_soon
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
-from peer_review.domain.reviewing.progress import FINISHED, count_with_time_left, open_reports, peer_reviews
+from peer_review.domain.reviewing.progress import (
+    FINISHED,
+    count_cut_short,
+    count_with_time_left,
+    open_reports,
+    peer_reviews,
+)
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, Authorship, Criterion, Rater, Review, Submission
+from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan
 
 register = template.Library()
@@ -57,12 +65,16 @@ def class_progress(plan: Plan) -> dict[str, Any]:
     def count() -> dict[str, int]:
         return {
             "with_time_left": count_with_time_left(plan),
+            "cut_short": count_cut_short(plan) if Policy.of(assignment).reviewing_weight else 0,
             "students": students_with_deadlines(plan).count(),
             "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
             **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),
         }
 
-    return recent(assignment.course, ("progress", plan.pk), count) | {"reports": open_reports(assignment).count()}
+    return recent(assignment.course, ("progress", plan.pk), count) | {
+        "reports": open_reports(assignment).count(),
+        "closes_too_soon": closes_too_soon(plan),
+    }
 
 
 @register.simple_tag

@@ -15,6 +15,7 @@ from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.people.members import find_people
 from peer_review.domain.ratings.authors import add_authors
+from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
@@ -46,7 +47,7 @@ def extend(
     if review_by and plan.within_grading(review_by) != review_by:
         raise InputError(_("Grading closes before then. Move the close of grading first."))
     for member in team_of(assignment, student):
-        own = Extension.objects.get_or_create(assignment=assignment, student=member)[0]
+        own = Extension.objects.get_or_create(assignment=assignment, student=member, standing_days=None)[0]
         own.submit_by = submit_by
         # A teammate needs more time to review only if the new deadline would leave them none.
         if member == student or (submit_by and submit_by >= (own.review_by or plan.review_by)):
@@ -95,7 +96,9 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
     table = pl.DataFrame(list(places.items()), {"student_id": pl.Int64, "team": pl.Int64}, orient="row")
     write_frame(TeamMember, table, update_on=["assignment_id", "student_id"], assignment_id=assignment.pk)
     add_authors(assignment, joiners, by=by)
-    for own in assignment.extensions.exclude(submit_by=None).order_by("-submit_by").select_related("student"):
+    apply_accommodations(plan)
+    given = assignment.extensions.filter(standing_days=None)
+    for own in given.exclude(submit_by=None).order_by("-submit_by").select_related("student"):
         if own.student_id in places:
             _share_extension(own)
     audit.record("set_teams", assignment, by, count=len(teams))
@@ -103,7 +106,7 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
 
 def _share_extension(own: Extension) -> None:
     for member in team_of(own.assignment, own.student):
-        shared = Extension.objects.get_or_create(assignment=own.assignment, student=member)[0]
+        shared = Extension.objects.get_or_create(assignment=own.assignment, student=member, standing_days=None)[0]
         for name in ("submit_by", "review_by"):
             setattr(shared, name, max(filter(None, [getattr(own, name), getattr(shared, name)]), default=None))
         shared.save()
@@ -117,6 +120,7 @@ def dissolve_team(plan: Plan, team: int, *, by: Actor) -> None:
     if members.filter(student__submissions__assignment=assignment).exists():
         raise Refused(_("This team has handed in its work. Change the authors on that work's page instead."))
     members.delete()
+    apply_accommodations(plan)
     audit.record("dissolve_team", assignment, by, team=team)
 
 

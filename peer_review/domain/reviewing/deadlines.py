@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import DateTimeField, Func, OuterRef, QuerySet, Subquery, Value
+from django.db.models import DateTimeField, F, Func, OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Greatest, Least
 from django.utils import timezone
 
@@ -29,8 +29,9 @@ def plan_of(assignment: Assignment) -> Plan | None:
 def deadline(plan: Plan, name: str, student: str = "pk") -> Func:
     """`submit_by` or `review_by` as an expression, for rows whose column `student` is a Rater's key."""
     usual = Value(getattr(plan, name), DateTimeField())
-    extension = Extension.objects.filter(assignment=plan.assignment_id, student=OuterRef(student)).values(name)
-    own = Greatest(Coalesce(Subquery(extension), usual), usual)
+    extensions = Extension.objects.filter(assignment=plan.assignment_id, student=OuterRef(student))
+    latest = extensions.order_by(F(name).desc(nulls_last=True)).values(name)[:1]
+    own = Greatest(Coalesce(Subquery(latest), usual), usual)
     closes_at = plan.assignment.closes_at
     return Least(own, Value(closes_at, DateTimeField())) if closes_at else own
 

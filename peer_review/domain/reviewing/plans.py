@@ -14,7 +14,10 @@ from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.assignments.editing import create_assignment, update_assignment
+from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.assignments.settings import check_against_plan
+from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.reviewing.accommodations import apply_accommodations, longest_accommodation
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import CATCH_UP
 from peer_review.domain.validation import change
@@ -37,7 +40,8 @@ def default_dates(course: Course, like: Plan | None = None) -> dict[str, datetim
     now = timezone.localtime(timezone=zone)
     if like is None:
         submit_by = datetime.combine(now.date() + WEEK, time(23, 59), zone)
-        return {"submit_by": submit_by, "review_by": submit_by + WEEK, "closes_at": submit_by + WEEK + CATCH_UP}
+        closes_at = submit_by + WEEK + max(CATCH_UP, longest_accommodation(course))
+        return {"submit_by": submit_by, "review_by": submit_by + WEEK, "closes_at": closes_at}
     shift = WEEK * max(1, (now + CATCH_UP - like.submit_by.astimezone(zone)) // WEEK + 1)
     dates = {name: getattr(like, name) for name in ("opens_at", "submit_by", "review_by")}
     dates["closes_at"] = like.assignment.closes_at
@@ -62,8 +66,10 @@ def create_peer_review(
     if like:
         teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
+        apply_accommodations(plan)
         if policy := Policy.objects.filter(assignment=like).first():
             policy.pk, policy.assignment, policy.scored_run = None, plan.assignment, None
+            policy.counts_unfinished = False
             policy.save(force_insert=True)
     return plan
 
@@ -87,6 +93,13 @@ def start_reviewing(plan: Plan, *, by: Actor) -> None:
     update_plan(plan, by=by, submit_by=timezone.now())
 
 
+@transaction.atomic
+def close_now(assignment: Assignment, *, by: Actor, counts_unfinished: bool) -> None:
+    """Close grading, and say whether the reviews that were not yet due count as missing for the reviewing grade."""
+    if close_assignment(assignment, by=by) and Policy.of(assignment).counts_unfinished != counts_unfinished:
+        update_policy(assignment, by=by, counts_unfinished=counts_unfinished)
+
+
 def _save(plan: Plan, by: Actor, rules: Mapping[str, Any], **settings: Any) -> None:
     assignment = plan.assignment
     change(plan, rules)
@@ -94,4 +107,5 @@ def _save(plan: Plan, by: Actor, rules: Mapping[str, Any], **settings: Any) -> N
     update_assignment(assignment, by=by, min_ratings=min(assignment.min_ratings, plan.reviews_each), **settings)
     if assignment.is_open:
         check_against_plan(assignment, plan, ["closes_at"])
+    apply_accommodations(plan)
     request_allocation(assignment)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from peer_review.db.bulk import read_frame
 from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
 from peer_review.models import Assignment, Authorship, Review, Submission
+from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, UnreadableReport
 
 FINISHED = (Review.State.SUBMITTED, Review.State.EXCLUDED)
@@ -52,6 +53,12 @@ def count_with_time_left(plan: Plan) -> int:
     return writing.union(reviewing).count()
 
 
+def count_cut_short(plan: Plan) -> int:
+    """Students who owe a review that is not due yet, or was not when grading closed."""
+    early = owed_reviews(plan).filter(due__gt=plan.assignment.closed_at or timezone.now(), rater__active=True)
+    return early.values("rater").distinct().count()
+
+
 def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:
     """Work that would be held for staff if grading closed now."""
     counted = Review.objects.filter(submission=OuterRef("pk"), kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
@@ -67,12 +74,14 @@ def open_reports(assignment: Assignment) -> QuerySet[UnreadableReport]:
 def review_counts(assignment: Assignment) -> pl.DataFrame:
     """`rater_id`, `asked` and `done`, for everyone who was given a peer review. `done` never passes `asked`.
 
-    An undone review counts as asked for once it is overdue, unless it is optional or grading closed before it was due.
-    One that staff left out was asked for, and is not done.
+    An undone review counts as asked for once it is overdue, unless it is optional. If grading closed before it was
+    due, the instructor chooses. One that staff left out was asked for, and is not done.
     """
     asked, done = Q(state__in=FINISHED), Q(state=Review.State.SUBMITTED)
     if plan := plan_of(assignment):
-        owed = owed_reviews(plan).filter(due__lte=assignment.closed_at or timezone.now())
+        owed = owed_reviews(plan)
+        if assignment.is_open or not Policy.of(assignment).counts_unfinished:
+            owed = owed.filter(due__lte=assignment.closed_at or timezone.now())
         # An optional review that was done makes up for one that was not.
         asked = (asked & Q(optional=None)) | Q(pk__in=owed.values("pk"))
     live = peer_reviews(assignment).exclude(state=Review.State.VOID)

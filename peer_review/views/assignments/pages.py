@@ -11,10 +11,11 @@ from peer_review import permissions
 from peer_review.db.cached_counts import remembered, remembered_count
 from peer_review.domain.assignments.editing import create_assignment, delete_assignment, single_score, update_assignment
 from peer_review.domain.grades.release import can_release, grade_counts
-from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
+from peer_review.domain.grading.runs import regrade, reopen_assignment
 from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.reviews import share_comments
 from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.plans import close_now
 from peer_review.models import Assignment, Comment, GradingRun, Review
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.assignments.forms import NewAssignmentForm, SettingsForm, method_label
@@ -89,7 +90,7 @@ def settings(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 @require_POST
 def close(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    close_assignment(assignment, by=request.access.actor)
+    close_now(assignment, by=request.access.actor, counts_unfinished=request.POST.get("unfinished") == "missing")
     return redirect(assignment)
 
 

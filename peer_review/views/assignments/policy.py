@@ -11,6 +11,7 @@ from peer_review import permissions
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.progress import count_cut_short
 from peer_review.models import Assignment
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, submitted
@@ -42,6 +43,11 @@ class PolicyForm(Form):
         "expected_reviews",
         help_text=gettext_lazy("For the reviewing grade. With 0, nobody loses marks for a missing review."),
     )
+    counts_unfinished = forms.BooleanField(
+        label=gettext_lazy("Reviews that the early close cut short count as missing"),
+        help_text=gettext_lazy("Otherwise a student who wrote none of them gets full marks for reviewing."),
+        required=False,
+    )
     sends_mail = forms.BooleanField(
         label=gettext_lazy("Email students before deadlines, and when their grade is ready"), required=False
     )
@@ -51,8 +57,10 @@ class PolicyForm(Form):
 def policy(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     before = Policy.of(assignment)
     form = PolicyForm(*submitted(request), initial=forms.model_to_dict(before))
-    if plan_of(assignment):
+    if plan := plan_of(assignment):
         del form.fields["expected_reviews"]
+    if not plan or assignment.is_open or not count_cut_short(plan):
+        del form.fields["counts_unfinished"]
     if not can_send_mail():
         del form.fields["sends_mail"]
     if form.is_valid():

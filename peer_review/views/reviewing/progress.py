@@ -40,7 +40,7 @@ def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
         "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan)),
         "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
         "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
-        "extended": (_("With an extension"), everyone.filter(extensions__assignment=assignment)),
+        "extended": (_("With an extension"), everyone.filter(pk__in=assignment.extensions.values("student"))),
     }
 
 
@@ -100,7 +100,8 @@ def student(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
     plan = plan_or_404(assignment)
     if person.role != Role.STUDENT:
         raise Http404
-    extension = assignment.extensions.filter(student=person).values("submit_by", "review_by").first()
+    given = assignment.extensions.filter(student=person, standing_days=None)
+    extension = given.values("submit_by", "review_by").first()
     form = ExtensionForm(*submitted(request), initial=extension)
     if form.is_valid():
         with showing_errors(request, form):

@@ -1,6 +1,15 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from peer_review.views.reviewing import arrangements, downloads, progress, reviews, samples, setup, student
+from peer_review.views.reviewing import (
+    accommodations,
+    arrangements,
+    downloads,
+    progress,
+    reviews,
+    samples,
+    setup,
+    student,
+)
 
 staff_pages = [
     path("set-up/", setup.edit, name="edit_setup"),
@@ -33,6 +42,7 @@ student_pages = [
 
 course_pages: list[URLPattern | URLResolver] = [
     path("peer-reviews/new/", setup.create, name="create_peer_review"),
+    path("accommodations/", accommodations.accommodations, name="accommodations"),
     path("kept-apart/", arrangements.kept_apart, name="kept_apart"),
     path("assignments/<int:assignment>/", include(staff_pages)),
     path("my/<int:assignment>/", include(student_pages)),

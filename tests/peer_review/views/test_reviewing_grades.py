@@ -164,3 +164,16 @@ def test_a_review_that_staff_left_out_is_not_done(cast, weighted):
     row = weighted.reviewing_grades.get(rater=student)
     assert (row.done, row.asked) == (2, 3)
     assert row.share <= 0.67
+
+
+@pytest.mark.parametrize(("choice", "share"), [("excused", 1), ("missing", 0)])
+def test_at_an_early_close_the_instructor_says_what_unwritten_reviews_cost(cast, choice, share):
+    plan, client = reviewing(cast), signed_in(cast.instructor)
+    assignment = plan.assignment
+    update_policy(assignment, by=cast.by, reviewing_weight=20)
+    do_reviews(plan, cast.students[1:])
+    assert "1 student has reviews left to write" in client.get(assignment.get_absolute_url()).text
+    client.post(cast.url("close", assignment), {"unfinished": choice})
+    run_jobs()
+    assert assignment.reviewing_grades.get(rater=cast.students[0]).share == share
+    assert "early close" in client.get(cast.url("assignment_policy", assignment)).text

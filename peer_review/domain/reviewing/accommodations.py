@@ -1,0 +1,88 @@
+"""Standing accommodations: extra days for a student, which become an extension in each peer review."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.domain import audit
+from peer_review.domain.reviewing.allocation import request_allocation
+from peer_review.domain.validation import validate
+from peer_review.models import Actor, Assignment, Course
+from peer_review.models.reviewing import Accommodation, Extension, Plan
+
+
+def accommodations_in(course: Course | int) -> QuerySet[Accommodation]:
+    return Accommodation.objects.filter(student__course=course)
+
+
+def longest_accommodation(course: Course) -> timedelta:
+    return timedelta(days=accommodations_in(course).aggregate(most=Max("extra_days"))["most"] or 0)
+
+
+@transaction.atomic
+def set_accommodations(course: Course, extra_days: Mapping[int, int], *, by: Actor) -> list[Assignment]:
+    """Give each student, by key, these extra days, or with 0 none. Assignments with released grades stay as they are.
+
+    Returns the assignments whose grading closes before someone's extra days are over.
+    """
+    lock_course(course.pk)
+    stored = dict(accommodations_in(course).values_list("student", "extra_days"))
+    rows = [
+        Accommodation(student_id=key, extra_days=days) for key, days in extra_days.items() if days != stored.get(key, 0)
+    ]
+    Accommodation.objects.filter(student__in=[row.student_id for row in rows]).delete()
+    for row in rows:
+        validate(row)
+        if row.extra_days:
+            row.save()
+        audit.record("accommodate", course, by, person=row.student_id, days=row.extra_days)
+    plans = Plan.objects.filter(assignment__course=course).select_related("assignment__course").order_by("assignment")
+    running = [plan for plan in plans if plan.assignment.is_open or not plan.assignment.released_at]
+    for plan in running if rows else ():
+        lock_assignment(plan.assignment)
+        plan.refresh_from_db(fields=["submit_by", "review_by"])
+        apply_accommodations(plan)
+        request_allocation(plan.assignment)
+    return [plan.assignment for plan in running if closes_too_soon(plan)]
+
+
+def _standing(plan: Plan) -> QuerySet[Extension]:
+    return Extension.objects.filter(assignment=plan.assignment_id, standing_days__isnull=False)
+
+
+def apply_accommodations(plan: Plan) -> None:
+    """Call under the assignment's lock, after its dates, its teams or an accommodation have changed."""
+    assignment = plan.assignment
+    own = dict(accommodations_in(assignment.course_id).values_list("student", "extra_days"))
+    if plan.submit_by <= timezone.now():
+        # A student may be using those days already, so taking them away would make their work late.
+        for student, days in _standing(plan).filter(standing_days__gt=0).values_list("student", "standing_days"):
+            own[student] = max(days or 0, own.get(student, 0))
+    teams = assignment.team_members.filter(student__in=own).values("team")
+    team_of = dict(assignment.team_members.filter(team__in=teams).values_list("student", "team"))
+    longest: dict[int, int] = {}
+    for student, team in team_of.items():
+        longest[team] = max(longest.get(team, 0), own.get(student, 0))
+
+    # Days are counted on the course's wall clock, so 23:59 stays 23:59.
+    zone, extensions = ZoneInfo(assignment.course.time_zone), []
+    submit_by, review_by = plan.submit_by.astimezone(zone), plan.review_by.astimezone(zone)
+    for student in own.keys() | team_of.keys():
+        days = own.get(student, 0)
+        shared = timedelta(days=longest[team_of[student]] if student in team_of else days)
+        # A team shares its time to hand in. A teammate has longer to review only if that would leave them no time.
+        to_review = shared if submit_by + shared >= review_by + timedelta(days=days) else timedelta(days=days)
+        dates = {"submit_by": submit_by + shared, "review_by": review_by + to_review}
+        extensions.append(Extension(assignment=assignment, student_id=student, standing_days=days, **dates))
+    _standing(plan).delete()
+    Extension.objects.bulk_create(extensions)
+
+
+def closes_too_soon(plan: Plan) -> bool:
+    closes_at = plan.assignment.closes_at
+    return bool(plan.assignment.is_open and closes_at and _standing(plan).filter(review_by__gt=closes_at).exists())
