@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0008_runs_from_one_fit'),
+        ("peer_review", "0009_erased_ids"),
     ]
 
     operations = [
