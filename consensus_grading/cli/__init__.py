@@ -8,6 +8,7 @@ import click
 from consensus_grading.errors import GradingError
 
 COMMANDS = ("grade", "gradebook", "raters", "models", "comments", "essays")
+AS_TYPED = "consensus_grading.arguments"  # In the context, for advice that repeats the whole command.
 
 
 class Commands(click.Group):
@@ -21,6 +22,10 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[AS_TYPED] = list(args)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

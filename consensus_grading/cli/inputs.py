@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,15 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus_grading.cli.output import note
-from consensus_grading.consensus.scale import Criterion, Rubric, Scale
+from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
 
 if TYPE_CHECKING:
     from consensus_grading.files import ReadOptions
 
 Command = Callable[..., Any]
-Ranges = Sequence[tuple[str, float, float]]
-Weights = Sequence[tuple[str, float]]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OPTIONS, _RUBRICS = "consensus_grading.options", "consensus_grading.rubrics"
 
@@ -25,18 +24,14 @@ _OPTIONS, _RUBRICS = "consensus_grading.options", "consensus_grading.rubrics"
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Names the file in any error, since a command may read several."""
-    from consensus_grading.files.sheet import SeveralSheets, UnclearColumns
+    from consensus_grading.files.sheet import SeveralSheets
 
-    hints: dict[type, list[str]] = {
-        UnclearColumns: [
-            "For ratings, use --column ROLE=HEADING to say what a column is, ROLE= for none, and --grid for a grid."
-        ],
-        SeveralSheets: ["For ratings, use --sheet NAME. Any other table must be the only one in its file."],
-    }
     try:
         yield
     except InputError as error:
-        raise InputError([f"{path.name} cannot be used.", *error.problems, *hints.get(type(error), [])]) from error
+        hint = "For ratings, use --sheet NAME. Any other table must be the only one in its file."
+        hints = [hint] if isinstance(error, SeveralSheets) else []
+        raise InputError([f"{path.name} cannot be used.", *error.problems, *hints]) from error
 
 
 def protect_inputs(*targets: Path) -> None:
@@ -66,17 +61,9 @@ def file_options(command: Command) -> Command:
     def run(column: Sequence[str], label: Sequence[str], sheet: str | None, encoding: str | None, **given: Any) -> Any:
         from consensus_grading.files import ReadOptions
 
-        columns: dict[str, list[str]] = {}
-        for role, equals, heading in (pair.partition("=") for pair in column):
-            if not equals:
-                raise click.BadParameter(f"write {role!r} as ROLE=HEADING.", param_hint="--column")
-            columns.setdefault(role.strip().lower(), []).extend([heading] if heading else [])
-        try:
-            labels = {text: float(points) for text, points in (pair.rsplit("=", 1) for pair in label)}
-        except ValueError:
-            raise click.BadParameter("write it as LABEL=POINTS, such as Good=4.", param_hint="--label") from None
-        click.get_current_context().meta[_OPTIONS] = ReadOptions(encoding, labels=labels)  # For the staff's file.
-        return command(options=ReadOptions(encoding, sheet, columns, labels), **given)
+        labelled = ReadOptions(encoding).choosing(("label", pair) for pair in label)
+        click.get_current_context().meta[_OPTIONS] = labelled  # For the staff's file.
+        return command(options=replace(labelled, sheet=sheet).choosing(("column", pair) for pair in column), **given)
 
     return with_parameters(
         run,
@@ -86,7 +73,12 @@ def file_options(command: Command) -> Command:
             metavar="ROLE=HEADING",
             help="Say what a column is, such as rater='Your name'. Repeat score= for one column per criterion.",
         ),
-        click.option("--label", multiple=True, metavar="LABEL=POINTS", help="Give a label its points, such as B+=8."),
+        click.option(
+            "--label",
+            multiple=True,
+            metavar="LABEL=POINTS",
+            help="Give a label its points, such as B+=8, or Skipped=missing.",
+        ),
         click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several."),
         click.option("--encoding", metavar="NAME", help="For text that is not Unicode or Western, such as cp1251."),
     )
@@ -99,33 +91,20 @@ def ratings_input(command: Command) -> Command:
     """
 
     @wraps(command)
-    def run(
-        ratings: Path,
-        scale: tuple[float, float] | None,
-        ranges: Ranges,
-        weights: Weights,
-        grid: bool | None,
-        options: "ReadOptions",
-        **given: Any,
-    ) -> Any:
-        from dataclasses import replace
-
+    def run(ratings: Path, grid: bool | None, options: "ReadOptions", **given: Any) -> Any:
+        from consensus_grading.cli.advice import read_or_advise
+        from consensus_grading.cli.rubrics import RubricOptions
         from consensus_grading.files.layout import ROLES
-        from consensus_grading.files.ratings import arrange_ratings, check_ratings
+        from consensus_grading.files.summary import summary, worked_example
 
-        if not scale and not ranges:
-            raise click.UsageError("Give --scale LOW HIGH. The scale is never guessed from the scores.")
+        asked = RubricOptions(*(given.pop(name) for name in ("scale", "ranges", "weights")))
         check_roles(options, ROLES)
-        default = Scale(*scale) if scale else None
+        chosen = [(name, value) for name in ("ignore", "assume") for value in given.pop(name)]
         with reading(ratings):
-            named = set() if default or len(ranges) == 1 else {name for name, _low, _high in ranges}
-            raw = arrange_ratings(ratings, replace(options, grid=grid), named)
-            uniform = None if ranges or weights else default
-            found = check_ratings(raw, uniform or _rubrics(raw.criteria, default, ranges, weights), options.labels)
-        note(*found.notes)
+            found = read_or_advise(ratings, replace(options, grid=grid).choosing(chosen), asked.read)
+        note(f"{summary(found)} {worked_example(found)}".strip(), *found.notes)
         click.get_current_context().meta[_RUBRICS] = found.rubrics
-        first, *others = set(found.rubrics.values())
-        return command(ratings=found.table, rubric=uniform or (found.rubrics if others else first), **given)
+        return command(ratings=found.table, rubric=asked.simplest(found.rubrics), **given)
 
     return with_parameters(
         run,
@@ -148,35 +127,10 @@ def ratings_input(command: Command) -> Command:
             help="How many times a criterion counts in the grade (1 by default).",
         ),
         click.option("--grid/--no-grid", default=None, help="Whether each score column is a rater or a submission."),
+        click.option("--ignore", multiple=True, metavar="HEADING", help="Leave a column out."),
+        click.option("--assume", multiple=True, metavar="ANSWER", help="Answer a question that the command has asked."),
         file_options,
     )
-
-
-def _rubrics(
-    criteria: dict[str, list[str]], scale: Scale | None, ranges: Ranges, weights: Weights
-) -> dict[str, Rubric]:
-    from consensus_grading.files.headings import simplified
-    from consensus_grading.files.problems import listing
-
-    range_of = {simplified(name): Scale(low, high) for name, low, high in ranges}
-    weight_of = {simplified(name): weight for name, weight in weights}
-    named = [option[0] for option in ranges] + [option[0] for option in weights]
-    present = {simplified(name): name for names in criteria.values() for name in names}
-    if not any(present):
-        raise InputError("It has one score and no criteria. Give --scale, without --range or --weight.")
-    if unknown := [name for name in named if simplified(name) not in present]:
-        raise InputError(f"It has no criterion {listing(unknown)}. Its criteria are {listing(present.values())}.")
-
-    def criterion(name: str) -> Criterion:
-        own = range_of.get(simplified(name), scale)
-        if own is None:
-            raise InputError(f"The criterion {listing([name])} has no range. Give it a --range, or give --scale.")
-        return Criterion(name, own.low, own.high, weight_of.get(simplified(name), 1.0))
-
-    return {
-        assignment: Rubric(tuple(map(criterion, sorted(filter(None, names)) or [""])))
-        for assignment, names in criteria.items()
-    }
 
 
 def staff_input(command: Command) -> Command:

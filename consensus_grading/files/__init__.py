@@ -1,8 +1,8 @@
 """Rating tables in, gradebooks out."""
 
+from consensus_grading.files.options import ReadOptions
 from consensus_grading.files.ratings import RatingsFile, read_ratings, read_staff
 from consensus_grading.files.roster import read_roster
-from consensus_grading.files.sheet import ReadOptions
 from consensus_grading.files.tables import TableFile, read_table
 from consensus_grading.files.writing import write_csv
 

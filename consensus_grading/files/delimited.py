@@ -39,7 +39,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     return str(match), [guess] if match.encoding == "cp1252" and not encoding else []
 
 
-def split_cells(text: str, max_cells: int) -> pl.DataFrame:
+def split_cells(text: str, max_cells: int) -> tuple[pl.DataFrame, str]:
+    """The cells, and what separated them."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator, width = _find_separator(text[:200_000])
@@ -50,10 +51,11 @@ def split_cells(text: str, max_cells: int) -> pl.DataFrame:
         # Ten times as fast as the csv module, but it stops at a row that is wider than the first ones.
         with suppress(pl.exceptions.PolarsError):
             schema = {str(place): pl.String for place in range(width)}
-            return pl.read_csv(
+            cells = pl.read_csv(
                 text.encode(), has_header=False, separator=separator, schema=schema, raise_if_empty=False
             )
-    return _split_by_hand_typed_rules(text, separator, max_cells)
+            return cells, separator
+    return _split_by_hand_typed_rules(text, separator, max_cells), separator
 
 
 def _find_separator(start: str) -> tuple[str, int]:

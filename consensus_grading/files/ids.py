@@ -7,7 +7,6 @@ from consensus_grading.translation import gettext as _
 
 MAX_LENGTH = 255
 EMAIL = r"^[^@\s]+@[^@\s]+\.[^@\s]+$"
-SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
 _SUMMARY = "(?i:average|avg|mean|median|total|média)"
 _EMAILS = r"^[^@\s]+@[^@\s]+(?: ?; ?[^@\s]+@[^@\s]+)*$"
 
@@ -73,20 +72,3 @@ def comparable(name: pl.Expr) -> pl.Expr:
 def split_authors(author: pl.Expr) -> pl.Expr:
     """Group work lists its authors with semicolons. A comma could be part of a name."""
     return author.str.split(";").list.eval(pl.element().str.strip_chars()).list.filter(pl.element() != "")
-
-
-def mark_own_work(table: pl.DataFrame) -> pl.DataFrame:
-    """Makes a rater the `author` in every row about their own work, however the file shows that it is theirs."""
-    if table["author"].count():
-        work = ["assignment", "submission"]
-        authors = table.select(*work, "author").drop_nulls().unique()
-        authors = authors.select(*work, rater=split_authors(pl.col("author")), own=True).explode("rater").unique()
-        table = table.join(authors, on=[*work, "rater"], how="left", maintain_order="left")
-        table = table.with_columns(author=pl.when("own").then("rater").otherwise("author")).drop("own")
-    # Work may bear its author's id.
-    own = table.filter(pl.col("submission") == pl.col("rater"), pl.col("author").is_null())["submission"]
-    own = own.filter(~own.str.contains(SMALL_NUMBER))
-    if own.is_empty():
-        return table
-    named_after_author = pl.when(pl.col("submission").is_in(own.implode())).then("submission")
-    return table.with_columns(author=pl.coalesce("author", named_after_author))

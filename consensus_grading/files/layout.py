@@ -1,50 +1,46 @@
-"""Works out what each column of a ratings file is."""
+"""Decides what each column of a ratings file is, from its values as well as its heading.
+
+The command, the pages and the API all come through `find_layout`. It reads what is certain, and asks about the rest.
+"""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import polars as pl
-
-from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
-from consensus_grading.files.problems import listing
+from consensus_grading.files.behaviour import Groups, is_prose
+from consensus_grading.files.comment_columns import find_comments
+from consensus_grading.files.headings import is_known, is_summary, names_a_group, simplified, subject_of, words_of
+from consensus_grading.files.options import Assume, Expected, ReadOptions
+from consensus_grading.files.own_work import SMALL_NUMBER, name_keys
+from consensus_grading.files.problems import listing, quoted
+from consensus_grading.files.questions import Answer, Question, Unclear
+from consensus_grading.files.score_columns import ScoreColumns, is_bookkeeping
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Sheet
+from consensus_grading.files.sheet import Sheet, which_column
+from consensus_grading.files.sides import aliases, find_rated, find_respondent, is_anonymous, is_form
+from consensus_grading.files.unfolding import unfold
 from consensus_grading.translation import gettext as _
 
 ROLES = ("rater", "author", "submission", "assignment", "criterion", "score", "comment")
+MAX_REPEATS = 0.15  # Of the rows. People do send a form twice, but not this often.
+MAX_OFFERED = 5
 
-# These match simplified headings.
-_RESPONDENT = ("emailaddress", "email", "username", "enderecodeemail", "name")
-_FORM_STAMP = re.compile("timestamp|completiontime|carimbodedatahora|marcatemporal|horodateur|zeitstempel")
-_BOOKKEEPING = re.compile(
-    r"(column|unnamed)\d+|(rating|review|response|assessment|record|row|user|student|course|sisuser)?(id|no|number)"
-    r"|index|row|(section|group|team|class|cohort|week|year|term|semester|attempt|round|version)(id|no|number)?"
-    r"|timestamp|(start|completion|lastmodified)?time|date|duration|timespent.*|minutes|seconds|age|wordcount|words"
-    r"|weight|confidence|max(imum)?(score|points)?|pointspossible|outof|dayslate|latedays"
-    r"|(rater|reviewer|author|submission)(id|no|number|time|date)|matricula|turma|grupo|equipe|ano|semestre"
+# These match simplified headings, or their subjects.
+_CRITERION = re.compile(
+    r"(rubric)?(q|question|item|part|category|skill|measure|metric|row|pergunta|questao)(text|title)?"
 )
-_PERSON = re.compile(r"(r|u|rater|reviewer|judge|marker|grader|student|peer)\d+")
-# These search headings as they are written.
-_ASKS_FOR_COMMENT = re.compile(r"\b(comments?|feedback|coment[aá]rios?|suggestions?)\b", re.IGNORECASE)
-_NOT_FOR_AUTHORS = re.compile(
-    r"^Feedback - |staff|instructor|teacher|professor|docente|\bTAs?\b|priva[td]|confiden[tc]ia|intern[ao]", re.I
-)
-_ASKS_FOR_WORK = re.compile(
-    r"\b(who|whose|which|name of)\b.*\b(review|rat|assess|evaluat|grad|mark)(ing|ed)\b"
-    r"|\b(quem|nome d[oa])\b.*\bavalia(ndo|d[oa])\b",
-    re.IGNORECASE,
-)
-_ASKS_FOR_RATER = re.compile(r"(what is )?your (own |full |student )?(name|id|number|e-?mail( address)?)\W*", re.I)
+_OCCASION = re.compile("week|event|round|sprint|session|milestone|phase|lab|unit|module|semester|term|semana|etapa")
+_NUMBERED_PERSON = re.compile(r"(r|u|rater|reviewer|judge|marker|grader|student|peer)\d+")
 
 
 @dataclass(frozen=True)
 class Layout:
     """The headings in each role. Several score columns are criteria, or in a grid the raters or the submissions."""
 
+    sheet: Sheet  # With one review in each row, unless it is a grid.
     columns: Mapping[str, Sequence[str]]
     grid: bool = False
-    doubts: Sequence[str] = ()  # Why a guess must be confirmed before it is used.
+    question: Question | None = None  # The first that must be answered before this reading is used.
 
     @property
     def across(self) -> str:
@@ -53,146 +49,267 @@ class Layout:
             return "criterion"
         return "submission" if self.columns["rater"] else "rater"
 
-    def unused(self, sheet: Sheet) -> list[str]:
+    @property
+    def unused(self) -> list[str]:
         used = {heading for headings in self.columns.values() for heading in headings}
-        return [heading for heading, cells in sheet.columns.items() if heading not in used and cells.count()]
-
-    def rater_aliases(self, sheet: Sheet) -> list[str]:
-        """Unused columns that also say who rated, such as a name beside the address."""
-        return [h for h in self.unused(sheet) if headings_for("rater", [h]) or _ASKS_FOR_RATER.fullmatch(h)]
+        return [heading for heading, cells in self.sheet.columns.items() if heading not in used and cells.count()]
 
 
-def find_layout(sheet: Sheet, options: ReadOptions, criteria: Collection[str] = (), *, staff: bool = False) -> Layout:
-    """The best reading of the headings, even if it is incomplete. `criteria` are the rubric's, where it is known."""
-    given = options.columns
-    columns = sheet.find(ROLES, given)
-    if "submission" not in given and columns["submission"] and _is_prose(sheet.columns[columns["submission"][0]]):
-        columns["submission"] = []  # "Essay" can head the essay itself.
-
-    def free() -> list[str]:
-        return Layout(columns).unused(sheet)
-
-    is_form = any(_FORM_STAMP.fullmatch(simplified(heading)) for heading in sheet.columns)
-    if not columns["rater"] and "rater" not in given and not staff:
-        columns["rater"] = _respondent(sheet, free(), is_form)
-    if not columns["submission"] and not columns["author"] and not {"submission", "author"} & set(given):
-        rated = _person_rated(free()) if columns["rater"] or staff else []
-        columns["submission" if rated and _is_group(rated[0]) else "author"] = rated
-    if "comment" not in given:
-        reader = ScoreReader(options.labels)
-        asked = [h for h in free() if _ASKS_FOR_COMMENT.search(h) and not reader.holds_scores(sheet.columns[h])]
-        columns["comment"] = [h for h in [*columns["comment"], *asked] if not _NOT_FOR_AUTHORS.search(h)]
-    rivals = headings_for("score", columns["score"]) if "score" not in given else []
-    if "score" not in given and not columns["criterion"]:
-        named = {simplified(name) for name in criteria if name}
-        in_rubric = [h for h in [*columns["score"], *free()] if simplified(criterion_in(h)) in named]
-        found = _score_columns(sheet, free(), options) if is_form or not columns["score"] else []
-        totals = [heading for heading in found if is_summary(heading)]
-        others = [heading for heading in found if heading not in totals]
-        if in_rubric:
-            rivals = headings_for("score", in_rubric)
-            columns["score"] = [h for h in sheet.columns if h in in_rubric or (h in others and len(named) > 1)]
-        elif columns["score"] and not (others and _is_quiz_total(sheet, columns["score"][0])):
-            rivals += others
-        else:
-            rivals = others + totals if len(others) == 1 else []  # One criterion needs no total.
-            columns["score"] = others or totals[:1]
-    grid = options.grid if options.grid is not None else not staff and _is_grid(sheet, columns)
-    if grid and "score" not in given:
-        # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
-        sparse = [h for h in free() if sheet.columns[h].has_nulls() and not _is_bookkeeping(h)]
-        columns["score"] += [h for h in sparse if sheet.columns[h].str.contains(r"\d").any() and not is_summary(h)]
-    return Layout(columns, grid, list(_doubts(sheet, Layout(columns, grid), given, rivals)))
+def find_layout(sheet: Sheet, options: ReadOptions, expected: Expected) -> Layout:
+    """The best reading, even if it is incomplete."""
+    try:
+        return _Reader(unfold(sheet, options), options, expected).read()
+    except Unclear as unclear:
+        return Layout(sheet, sheet.find(ROLES, options), question=unclear.question)
 
 
-def _doubts(sheet: Sheet, layout: Layout, given: Collection[str], rivals: Sequence[str]) -> Iterator[str]:
-    columns = layout.columns
-    if len(rivals) > 1:
-        message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
-        yield message % {"role": '"score"', "columns": listing(rivals)}
+class _Reader:
+    def __init__(self, sheet: Sheet, options: ReadOptions, expected: Expected) -> None:
+        self.sheet, self.options, self.expected, self.given = sheet, options, expected, options.columns
+        self.scores = ScoreReader(options.labels)
+        self.columns = sheet.find(ROLES, options)
+        self.ignored = set(map(sheet.heading, options.ignored))
+        self.questions: list[Question] = []
 
-    def distinct(*headings: str) -> int:
-        return pl.DataFrame([sheet.columns[heading].head(5000) for heading in dict.fromkeys(headings)]).n_unique()
-
-    work, author = [*columns["assignment"], *columns["submission"]], columns["author"]
-    if "submission" not in given and columns["submission"] and author:
-        pairs, works = distinct(*work, *author), distinct(*work)
-        # "Project" can head a title that many share, and "Presentation" a criterion.
-        if pairs > 2.5 * works or pairs > 1.5 * max(works, distinct(*columns["assignment"], *author)):
-            message = _(
-                "Each value in %(column)s has several authors. Say whether it is the submission, or something else."
+    def read(self) -> Layout:
+        self._free_misnamed_columns()
+        if not (self.columns["rater"] or "rater" in self.given or self.expected.staff):
+            self.columns["rater"] = find_respondent(self.sheet, self.free)
+        self._find_work()
+        self._tell_repeats_apart()
+        if "comment" not in self.given:
+            self.columns["comment"] = find_comments(
+                self.sheet, self.scores, self.columns["comment"], self.free, self.work
             )
-            yield message % {"column": listing(columns["submission"])}
-    key = [*work, *author, *columns["rater"], *columns["criterion"]]
-    if key and not {"assignment", "criterion"} & set(given) and (unused := layout.unused(sheet)):
-        rows, ratings = len(sheet.rows.head(5000)), distinct(*key)
-        for heading in unused if rows >= max(1.3 * ratings, ratings + 3) else ():
-            if distinct(heading) <= rows / 3 and distinct(*key, heading) > (rows + ratings) / 2:
-                message = _(
-                    "Many ratings repeat, and differ in %(column)s. Say if it is the criterion or the assignment."
+        self._find_scores()
+        grid = self.options.grid if self.options.grid is not None else not self.expected.staff and self._is_grid()
+        if grid and "score" not in self.given:
+            # In a sparse column, one mistyped score can be most of the cells. It must be reported, not left out.
+            sparse = [h for h in self.free if self.sheet.columns[h].has_nulls() and not is_bookkeeping(h)]
+            mistyped = [h for h in sparse if not (is_summary(h) or self.scores.holds_scores(self.sheet.columns[h]))]
+            self.columns["score"] += [h for h in mistyped if self.sheet.columns[h].str.contains(r"\d").any()]
+        questions = [*self._missing(grid), *self.questions]
+        return Layout(self.sheet, self.columns, grid, questions[0] if questions else None)
+
+    @property
+    def free(self) -> list[str]:
+        return [heading for heading in Layout(self.sheet, self.columns).unused if heading not in self.ignored]
+
+    @property
+    def work(self) -> list[str]:
+        rated = self.columns["submission"] or self.columns["author"]
+        return [*self.columns["assignment"], *rated] if rated else []
+
+    def distinct(self, *headings: str) -> int:
+        return Groups(self.sheet, headings).count
+
+    def _free_misnamed_columns(self) -> None:
+        """A column headed "Essay" can hold the essay itself, and a form may have recorded no names."""
+        for role, is_misnamed in {
+            "submission": lambda h: (self.sheet.columns[h].head(20).str.len_chars() > 300).any(),
+            "rater": lambda h: is_anonymous(self.sheet, h),
+        }.items():
+            if role not in self.given and len(self.sheet.rows):
+                self.columns[role] = [heading for heading in self.columns[role] if not is_misnamed(heading)]
+
+    def _find_work(self) -> None:
+        columns, given = self.columns, self.given
+        submission = [] if "submission" in given else columns["submission"]
+        could_be_criterion = bool(submission) and self._names_a_criterion(submission[0])
+        rated = columns["author"]
+        if not (rated or {"submission", "author"} & given.keys()) and (could_be_criterion or not submission):
+            within = [*columns["assignment"], *columns["criterion"], *submission]
+            rated = find_rated(self.sheet, self.free, columns["rater"], within)[:1]
+        if submission and rated:
+            pairs, works = self.distinct(*self.work, *rated), self.distinct(*self.work)
+            is_crossed = pairs > 1.5 * max(works, self.distinct(*columns["assignment"], *rated))
+            if is_crossed and could_be_criterion:
+                columns["criterion"], columns["submission"] = submission, []
+            elif columns["author"] and (is_crossed or pairs > 2.5 * works):
+                self.questions.append(self._ask_about_shared_title(submission[0]))
+        if rated and not self.work:
+            # Rater 1 and student 1 need not be one person, as they would be if the column were the author's.
+            is_numbered = self.sheet.columns[rated[0]].head(200).str.contains(SMALL_NUMBER).all()
+            columns["submission" if is_numbered or names_a_group(rated[0]) else "author"] = rated
+
+    def _names_a_criterion(self, heading: str) -> bool:
+        is_open = not self.columns["criterion"] and "criterion" not in self.given
+        return is_open and bool(_CRITERION.fullmatch(subject_of(heading)))
+
+    def _ask_about_shared_title(self, heading: str) -> Question:
+        """A column headed "Project" can hold a title that many share, and one headed "Presentation" a score."""
+        own, column = [heading], {"column": quoted(heading)}
+        answers = [
+            Answer.columns(_("Each author was rated alone."), "submission", []),
+            Answer.columns(_("It is a piece of group work, with one grade."), "submission", own),
+            *self._as_assignment_or_criterion(heading),
+        ]
+        return Question(_("Each value in %(column)s has several authors. What is it?") % column, answers, own)
+
+    def _as_assignment_or_criterion(self, heading: str) -> list[Answer]:
+        texts = {
+            "assignment": _("%(column)s is the assignment: each has its own grades."),
+            "criterion": _("%(column)s is the criterion: the scores are added up."),
+        }
+        roles = [role for role in texts if not self.columns[role]]
+        return [Answer.columns(texts[role] % {"column": quoted(heading)}, role, [heading]) for role in roles]
+
+    def _tell_repeats_apart(self) -> None:
+        """A reading that drops many rows as repeats has missed a column."""
+        columns, free, rows = self.columns, self.free, len(self.sheet.rows)
+        if not self.work or not free or len(free) > 100 or Assume.LAST_COUNTS in self.options.assumed:
+            return
+        key = [*self.work, *columns["rater"], *columns["criterion"]]
+        allowed = max(1, MAX_REPEATS * rows)
+        if (repeats := rows - self.distinct(*key)) <= allowed:
+            self._ask_about_occasions()
+            return
+        few_valued = [h for h in free if not self.sheet.columns[h].has_nulls() and self.distinct(h) <= rows / 2]
+        left = {heading: rows - self.distinct(*key, heading) for heading in few_valued}
+        # A real score tells some repeats apart too, but not all of them in a file that is half repeats.
+        scorelike = [h for h in few_valued if self.scores.holds_scores(self.sheet.columns[h]) and not is_bookkeeping(h)]
+        telling = [h for h in few_valued if h not in scorelike and left[h] <= repeats / 4]
+        telling += [h for h in scorelike if not left[h] and repeats >= rows / 2]
+        is_named = bool(columns["rater"]) or self.expected.staff
+        for heading in filter(self._names_a_criterion, telling if is_named else few_valued):
+            if self.distinct(*self.work, heading) > 1.5 * self.distinct(*self.work):
+                columns["criterion"] = [heading]
+                return self._tell_repeats_apart()
+        if not is_named or not telling:
+            return
+        people = find_rated(self.sheet, telling, columns["rater"], [])
+        if people and "submission" not in self.given and not columns["author"] and names_a_group(self.work[-1]):
+            columns["author"], columns["submission"] = people[:1], []
+            return
+        heading = (people or telling)[0]
+        rated = Answer.columns(
+            _("%(column)s is what was rated.") % {"column": quoted(heading)}, "submission", [heading]
+        )
+        answers = [*self._as_assignment_or_criterion(heading), keep_the_last()]
+        if "submission" not in self.given:
+            answers.insert(0 if people else -1, rated)
+        message = _("Many ratings repeat, and differ in %(column)s. What is it?") % {"column": quoted(heading)}
+        self.questions.append(Question(message, answers, [heading]))
+
+    def _ask_about_occasions(self) -> None:
+        """Where each week has other reviewers, merging the weeks repeats nothing."""
+        if self.columns["assignment"] or "assignment" in self.given:
+            return
+        for heading in (h for h in self.free if _OCCASION.fullmatch(subject_of(h))):
+            cells = self.sheet.columns[heading]
+            if Groups(self.sheet, self.columns["rater"]).hold_steady(cells) or self.distinct(heading) > len(cells) / 3:
+                continue
+            if self.distinct(*self.work, heading) > 1.5 * self.distinct(*self.work):
+                column = {"column": quoted(heading)}
+                together = Answer.ignoring(_("No. All reviews count towards one grade."), [heading])
+                answers = [*self._as_assignment_or_criterion(heading)[:1], together]
+                self.questions.append(
+                    Question(_("Does each %(column)s have its own grades?") % column, answers, [heading])
                 )
-                yield message % {"column": listing([heading])}
+
+    def _find_scores(self) -> None:
+        columns = self.columns
+        if "score" not in self.given:
+            chooser = ScoreColumns(self.sheet, self.scores, self.expected, self.work, columns["rater"])
+            is_long = bool(columns["criterion"] and (self.expected.staff or (columns["rater"] and self.work)))
+            found = chooser.choose(columns["score"], self.free, is_form=is_form(self.sheet), one=is_long)
+            columns["score"] = found.headings
+            self.questions += [found.question] if found.question else []
+
+    def _is_grid(self) -> bool:
+        sheet, columns = self.sheet, self.columns
+        scores, side = columns["score"], columns["rater"] or self.work[-1:]
+        if (
+            len(scores) < 2
+            or bool(columns["rater"]) == bool(self.work)
+            or "rater" in self.given
+            and not columns["rater"]
+        ):
+            return False
+        # Columns could also be criteria in a file that names only one side, so a grid needs a sign.
+        down = [*side, *(aliases(sheet, "rater", side, self.free) if columns["rater"] else ())]
+        people = {
+            key
+            for h in down
+            for name in sheet.columns[h].head(2000).drop_nulls().unique()
+            for keys in name_keys(name)
+            for key in keys
+        }
+        if (
+            sheet.columns[side[0]].is_in(scores).any()
+            or sum(not people.isdisjoint(name_keys(h)[0]) for h in scores) > 1
+        ):
+            return True
+        rows = max(len(sheet.rows), 1)
+        if self.distinct(*side, *columns["assignment"], *columns["criterion"]) < rows * (1 - MAX_REPEATS):
+            return False
+        if sum(sheet.columns[heading].null_count() for heading in scores) >= 0.2 * len(scores) * rows:
+            return True
+        unknown = [h for h in self.free if h not in down and not (is_known(h) or is_summary(h) or is_bookkeeping(h))]
+        if not all(sheet.columns[heading].has_nulls() for heading in unknown):
+            return False  # It may name the other side.
+        if self.work:
+            return all(_NUMBERED_PERSON.fullmatch(simplified(heading)) for heading in scores)
+        # Otherwise "Clarity" and "Style" would be graded, in a form whose one column of names is the rater's own.
+        return not any(
+            not subject_of(h) or names_a_group(h) for h in self.free if h not in down and h.casefold() != "id"
+        )
+
+    def _missing(self, grid: bool) -> Iterator[Question]:
+        columns, has_rater = self.columns, bool(self.columns["rater"])
+        if grid and has_rater == bool(self.work):
+            text = _("A grid needs one column of raters or one of submissions, with the other kind as its headings.")
+            first = [h for h in self.sheet.columns if h not in columns["score"]][:1] if not has_rater else []
+            yield Question(text, [self._as(role, h) for h in first for role in ("submission", "rater")], first)
+        if not grid and not self.work:
+            yield self._ask_for("submission", _("Which column says who or what was rated?"), self._could_be_ids())
+        if not grid and not has_rater and not self.expected.staff and "rater" not in self.given:
+            works = Groups(self.sheet, [*self.work, *columns["criterion"]])
+            offered = [h for h in self._could_be_ids() if not works.hold_steady(self.sheet.columns[h])]
+            if works.count == len(self.sheet.rows):  # Then a column that never repeats is another name of the work.
+                offered = [heading for heading in offered if self.distinct(heading) < works.count]
+            # A number in each row of its own, such as a response's, tells no rater from another.
+            offered = [h for h in offered if not is_bookkeeping(h) or self.distinct(h) < len(self.sheet.rows)]
+            if offered or works.count == len(self.sheet.rows):
+                yield self._ask_for("rater", _("Which column says who gave the rating?"), offered)
+        if not columns["score"]:
+            numbers = [h for h in self.free if self.scores.holds_scores(self.sheet.columns[h])]
+            yield self._ask_for("score", _("Which column holds the score?"), numbers[::-1])
+        if len(columns["score"]) > 1 and not grid and columns["criterion"]:
+            yield which_column("score", columns["score"])
+
+    def _could_be_ids(self) -> list[str]:
+        """Unused columns that could name someone, words before numbers. Without headings, a number may be an id too."""
+        cells, unsure = self.sheet.columns, [h for question in self.questions for h in question.columns[:1]]
+        found = [*self.free, *(self.columns["score"][:-1] if not self.sheet.has_headings else unsure)]
+        found = [h for h in cells if h in found and h not in (*self.work, *self.columns["rater"])]
+        found = [h for h in found if cells[h].count() > 0.9 * len(cells[h])]
+        found = [h for h in found if cells[h].n_unique() > 1 or not self.sheet.has_headings]
+        dated = {"time", "timestamp", "date", "hora"}
+        found = [h for h in found if not (is_summary(h) or is_prose(cells[h]) or dated & set(words_of(h)))]
+        return sorted(found, key=lambda h: self.scores.holds_scores(cells[h]))[:MAX_OFFERED]
+
+    def _as(self, role: str, heading: str) -> Answer:
+        texts = {
+            "submission": _("%(column)s is what was rated."),
+            "rater": _("%(column)s is who rated."),
+            "score": _("%(column)s is the score."),
+        }
+        return Answer.columns(texts[role] % {"column": quoted(heading)}, role, [heading])
+
+    def _ask_for(self, role: str, text: str, offered: Sequence[str]) -> Question:
+        answers, scores = [self._as(role, heading) for heading in offered], self.columns["score"]
+        if role == "rater":
+            answers.append(Answer.columns(_("The file does not say who rated."), "rater", []))
+        if role != "score" and len(scores) > 1 and (self.work or self.columns["rater"]) and self.sheet.has_headings:
+            each = _("Each score column is one reviewer.") if self.work else _("Each score column is one submission.")
+            side = [*(self.work or self.columns["rater"]), *self.columns["criterion"]]
+            if self.distinct(*side) >= (1 - MAX_REPEATS) * len(self.sheet.rows):
+                answers.append(Answer(each, (("grid", "true"),)))
+        return Question(
+            f"{text} " + _("The columns are %(columns)s.") % {"columns": listing(self.sheet.columns)}, answers, offered
+        )
 
 
-def _is_bookkeeping(heading: str) -> bool:
-    return any(pattern.fullmatch(simplified(heading)) for pattern in (_BOOKKEEPING, _FORM_STAMP))
-
-
-def _is_quiz_total(sheet: Sheet, heading: str) -> bool:
-    """Google Forms puts a quiz's own marks, as in "4 / 5", before the questions."""
-    return heading in list(sheet.columns)[:3] and sheet.columns[heading].str.contains("/").all()
-
-
-def _is_group(heading: str) -> bool:
-    return bool(re.search(r"\b(group|team|grupo|equipe)", heading, re.IGNORECASE))
-
-
-def _is_prose(cells: pl.Series) -> bool:
-    return bool((cells.head(20).str.len_chars() > 300).any())
-
-
-def _respondent(sheet: Sheet, free: Sequence[str], is_form: bool) -> list[str]:
-    """Whoever filled in a form is the rater. An address that the form collected is surer than a typed name."""
-    collected = [h for name in _RESPONDENT for h in free if is_form and simplified(h) == name]
-    asked = [heading for heading in free if _ASKS_FOR_RATER.fullmatch(heading)]
-    candidates = [*collected, *asked]
-    return [h for h in candidates if (sheet.columns[h].head(200).str.to_lowercase() != "anonymous").any()][:1]
-
-
-def _person_rated(free: Sequence[str]) -> list[str]:
-    asked = [heading for heading in free if _ASKS_FOR_WORK.search(heading[:200])]
-    student = [h for h in free if re.fullmatch("(student|aluno|group|team)(id|name|number|email)?", simplified(h))]
-    return (asked or sorted(student, key=_is_group))[:1]
-
-
-def _score_columns(sheet: Sheet, free: Sequence[str], options: ReadOptions) -> list[str]:
-    reader = ScoreReader(options.labels)
-    found = [h for h in free if not _is_bookkeeping(h) and reader.holds_scores(sheet.columns[h])]
-    return [heading for heading in found if not heading.startswith("Points - ")]  # A quiz's marks for its answers.
-
-
-def _is_grid(sheet: Sheet, columns: Mapping[str, Sequence[str]]) -> bool:
-    work, scores = columns["submission"] or columns["author"], columns["score"]
-    if len(scores) < 2 or bool(columns["rater"]) == bool(work):
-        return False
-    # Columns could also be criteria in a file that names only one side, so a grid needs a sign.
-    down = sheet.columns[(columns["rater"] or work)[0]]
-    blanks = sum(sheet.columns[heading].null_count() for heading in scores) / (len(scores) * max(len(down), 1))
-    once_each = down.n_unique() == len(down)
-    if down.is_in(scores).any() or (blanks >= 0.2 and once_each):
-        return True
-    unknown = [h for h in Layout(columns).unused(sheet) if not (is_known(h) or is_summary(h) or _is_bookkeeping(h))]
-    if not all(sheet.columns[heading].has_nulls() for heading in unknown):
-        return False  # It may name the other side.
-    if blanks >= 0.2:
-        return True
-    if work:
-        return all(_PERSON.fullmatch(simplified(heading)) for heading in scores)
-    return once_each or bool(columns["assignment"] or columns["criterion"])
-
-
-def criterion_in(heading: str) -> str:
-    """A form's grid question heads its columns "Question [Row]", and people add hints such as "(1-5)"."""
-    row = re.search(r"\[([^\[\]]+)\]$", heading)
-    name = row[1] if row else heading
-    return re.sub(r" ?\((?:\d+ ?(?:-|–|to) ?|out of |max |/)\d+\)$", "", name) or heading
+def keep_the_last() -> Answer:
+    return Answer.assuming(_("They are corrections: only the last rating counts."), Assume.LAST_COUNTS)

@@ -1,23 +1,29 @@
 """Peer ratings and staff grades, from a file to a checked table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
 from consensus_grading.consensus.scale import Criterion, Rubric, Scale
 from consensus_grading.errors import InputError
-from consensus_grading.files.headings import simplified
-from consensus_grading.files.ids import check_ids, mark_own_work, unify_spellings
-from consensus_grading.files.layout import find_layout
+from consensus_grading.files.headings import names_a_group, simplified
+from consensus_grading.files.ids import check_ids, unify_spellings
+from consensus_grading.files.layout import MAX_REPEATS, Layout, find_layout, keep_the_last
+from consensus_grading.files.options import MISSING, Assume, Expected, ReadOptions, Scales
 from consensus_grading.files.ora import read_ora_report
+from consensus_grading.files.own_work import mark_own_work, match_names, match_numbers
 from consensus_grading.files.problems import Problems, at_rows, listing, quoted
-from consensus_grading.files.reshaping import one_row_per_score
+from consensus_grading.files.questions import Answer, Question, Unclear
+from consensus_grading.files.ranges import Stated, check_stated, ranges_within, stated_ranges
+from consensus_grading.files.reshaping import mend_decimal_commas, one_row_per_score
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Source, open_sheet
+from consensus_grading.files.sheet import Source, open_sheet
 from consensus_grading.translation import gettext as _
 
-Scales = Scale | Rubric | Mapping[str, Scale | Rubric]
+MAX_MISSING_LABELS = 3
 KEY = ["assignment", "submission", "rater", "criterion"]
 
 
@@ -27,8 +33,11 @@ class RawRatings:
 
     table: pl.DataFrame
     notes: tuple[str, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    stated: Stated = field(default_factory=dict)  # The ranges that the headings give.
+    rated: str = "submission"  # Or "team" or "student".
 
-    @property
+    @cached_property
     def criteria(self) -> dict[str, list[str]]:
         """Per assignment, in the order of the file. A file without such a column has one, named ""."""
         pairs = self.table.filter(pl.col("score").is_not_null()).select("assignment", "criterion")
@@ -42,12 +51,12 @@ class RatingsFile:
     table: pl.DataFrame  # Text assignment, submission, rater, criterion, author and comment; score; row.
     rubrics: dict[str, Rubric]  # Per assignment in the file.
     notes: tuple[str, ...]
+    rated: str = "submission"
 
 
 def read_ratings(source: Source, scales: Scales, options: ReadOptions | None = None) -> RatingsFile:
     """Raises InputError with every problem in the file."""
-    options = options or ReadOptions()
-    return check_ratings(arrange_ratings(source, options, criteria_of(scales)), scales, options.labels)
+    return check_ratings(arrange_ratings(source, options or ReadOptions(), Expected.of(scales)), scales)
 
 
 def read_staff(source: Source, scales: Scales, options: ReadOptions | None = None) -> RatingsFile:
@@ -55,54 +64,64 @@ def read_staff(source: Source, scales: Scales, options: ReadOptions | None = Non
 
     Given a rubric, a score without a criterion is a whole grade.
     """
-    options = options or ReadOptions()
-    raw = arrange_ratings(source, options, criteria_of(scales), staff=True)
-    found = check_ratings(raw, scales, options.labels, staff=True)
-    absent = [name for name in ("assignment", "rater") if (found.table[name].fill_null("") == "").all()]
-    return RatingsFile(found.table.drop(absent), found.rubrics, found.notes)
+    raw = arrange_ratings(source, options or ReadOptions(), Expected.of(scales, staff=True))
+    return without_absent_columns(check_ratings(raw, scales, staff=True))
 
 
-def criteria_of(scales: Scales) -> set[str]:
-    each = scales.values() if isinstance(scales, Mapping) else [scales]
-    return {criterion.name for rubric in each if isinstance(rubric, Rubric) for criterion in rubric.criteria}
+def without_absent_columns(staff: RatingsFile) -> RatingsFile:
+    absent = [name for name in ("assignment", "rater") if (staff.table[name].fill_null("") == "").all()]
+    return replace(staff, table=staff.table.drop(absent))
 
 
-def arrange_ratings(
-    source: Source, options: ReadOptions, criteria: set[str] | None = None, *, staff: bool = False
-) -> RawRatings:
-    sheet = open_sheet(source, options)
-    if report := read_ora_report(sheet, staff=staff):
-        return tidy_ratings(report.table, [*sheet.notes, *report.notes])
-    layout = find_layout(sheet, options, criteria or (), staff=staff)
-    table, notes = one_row_per_score(sheet, layout, staff=staff), list(sheet.notes)
+def arrange_ratings(source: Source, options: ReadOptions, expected: Expected | None = None) -> RawRatings:
+    """Raises Unclear where someone must say what the file means."""
+    sheet, expected = open_sheet(source, options), expected or Expected()
+    if report := read_ora_report(sheet, staff=expected.staff):
+        table, notes = _tidy(report.table)
+        return RawRatings(mark_own_work(table), (*sheet.notes, *report.notes, *notes), options)
+    layout = find_layout(sheet, options, expected)
+    if layout.question:
+        raise Unclear(layout.question)
+    layout = mend_decimal_commas(layout, options.assumed)
+    table, notes = _tidy(one_row_per_score(layout, staff=expected.staff))
+    if not expected.staff:
+        table, remarks = match_names(table, options.assumed)
+        table, notes = mark_own_work(match_numbers(table, options.assumed)), [*notes, *remarks]
+    notes = [*layout.sheet.notes, *_how_it_was_read(layout, expected.staff), *notes]
+    return RawRatings(table, tuple(notes), options, stated_ranges(layout, options), _what_was_rated(layout))
+
+
+def _how_it_was_read(layout: Layout, staff: bool) -> Iterator[str]:
     if layout.grid:
         by_rater = layout.across == "rater"
-        notes.append(
-            _("Each column was read as one rater.") if by_rater else _("Each column was read as one submission.")
-        )
+        yield _("Each column was read as one rater.") if by_rater else _("Each column was read as one submission.")
     elif len(layout.columns["score"]) > 1:
-        notes.append(_("These columns were read as criteria: %(names)s.") % {"names": listing(layout.columns["score"])})
-    if unused := layout.unused(sheet):
-        notes.append(_("These columns were not used: %(names)s.") % {"names": listing(unused)})
-    return tidy_ratings(table, notes)
+        yield _("These columns were read as criteria: %(names)s.") % {"names": listing(layout.columns["score"])}
+    if not (layout.grid or layout.columns["rater"] or staff):
+        yield _("The file does not say who rated, so no reviewer's bias can be corrected.")
+    if layout.unused:
+        yield _("These columns were not used: %(names)s.") % {"names": listing(layout.unused)}
 
 
-def tidy_ratings(table: pl.DataFrame, notes: Sequence[str] = ()) -> RawRatings:
-    """From text columns with nulls for blanks, whether they come from a file or from a learning platform."""
+def _what_was_rated(layout: Layout) -> str:
+    if work := layout.columns["submission"]:
+        return "team" if names_a_group(work[0]) else "submission"
+    return "student" if layout.columns["author"] else "submission"
+
+
+def _tidy(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     if table["score"].has_nulls():  # Work whose scores are all blank stays, so that staff see that it has no grade.
         table = table.filter(
             pl.col("score").is_not_null() | pl.all_horizontal(pl.col("submission", "rater").is_not_null())
         )
     for name in ("assignment", "criterion"):
         table = unify_spellings(table, [name], codes=False)[0]
-    table, remarks = unify_spellings(table, ["rater", "submission", "author"], codes=True)
-    return RawRatings(table.with_columns(pl.col("assignment", "criterion").fill_null("")), (*notes, *remarks))
+    table, notes = unify_spellings(table, ["rater", "submission", "author"], codes=True)
+    return table.with_columns(pl.col("assignment", "criterion").fill_null("")), notes
 
 
-def check_ratings(
-    raw: RawRatings, scales: Scales, labels: Mapping[str, float] | None = None, *, staff: bool = False
-) -> RatingsFile:
-    problems, table = Problems(), raw.table
+def check_ratings(raw: RawRatings, scales: Scales, *, staff: bool = False) -> RatingsFile:
+    problems, table, reader = Problems(), raw.table, ScoreReader(raw.options.labels)
     if not table["score"].count() and not staff:
         raise InputError(_("The file has no scores."))
     problems.add(table.filter(pl.col("submission").is_null())["row"], _("the submission is blank."))
@@ -111,17 +130,33 @@ def check_ratings(
     check_ids(table, [*KEY, "author"], problems)
     rubrics, ranges = _match_rubrics(raw, scales, problems, staff)
     table = table.join(ranges, on=["assignment", "criterion"], how="left", maintain_order="left")
-    table = table.with_columns(criterion=pl.col("name").fill_null(""))
+    table = table.with_columns(criterion=pl.coalesce("name", "criterion"))
     if table["score"].has_nulls():
         table = table.filter(pl.col("score").is_not_null() | pl.col("assignment").is_in(list(rubrics)))
-    table = table.with_columns(ScoreReader(labels or {}).points(table, problems)).select(raw.table.columns)
-    problems.raise_if_any()
-    is_remark = (pl.col("criterion") == "") & pl.col("comment").is_not_null() & (pl.col("criterion") != "").any()
-    notes, blank = list(raw.notes), table.filter(pl.col("score").is_null() & ~is_remark)["row"]
+    table = table.with_columns(reader.points(table, problems))
+    try:
+        problems.raise_if_any()
+    except InputError as error:
+        _ask_if_labels_mean_missing(raw.table["score"], reader, error)
+        raise
+    # A row without a criterion of the rubric holds a comment: on the whole, or on a criterion that takes no score.
+    notes, blank = list(raw.notes), table.filter(pl.col("score").is_null() & pl.col("name").is_not_null())["row"]
     if len(blank):
         notes.append(at_rows(blank, _("a score is missing. It does not count as zero.")))
-    table, repeats = _last_of_repeats(mark_own_work(table))
-    return RatingsFile(table, rubrics, (*notes, *repeats))
+    table, repeats = last_of_repeats(table.select(raw.table.columns), raw.options)
+    return RatingsFile(table, rubrics, (*notes, *repeats), raw.rated)
+
+
+def _ask_if_labels_mean_missing(scores: pl.Series, reader: ScoreReader, error: InputError) -> None:
+    """A word or two among numbers may be a form's way to say that there was no answer."""
+    labels = reader.unknown_labels(scores)
+    if 0 < len(labels) <= MAX_MISSING_LABELS and len(labels) == len(error.problems):
+        if all(re.fullmatch(r"[^\d#]+", label) for label in labels) and reader.numbers(scores).count():
+            facts = {"labels": listing(labels)}
+            answer = Answer(_("Yes. It does not count."), tuple(("label", f"{label}={MISSING}") for label in labels))
+            raise Unclear(
+                Question(_("Does %(labels)s mean that no score was given?") % facts, [answer]), error.problems
+            )
 
 
 def _match_rubrics(
@@ -137,7 +172,8 @@ def _match_rubrics(
             faults += [(assignment, name, unknown if assignment else _("the assignment is blank.")) for name in names]
             continue
         if isinstance(given, Scale):
-            given = Rubric(tuple(Criterion(name, given.low, given.high) for name in [*filter(None, names)] or [""]))
+            own = ranges_within(given, [*filter(None, names)] or [""], raw.stated, raw.options.assumed)
+            given = Rubric(tuple(Criterion(name, scale.low, scale.high) for name, scale in own.items()))
         rubrics[assignment] = given
         exact = {criterion.name: criterion for criterion in given.criteria}
         by_spelling = {simplified(name): criterion for name, criterion in exact.items()}
@@ -148,6 +184,7 @@ def _match_rubrics(
             if not match and staff and not name:
                 match = Criterion("", given.scale.low, given.scale.high)
             if match:
+                check_stated({name: match.scale}, raw.stated)
                 ranges.append((assignment, name, match.name, match.low, match.high))
             else:
                 faults.append((assignment, name, _not_in_rubric(name, given)))
@@ -177,7 +214,7 @@ def _not_in_rubric(name: str, rubric: Rubric) -> str:
     return message % {"name": quoted(name), "names": listing(criterion.name for criterion in rubric.criteria)}
 
 
-def _last_of_repeats(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def last_of_repeats(table: pl.DataFrame, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
     """Of a rater's scores for one submission and criterion, the last in the file counts."""
     if table.select(KEY).hash_rows().n_unique() == len(table):
         return table, []
@@ -186,5 +223,12 @@ def _last_of_repeats(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     # A comment outlives its row, unless a later one takes its place.
     table = table.with_columns(pl.col("comment").forward_fill().backward_fill().over(KEY), counts=counts)
     replaced = table.filter(~pl.col("counts") & scored)["row"]
+    if Assume.LAST_COUNTS not in options.assumed:
+        # A file that was pasted in twice loses nothing.
+        differs = pl.col("score") != pl.col("score").drop_nulls().last().over(KEY)
+        lost = table.filter(differs)["row"].unique()
+        if len(lost) > max(1, MAX_REPEATS * table["row"].n_unique()):
+            cause = _("the same person rates the same work again further down. Is a column missing or misread?")
+            raise Unclear(Question(at_rows(lost, cause), [keep_the_last()]))
     cause = _("this rating is repeated further down, and only the last one counts.")
     return table.filter("counts").drop("counts"), [at_rows(replaced, cause)] if len(replaced) else []

@@ -47,7 +47,7 @@ def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile
 
 def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
     """Who each row of the sheet is about, unchecked. All is null in the rows that Canvas adds."""
-    found = sheet.find(ROLES, options.columns if options else {})
+    found = sheet.find(ROLES, options or ReadOptions())
     if not (found["id"] or found["email"] or found["username"]):
         raise InputError([sheet.missing("id"), _("A class list needs a column of ids, usernames or email addresses.")])
     table = pl.DataFrame([*(sheet.only(role, found[role]) for role in ROLES), sheet.rows])

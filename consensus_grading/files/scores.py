@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 
 import polars as pl
@@ -9,7 +10,13 @@ import polars as pl
 from consensus_grading.files.problems import Problems, quoted
 from consensus_grading.translation import gettext as _
 
-NO_SCORE = frozenset({"-", "--", "—", "n/a", "na", "n.a."})
+# "None", "Missing" and "Absent" are not among them: in many rubrics they are the lowest level.
+_NO_SCORE = re.compile(
+    r"[-—_.?]{1,3}|n[/.]?a\.?|n/r|null|blank|skipped|unanswered|no (response|answer|rating|score|opinion|basis.*)"
+    r"|not (applicable|answered|rated|scored|graded|assessed|observed|evaluated)|does not apply"
+    r"|(did not|didn't|cannot|can't|unable to) (answer|respond|rate|assess|judge|observe)"
+    r"|sem (resposta|nota)|não (se aplica|respondeu|avaliado)|sin respuesta|no aplica|sans réponse|keine (angabe|antwort)"
+)
 _NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
 _WORDS = r"[^\W\d][^\d]*"
 # A spreadsheet turns 4/5 into a date, and saves it as 5-Apr or 04. Mai.
@@ -41,14 +48,15 @@ def _as_number(text: str) -> float:
 
 
 class ScoreReader:
-    def __init__(self, labels: Mapping[str, float]) -> None:
-        self._labels = {_folded(label): float(points) for label, points in labels.items()}
+    def __init__(self, labels: Mapping[str, float | None]) -> None:
+        self._labels = {_folded(label): points for label, points in labels.items()}
 
     def read(self, text: str) -> tuple[float, float | None] | None:
         """The points, and the maximum if the text states one. None if it is no score."""
         text = _folded(text)
         if text in self._labels:
-            return self._labels[text], None
+            points = self._labels[text]
+            return None if points is None else (float(points), None)
         for spelling in _SPELLINGS if len(text) < 300 and not _DATE.fullmatch(text) else ():
             if match := spelling.fullmatch(text):
                 found = match.groupdict()
@@ -57,13 +65,24 @@ class ScoreReader:
         return None
 
     def is_blank(self, text: str) -> bool:
-        return _folded(text) in NO_SCORE and _folded(text) not in self._labels
+        text = _folded(text)
+        return self._labels[text] is None if text in self._labels else bool(_NO_SCORE.fullmatch(text.strip("()<>[]")))
+
+    def numbers(self, cells: pl.Series) -> pl.Series:
+        """The points of each cell, unchecked, and null where there are none."""
+        numbers = _plain_numbers(cells)
+        if numbers.null_count() == cells.null_count() and not self._labels:
+            return numbers
+        spelled = cells.filter(numbers.is_null() | cells.is_in(list(self._labels))).drop_nulls().unique().head(500)
+        points = [(self.read(text) or (None,))[0] for text in spelled]
+        return cells.replace_strict(spelled, points, default=numbers, return_dtype=pl.Float64)
 
     def holds_scores(self, cells: pl.Series) -> bool:
         """Whether a column looks like scores. Unmapped labels count, so that they are asked about and not left out."""
-        texts = [text for text in cells.drop_nulls().head(200) if not self.is_blank(text)]
-        scores = sum(bool(self.read(text) or _MEANT_AS_SCORE.fullmatch(_folded(text))) for text in texts)
-        return scores > len(texts) * 0.4
+        counts = Counter((cells.drop_nulls() if cells.has_nulls() else cells).head(200))
+        texts = [text for text in counts if not self.is_blank(text)]
+        scores = sum(counts[text] for text in texts if self.read(text) or _MEANT_AS_SCORE.fullmatch(_folded(text)))
+        return scores > sum(counts[text] for text in texts) * 0.4
 
     def unknown_labels(self, cells: pl.Series) -> list[str]:
         texts = cells.filter(_plain_numbers(cells).is_null()).drop_nulls().unique(maintain_order=True).head(200)

@@ -1,8 +1,9 @@
 """Any file of rows and columns, as text under its headings. Every reader starts here."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -10,24 +11,15 @@ import polars as pl
 from consensus_grading.errors import InputError
 from consensus_grading.files.delimited import decode, split_cells
 from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
-from consensus_grading.files.limits import MAX_BYTES, MAX_CELLS, check_size
+from consensus_grading.files.limits import MAX_BYTES, check_size
+from consensus_grading.files.options import Assume
+from consensus_grading.files.options import ReadOptions as ReadOptions
 from consensus_grading.files.problems import at_rows, listing, quoted
+from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.spreadsheets import is_spreadsheet, sheets_as_csv
 from consensus_grading.translation import gettext as _
 
 ROWS_SEARCHED = 40
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What a person can tell us about their file. Whatever is left out is recognised."""
-
-    encoding: str | None = None
-    sheet: str | None = None
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Role to headings. No headings: no such column.
-    labels: Mapping[str, float] = field(default_factory=dict)  # Such as {"Good": 4}
-    grid: bool | None = None  # Whether the score columns are raters or submissions, rather than criteria.
-    max_cells: int = MAX_CELLS
 
 
 @dataclass(frozen=True)
@@ -36,20 +28,28 @@ class Sheet:
     rows: pl.Series  # The numbers that a spreadsheet program shows beside them.
     notes: tuple[str, ...] = ()
     sheet_names: tuple[str, ...] = ()  # Of a workbook, with this one first.
+    separator: str = ""  # Of a text file.
+    has_headings: bool = True
 
     def heading(self, name: str) -> str:
-        """The heading that a person means by `name`."""
+        """The heading that a person means by `name`, which may also be the column's position."""
         found = [name] if name in self.columns else [h for h in self.columns if simplified(h) == simplified(name)]
+        if not found and (position := re.fullmatch(r"(?:column)?([1-9]\d{0,3})", simplified(name))):
+            found = [h for h, cells in self.columns.items() if cells.name == str(int(position[1]) - 1)]
         if len(found) != 1:
             message = _("There is no column %(name)s. The columns are %(columns)s.")
             raise InputError(message % {"name": quoted(name), "columns": listing(self.columns)})
         return found[0]
 
-    def find(self, roles: Sequence[str], given: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    def samples(self, heading: str) -> list[str]:
+        return self.columns[heading].drop_nulls().head(200).unique(maintain_order=True).head(4).to_list()
+
+    def find(self, roles: Sequence[str], options: ReadOptions) -> dict[str, list[str]]:
         """The headings for each role: those given, or else the usual spellings. No column gets two roles by a guess."""
+        given, ignored = options.columns, set(map(self.heading, options.ignored))
         found = {role: [self.heading(name) for name in given[role]] for role in roles if role in given}
         for role in roles:
-            taken = {heading for headings in found.values() for heading in headings}
+            taken = ignored | {heading for headings in found.values() for heading in headings}
             found.setdefault(role, headings_for(role, (h for h in self.columns if h not in taken)))
         return found
 
@@ -58,8 +58,7 @@ class Sheet:
         if not headings:
             return pl.repeat(None, len(self.rows), dtype=pl.String, eager=True).alias(role)
         if any(not self.columns[other].equals(self.columns[headings[0]]) for other in headings[1:]):
-            message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
-            raise UnclearColumns(message % {"role": quoted(role), "columns": listing(headings)})
+            raise Unclear(which_column(role, headings))
         return self.columns[headings[0]].alias(role)
 
     def missing(self, role: str) -> str:
@@ -70,8 +69,10 @@ class Sheet:
 Source = Path | bytes | Sheet
 
 
-class UnclearColumns(InputError):
-    """The file needs someone to say what its columns are."""
+def which_column(role: str, headings: Sequence[str]) -> Question:
+    message = _("Several columns could be %(role)s: %(columns)s. Choose one.")
+    answers = [Answer.columns(f"{quoted(heading)}.", role, [heading]) for heading in headings]
+    return Question(message % {"role": quoted(role), "columns": listing(headings)}, answers, headings)
 
 
 class SeveralSheets(InputError):
@@ -88,11 +89,12 @@ def open_sheet(source: Source, options: ReadOptions | None = None) -> Sheet:
     data = _load(source)
     if not is_spreadsheet(data):
         text, notes = decode(data, options.encoding)
-        return _under_headings(_cells(text, options), options, notes, delimited=True)
-    sheets = {name: _cells(text, options) for name, text in sheets_as_csv(data).items()}
+        cells, separator = _cells(text, options)
+        return _under_headings(cells, options, notes, separator)
+    sheets = {name: _cells(text, options)[0] for name, text in sheets_as_csv(data).items()}
     name = _choose_sheet(sheets, options)
     notes = [_("Only the sheet %(name)s was read.") % {"name": quoted(name)}] if len(sheets) > 1 else []
-    sheet = _under_headings(sheets[name], options, notes, delimited=False)
+    sheet = _under_headings(sheets[name], options, notes)
     return replace(sheet, sheet_names=tuple(dict.fromkeys([name, *sheets])))
 
 
@@ -105,15 +107,15 @@ def _load(source: Path | bytes) -> bytes:
     return source
 
 
-def _cells(text: str, options: ReadOptions) -> pl.DataFrame:
-    """The rows that are not blank, with their number in the last column."""
+def _cells(text: str, options: ReadOptions) -> tuple[pl.DataFrame, str]:
+    """The rows that are not blank, with their number in the last column; and the separator."""
     for invisible in "\0\ufeff\u200b":
         text = text.replace(invisible, "")
-    cells = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " ")), options.max_cells)
+    cells, separator = split_cells(unicodedata.normalize("NFC", text.replace("\xa0", " ")), options.max_cells)
     if any(mark in text for mark in ' \t"') or not text.isascii():
         cells = cells.select(pl.all().str.strip_chars()).select(pl.when(pl.all() != "").then(pl.all()))
     cells = cells.rechunk().with_columns(row=pl.int_range(1, pl.len() + 1))
-    return cells.filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
+    return cells.filter(pl.any_horizontal(pl.exclude("row").is_not_null())), separator
 
 
 def _choose_sheet(sheets: Mapping[str, pl.DataFrame], options: ReadOptions) -> str:
@@ -133,7 +135,7 @@ def _choose_sheet(sheets: Mapping[str, pl.DataFrame], options: ReadOptions) -> s
 
 
 def _known_per_row(cells: pl.DataFrame, options: ReadOptions) -> list[int]:
-    given = {simplified(name) for names in options.columns.values() for name in names}
+    given = {simplified(name) for names in options.columns.values() for name in names if not name.isdigit()}
     rows = cells.head(ROWS_SEARCHED).drop("row").iter_rows()
     return [len({cell for cell in row if cell and (is_known(cell) or simplified(cell[:200]) in given)}) for row in rows]
 
@@ -150,29 +152,53 @@ def _heading_row(cells: pl.DataFrame, options: ReadOptions) -> int:
     return best if (known[best] > 1 or usual_span == 0) and not is_title else first_wide
 
 
-def _under_headings(cells: pl.DataFrame, options: ReadOptions, notes: list[str], *, delimited: bool) -> Sheet:
+def _starts_with_data(cells: pl.DataFrame, options: ReadOptions) -> bool:
+    """Whether the first row is like the others: it has a number or an address wherever they do."""
+    if options.assumed & {Assume.HEADINGS, Assume.NO_HEADINGS}:
+        return Assume.NO_HEADINGS in options.assumed
+    if len(cells) < 2 or _known_per_row(cells.head(1), options)[0] or not cells.item(0, 0):
+        return False
+    columns = [column.to_list() for column in cells.head(ROWS_SEARCHED).drop("row")]
+    like_data = re.compile(r"[+-]?\d+([.,]\d+)?|\S+@\S+").fullmatch
+    firsts = [first for first, *rest in columns if first and any(rest) and all(map(like_data, filter(None, rest)))]
+    if not firsts or not all(map(like_data, firsts)):
+        return False
+    # A grid may number its columns. But a heading does not come again below itself, as an id does.
+    numbers = [int(first) for first in firsts if first.isdecimal()]
+    is_numbering = len(numbers) == len(firsts) > 1 and numbers == sorted(set(numbers))
+    return not is_numbering or columns[0][0] in columns[0][1:] or bool(like_data(columns[0][0]))
+
+
+def _under_headings(cells: pl.DataFrame, options: ReadOptions, notes: list[str], separator: str = "") -> Sheet:
     if cells.is_empty():
         raise InputError(_("The file is empty."))
-    start = _heading_row(cells, options)
-    headings = dict(zip(cells.columns, cells.row(start)[:-1], strict=False))
+    body = cells.slice(_heading_row(cells, options))
+    if len(cells) > 2 and (cells.item(2, 0) or "").startswith('{"ImportId"'):
+        # Qualtrics heads a column three times: with a code, with the question, and with its own id.
+        body = pl.concat([cells.slice(1, 1), cells.slice(3)])
+    headings: dict[str, str | None] = dict(zip(cells.columns, body.row(0)[:-1], strict=False))
     named = [place for place, heading in headings.items() if heading]
-    # Files that were pasted together repeat their headings.
-    body = cells.slice(start + 1).filter(~pl.all_horizontal(pl.col(p).eq_missing(headings[p]) for p in named[:8]))
-    if delimited and (beyond := str(int(named[-1]) + 1)) in headings and body[beyond].count():
-        cause = _("there are more cells than headings. Put quotation marks around a cell that holds the separator.")
-        raise InputError(at_rows(body.filter(pl.col(beyond).is_not_null())["row"], cause))
+    has_headings = not _starts_with_data(body, options)
+    if has_headings:
+        # Files that were pasted together repeat their headings.
+        body = body.slice(1).filter(~pl.all_horizontal(pl.col(p).eq_missing(headings[p]) for p in named[:8]))
+        if separator and (beyond := str(int(named[-1]) + 1)) in headings and body[beyond].count():
+            cause = _("there are more cells than headings. Put quotation marks around a cell that holds the separator.")
+            raise InputError(at_rows(body.filter(pl.col(beyond).is_not_null())["row"], cause))
+    else:
+        headings = dict.fromkeys(headings)
+        notes.append(_("The file has no row of headings, so its first row was read like the others."))
     while not body.is_empty() and _is_summary_row(body):
         notes.append(at_rows(body["row"].tail(1), _("this looks like a total or an average, and was left out.")))
         body = body.head(-1)
     columns: dict[str, pl.Series] = {}
     for place, heading in headings.items():
         if heading or body[place].count():
-            name = base = " ".join(heading.split()) if heading else f"(column {int(place) + 1})"
-            while name in columns:
-                name = f"{base} ({int(place) + 1})"
-                base = name
+            name = " ".join(heading.split()) if heading else ""
+            while not name or name in columns:
+                name = f"{name} (column {int(place) + 1})".lstrip()
             columns[name] = body[place]
-    return Sheet(columns, body["row"], tuple(notes))
+    return Sheet(columns, body["row"], tuple(notes), separator=separator, has_headings=has_headings)
 
 
 def _is_summary_row(body: pl.DataFrame) -> bool:

@@ -34,7 +34,7 @@ def read_table(
     options = options or ReadOptions()
     sheet = open_sheet(source, options)
     # "Essay" heads the text in a table that has texts, though elsewhere it heads a submission's id.
-    found = sheet.find(sorted([*required, *optional], key=lambda role: role != "text"), options.columns)
+    found = sheet.find(sorted([*required, *optional], key=lambda role: role != "text"), options)
     if missing := [sheet.missing(role) for role in required if not found[role]]:
         raise InputError(missing)
     table = pl.DataFrame([*(sheet.only(role, found[role]) for role in (*required, *optional)), sheet.rows])

@@ -76,7 +76,7 @@ def test_the_workbook(run, tmp_path):
         ([*OPTIONS, "--weight", "Depth", "2"], 'no criterion "Depth"'),
         ([*OPTIONS, "--column", "marker=By"], "is not one of"),
         ([*OPTIONS, "--label", "Good"], "LABEL=POINTS"),
-        (["--scale", "0", "5"], "--column ROLE=HEADING"),
+        ([*OPTIONS, "--assume", "anything"], "last-counts"),
     ],
 )
 def test_bad_input_is_explained(run, arguments, message):

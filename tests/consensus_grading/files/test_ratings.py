@@ -3,6 +3,7 @@ import pytest
 from consensus_grading import Criterion, Rubric, Scale
 from consensus_grading.errors import InputError
 from consensus_grading.files import ReadOptions, read_ratings, read_staff, read_table
+from consensus_grading.files.options import Assume
 
 FIVE = Scale(0, 5)
 RUBRIC = Rubric((Criterion("Clarity", 0, 5), Criterion("Style", 1, 3, 2)))
@@ -58,7 +59,7 @@ def test_a_column_that_tells_repeats_apart_must_be_explained():
     text = "submission,rater,Week,score\n" + "".join(f"{work},x,{week},3\n" for work in "abc" for week in "12")
     assert 'differ in "Week"' in problems(text)[0]
     assert len(read(text, columns={"assignment": ["Week"]}).table) == 6
-    assert len(read(text, columns={"assignment": []}).table) == 3
+    assert len(read(text, assumed={Assume.LAST_COUNTS}).table) == 3
 
 
 def test_a_title_that_many_authors_share_is_not_taken_for_a_submission():
@@ -148,7 +149,7 @@ def test_grids(text, options):
 
 
 def test_criteria_without_a_rater_are_not_taken_for_a_grid():
-    assert 'recognised as "rater"' in problems("submission,Clarity,Style\na,1,2\nb,2,3")[0]
+    assert "who gave the rating" in problems("submission,Clarity,Style\na,1,2\nb,2,3")[0]
 
 
 def test_a_mistyped_score_in_a_sparse_grid_is_reported():
@@ -211,7 +212,7 @@ def test_another_number_never_silently_replaces_the_score(headings):
 
 def test_a_form_that_names_the_work_in_other_words_is_not_a_grid():
     text = "Carimbo de data/hora,Endereço de e-mail,{},Clareza,Estilo\nt,a@x.br,Bia,4,5\nt,b@x.br,Ana,3,5"
-    assert 'recognised as "submission"' in problems(text.format("Colega"))[0]
+    assert "who or what was rated" in problems(text.format("Quem"))[0]
     assert cells(read(text.format("Quem você está avaliando?")))[0] == ("Bia", "a@x.br", "Clareza", 4)
 
 

@@ -1,0 +1,145 @@
+"""How a column's values behave, which often says more than its heading."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from consensus_grading.files.sheet import Sheet
+
+MIN_PAIRS = 2  # One pair of equal values is no evidence.
+ROWS_SUMMED = 500
+MAX_PARTS = 60  # In a wider table, only the outer columns are tried as totals.
+
+
+class Groups:
+    """The rows that agree in some columns, such as all that are about one submission."""
+
+    def __init__(self, sheet: Sheet, headings: Sequence[str]) -> None:
+        self._columns = [sheet.columns[heading] for heading in dict.fromkeys(headings)]
+        self._rows = len(sheet.rows)
+
+    @cached_property
+    def _keys(self) -> pl.Series:
+        if not self._columns:
+            return pl.zeros(self._rows, eager=True)
+        return pl.DataFrame({str(place): cells for place, cells in enumerate(self._columns)}).hash_rows()
+
+    @cached_property
+    def count(self) -> int:
+        return self._keys.n_unique()
+
+    @cached_property
+    def _first(self) -> pl.Series:
+        """For each row, the first of its group. Null for that one itself."""
+        first = pl.col("index").first().over("key")
+        rows = self._keys.to_frame("key").with_row_index()
+        return rows.select(pl.when(first != pl.col("index")).then(first)).to_series()
+
+    def hold_steady(self, values: pl.Series) -> bool | None:
+        """Whether each group has one value, but for a few slips. None if the groups are too small to tell."""
+        differs = (values != values.gather(self._first)).drop_nulls() if self._columns else values.clear()
+        if len(differs) < MIN_PAIRS:
+            return False if len(differs) and differs.any() else None
+        share = differs.sum() / len(differs)
+        if share == 0 or share > 0.1:
+            return share == 0
+        # Where nearly everyone gives full marks, scores agree by chance.
+        by_chance = 1 - float((values.drop_nulls().unique_counts() / values.count()).pow(2).sum())
+        return share < 0.1 * by_chance
+
+    def never_repeat(self, values: pl.Series) -> bool:
+        """Whether no group has a value twice, in enough rows for that to be no accident."""
+        pairs = pl.DataFrame({"key": self._keys, "value": values})
+        return bool(self._columns) and self._rows - self.count >= 10 and pairs.n_unique() == self._rows
+
+    def are_numbered_by(self, numbers: pl.Series) -> bool:
+        """Whether the groups are numbered 1, 2, 3 in the order in which they come."""
+        return bool(self._columns) and counts_up(numbers.filter(self._first.is_null()))
+
+    def each_count(self, numbers: pl.Series) -> bool:
+        """Whether the rows of each group are numbered from 0 or 1, in any order."""
+        start = numbers.min()
+        if not self._columns or numbers.has_nulls() or start not in (0, 1) or self.count == self._rows:
+            return False
+        if not (numbers.head(200) != numbers.head(200).gather(self._first.head(200))).all():
+            return False
+        rank = pl.col("number").rank("ordinal").over("key")
+        table = pl.DataFrame({"key": self._keys, "number": numbers})
+        return bool(table.select((rank - 1 + start == pl.col("number")).all()).item())
+
+
+def counts_up(numbers: pl.Series) -> bool:
+    """Whether these go up by one each time, or are ten or more whole numbers that only ever go up."""
+    if len(numbers) < 3 or numbers.has_nulls() or not all(a < b for a, b in pairwise(numbers.head(10))):
+        return False
+    steps = numbers.diff().drop_nulls()
+    return bool((steps == 1).all() or (len(numbers) >= 10 and ((steps > 0) & (steps % 1 == 0)).all()))
+
+
+def is_prose(cells: pl.Series) -> bool:
+    """Whether a column holds sentences, and not names, dates or labels."""
+    texts = cells.drop_nulls().head(200)
+    words = texts.str.count_matches(r"\p{L}{2,}")
+    return bool(len(texts)) and (words >= 4).sum() >= 0.3 * len(texts) and texts.n_unique() > min(len(texts) / 4, 8)
+
+
+def shared_values(cells: pl.Series, others: pl.Series) -> float:
+    """The share of a column's distinct values that are also in another."""
+    own = cells.drop_nulls().unique().str.to_lowercase()
+    return own.is_in(others.drop_nulls().unique().str.to_lowercase().implode()).sum() / max(len(own), 1)
+
+
+def computed_columns(numbers: dict[str, pl.Series]) -> dict[str, tuple[int, bool]]:
+    """The columns that are worked out from others: on how many unlike rows that was seen, and whether it is a sum."""
+    headings = list(numbers)
+    if len(headings) < 3:
+        return {}
+    table = np.column_stack([numbers[heading].head(ROWS_SUMMED).to_numpy() for heading in headings])
+    places, found = list(range(len(headings))), {}
+    for place in reversed(places[:] if len(places) <= MAX_PARTS else [0, *places[-3:]]):
+        others = [other for other in places if other != place]
+        for parts in [others, *_runs_adding_up_to(table, place, others)]:
+            if len(parts) > 1 and (evidence := _follows(table[:, place], table[:, parts], weighted=parts is others)):
+                found[headings[place]] = evidence
+                places.remove(place)
+                break
+    return found
+
+
+def _runs_adding_up_to(table: NDArray[np.float64], place: int, others: list[int]) -> list[list[int]]:
+    """The neighbouring columns that may make a subtotal, judged on the first rows."""
+    if len(others) >= MAX_PARTS:
+        return []
+    top = np.nan_to_num(table[~np.isnan(table[:, place])][:20])
+    running = np.pad(top[:, others].cumsum(axis=1), ((0, 0), (1, 0)))
+    misses = abs(running[:, None, :] - running[:, :, None] - top[:, place, None, None])
+    return [others[start:end] for start, end in np.argwhere(np.triu((misses < 0.051).all(axis=0), 2))[:5]]
+
+
+def _follows(total: NDArray[np.float64], parts: NDArray[np.float64], *, weighted: bool) -> tuple[int, bool] | None:
+    given = ~np.isnan(total) & ~np.isnan(parts).all(axis=1)
+    total, parts = total[given], parts[given]
+    rounding = 0.051 if (total % 1).any() else 1e-6
+    sums, filled = np.nansum(parts, axis=1), (~np.isnan(parts)).sum(axis=1)
+
+    def unlike(telling: NDArray[np.bool_]) -> int:
+        return len(np.unique(np.nan_to_num(parts[telling]), axis=0))
+
+    if np.allclose(total, sums, 0, rounding) and (rows := unlike((np.nan_to_num(parts) != 0).sum(axis=1) > 1)):
+        return rows, True
+    # Where a rater gives every criterion the same score, each is the mean of the others.
+    differ = np.nanmax(parts, axis=1, initial=-np.inf) > np.nanmin(parts, axis=1, initial=np.inf)
+    if np.allclose(total, sums / filled, 0, rounding) and (rows := unlike(differ)):
+        return rows, False
+    whole = filled == parts.shape[1]
+    if weighted and whole.sum() > parts.shape[1] + 2:
+        weights = np.linalg.lstsq(parts[whole], total[whole])[0]
+        fits = np.allclose(total[whole], parts[whole] @ weights, 0, 2 * rounding)
+        if fits and (weights > -0.01).all() and (weights > 0.01).sum() > 1:
+            rows = unlike(whole & differ) - parts.shape[1]  # Each weight explains one row for nothing.
+            return (rows, False) if rows > 2 else None
+    return None

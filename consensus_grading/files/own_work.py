@@ -1,0 +1,143 @@
+"""Finds the ratings that people gave their own work, however the file shows that it is theirs."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import polars as pl
+
+from consensus_grading.files.headings import simplified
+from consensus_grading.files.ids import comparable, split_authors
+from consensus_grading.files.options import Assume
+from consensus_grading.files.problems import listing, quoted
+from consensus_grading.files.questions import Answer, Question, Unclear
+from consensus_grading.translation import gettext as _
+
+SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
+_NAME_OR_ADDRESS = r"^[^\d@]+$|@"
+_RATED = pl.coalesce("author", "submission")
+
+
+def name_keys(text: str) -> tuple[set[str], set[str]]:
+    """The spellings of a name or an address in full, and the short forms that could stand for it."""
+    local, at, _domain = text.partition("@")
+    if not at and re.search(r"\d", text):
+        return set(), set()
+    local = " ".join(reversed(local.split(", "))) if local.count(", ") == 1 else local
+    parts = [simplified(part) for part in re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", local)]
+    if len(parts) < 2:
+        return set(parts), set()
+    first, last = parts[0], parts[-1]
+    short = {first, last, first + last, first[0] + last, first + last[0], last + first[0]}
+    return {"".join(parts), "".join([last, *parts[:-1]])}, short
+
+
+def join_aliases(table: pl.DataFrame, raters: Sequence[pl.Series], authors: Sequence[pl.Series]) -> pl.DataFrame:
+    """A row in which any name of the rater is any name of the author gets the author as its rater."""
+    pairs = [(pl.lit(r), pl.lit(a)) for r in raters for a in authors][1:]
+    same = [(comparable(rater) == comparable(author)) & ~author.str.contains(SMALL_NUMBER) for rater, author in pairs]
+    return table.with_columns(rater=pl.when(pl.any_horizontal(same)).then(_RATED).otherwise("rater")) if same else table
+
+
+def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.DataFrame, list[str]]:
+    """Does the same where ada.moss@uni.example rated "Moss, Ada". Asks if it is amoss@uni.example."""
+    top = table.head(500).select("rater", rated=_RATED)
+    by_address = [top[side].str.contains("@", literal=True).any() for side in top.columns]
+    if all(by_address) or not all(top[side].str.contains(_NAME_OR_ADDRESS).any() for side in top.columns):
+        return table, []
+    pairs = table.select("rater", rated=_RATED).drop_nulls().unique(maintain_order=True)
+    members = pairs.with_columns(member=split_authors(pl.col("rated"))).explode("member").drop_nulls()
+    raters, rated = set(members["rater"].unique()), set(members["member"].unique())
+    sure, likely = _same_people(raters - rated, rated), _same_people(raters - rated, rated - raters, short=True)
+    # Of two addresses that spell one name, only one can be that person's.
+    owners = Counter(member for rater, member in sure if "@" in rater)
+    sure = {pair for pair in sure if owners[pair[1]] < 2}
+
+    def rows_of(found: set[tuple[str, str]]) -> pl.DataFrame:
+        wanted = pl.DataFrame(list(found), {"rater": pl.String, "member": pl.String}, orient="row")
+        return members.join(wanted, on=["rater", "member"], maintain_order="left").unique(
+            ["rater", "rated"], maintain_order=True
+        )
+
+    taken = {name for pair in sure for name in pair}
+    likely = {pair for pair in likely if taken.isdisjoint(pair)}
+    if len(unsure := rows_of(likely)) and not {Assume.SELF_RATINGS, Assume.NO_SELF_RATINGS} & set(assumed):
+        shown = listing(unsure.head(3).iter_rows(), lambda pair: f"{quoted(pair[0])} → {quoted(pair[2])}")
+        raise Unclear(_question(_("Did these people rate themselves? %(pairs)s.") % {"pairs": shown}))
+    if len(own := rows_of(sure | likely if Assume.SELF_RATINGS in assumed else sure)):
+        table = table.with_columns(rated=_RATED).join(own, on=["rater", "rated"], how="left", maintain_order="left")
+        table = table.with_columns(rater=pl.coalesce("member", "rater")).drop("rated", "member")
+    if any(by_address) and table["author"].count() and not (sure or likely or raters & rated):
+        return table, [_("One side goes by address and the other by name, so only a roster can show self-ratings.")]
+    return table, []
+
+
+def _same_people(raters: set[str], rated: set[str], *, short: bool = False) -> set[tuple[str, str]]:
+    in_full: dict[str, list[str]] = {}
+    shortened: dict[str, list[str]] = {}
+    for name in rated if raters else ():
+        for index, keys in zip((in_full, shortened), name_keys(name), strict=True):
+            for key in keys:
+                index.setdefault(key, []).append(name)
+    found = set()
+    for rater in raters if in_full else ():
+        full, forms = name_keys(rater)
+        names = [in_full.get(key, []) for key in (full | forms if short else full)]
+        names += [shortened.get(key, []) for key in full if short]
+        found |= {(rater, name) for each in names for name in each[:5]}
+    return found
+
+
+def match_numbers(table: pl.DataFrame, assumed: Collection[Assume]) -> pl.DataFrame:
+    """Rater 3 and submission 3 are one student only if raters and submissions are numbered from the same list."""
+    equal = table.filter(pl.col("rater") == _RATED)
+    equal = equal.filter(pl.col("rater").str.contains(SMALL_NUMBER))
+    if equal.is_empty():
+        return table
+    raters, rated = table["rater"].drop_nulls().unique(), table.select(_RATED).to_series().drop_nulls().unique()
+    shared = raters.is_in(rated.implode()).sum()
+    are_alike = shared >= 2 / 3 * max(len(raters), len(rated))
+    # Two separate lists would both start at 1, but hardly both at 1001.
+    from_one = all((side.cast(pl.Int64, strict=False) < 10).any() for side in (raters, rated))
+    has_authors = bool(equal["author"].count())
+    if {Assume.SELF_RATINGS, Assume.NO_SELF_RATINGS} & set(assumed):
+        is_own = Assume.SELF_RATINGS in assumed
+    elif has_authors and not (
+        from_one and len(raters) <= len(rated) / 2 and table["author"].equals(table["submission"])
+    ):
+        is_own = True
+    elif not has_authors and are_alike != from_one:
+        is_own = are_alike
+    else:
+        text = _("Is rater %(id)s the author of the work with the same number?") % {"id": quoted(equal["rater"][0])}
+        raise Unclear(_question(text))
+    if has_authors:
+        return table if is_own else table.with_columns(rater="rater " + pl.col("rater"))
+    return _named_after_author(table, equal["submission"]) if is_own else table
+
+
+def _question(text: str) -> Question:
+    answers = [
+        Answer.assuming(_("Yes. Those are self-ratings, which do not count."), Assume.SELF_RATINGS),
+        Answer.assuming(_("No. They are different people."), Assume.NO_SELF_RATINGS),
+    ]
+    return Question(text, answers)
+
+
+def mark_own_work(table: pl.DataFrame) -> pl.DataFrame:
+    """Makes a rater the `author` in every row about their own work."""
+    if table["author"].count():
+        work = ["assignment", "submission"]
+        authors = table.select(*work, "author").drop_nulls().unique()
+        authors = authors.select(*work, rater=split_authors(pl.col("author")), own=True).explode("rater").unique()
+        table = table.join(authors, on=[*work, "rater"], how="left", maintain_order="left")
+        table = table.with_columns(author=pl.when("own").then("rater").otherwise("author")).drop("own")
+    own = table.filter(pl.col("submission") == pl.col("rater"), pl.col("author").is_null())["submission"]
+    return _named_after_author(table, own.filter(~own.str.contains(SMALL_NUMBER)))
+
+
+def _named_after_author(table: pl.DataFrame, submissions: pl.Series) -> pl.DataFrame:
+    if submissions.is_empty():
+        return table
+    named = pl.when(pl.col("submission").is_in(submissions.implode())).then("submission")
+    return table.with_columns(author=pl.coalesce("author", named))

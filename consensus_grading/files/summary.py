@@ -1,0 +1,87 @@
+"""What was understood of a file, in words that let a person notice a misreading."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from consensus_grading.consensus.scale import Rubric
+from consensus_grading.files.problems import quoted
+from consensus_grading.files.ratings import RatingsFile
+from consensus_grading.files.reshaping import UNKNOWN_RATER
+from consensus_grading.translation import gettext as _
+
+CRITERIA_SHOWN = 8
+
+
+def summary(found: RatingsFile) -> str:
+    """Such as "10 teams, rated by 18 people on 2 criteria, out of 20." Without rubrics, it leaves out the maximum."""
+    table, rubrics = found.table, found.rubrics
+    if table["score"].has_nulls():
+        table = table.drop_nulls("score")
+    assignments = len(rubrics) or table["assignment"].n_unique()
+    works = _distinct(table, "assignment", "submission") if assignments > 1 else _distinct(table, "submission")
+    one, many = {
+        "team": (_("1 team"), _("%(count)s teams")),
+        "student": (_("1 student"), _("%(count)s students")),
+    }.get(found.rated if assignments == 1 else "", (_("1 submission"), _("%(count)s submissions")))
+    rated = _counted(works, one, many)
+    if assignments > 1:
+        rated = _("%(rated)s in %(count)s assignments") % {"rated": rated, "count": assignments}
+    if "rater" not in table.columns or not table["rater"].count():
+        raters = _("staff")
+    elif (table["rater"][0] or "").startswith(UNKNOWN_RATER):
+        raters = _("unknown people")
+    else:
+        raters = _counted(_distinct(table, "rater"), _("1 person"), _("%(count)s people"))
+    sizes = [len(rubric.criteria) for rubric in rubrics.values()] or [
+        *table.group_by("assignment").agg(pl.col("criterion").n_unique())["criterion"]
+    ]
+    criteria = _("1 criterion") if max(sizes, default=1) == 1 else _("%(count)s criteria") % {"count": _span(sizes)}
+    facts = {"rated": rated, "raters": raters, "criteria": criteria}
+    if not rubrics:
+        return _("%(rated)s, rated by %(raters)s on %(criteria)s.") % facts
+    highs = _span([rubric.scale.high for rubric in rubrics.values()])
+    return _("%(rated)s, rated by %(raters)s on %(criteria)s, out of %(high)s.") % (facts | {"high": highs})
+
+
+def worked_example(found: RatingsFile) -> str:
+    """The plain mean of the first submission that has a score that counts, or "" if none has."""
+    counts = pl.col("score").is_not_null() & ~(pl.col("rater") == pl.col("author")).fill_null(False)
+    first = found.table.head(10_000).filter(counts).drop_nulls("submission")
+    if first.is_empty():
+        return ""
+    assignment, submission = first["assignment"][0], first["submission"][0]
+    rows = found.table.filter(submission=submission).filter(counts, assignment=assignment)
+    means = dict(rows.group_by("criterion", maintain_order=True).agg(pl.col("score").mean()).iter_rows())
+    weights = _weights(found.rubrics.get(assignment))
+    parts = [
+        f"{quoted(name)} {_figure(mean)}" + (f" × {weight:g}" if (weight := weights.get(name, 1)) != 1 else "")
+        for name, mean in means.items()
+    ]
+    total = _figure(sum(mean * weights.get(name, 1) for name, mean in means.items()))
+    if len(parts) > 1:
+        total = " + ".join([*parts[:CRITERIA_SHOWN], *["…"][: len(parts) > CRITERIA_SHOWN]]) + f" = {total}"
+    reviews = _counted(rows["rater"].n_unique(), _("1 review"), _("%(count)s reviews"))
+    facts = {"name": quoted(submission), "reviews": reviews, "total": total}
+    return _("For example, %(name)s has %(reviews)s, with a plain mean of %(total)s.") % facts
+
+
+def _weights(rubric: Rubric | None) -> Mapping[str, float]:
+    return {criterion.name: criterion.weight for criterion in rubric.criteria} if rubric else {}
+
+
+def _distinct(table: pl.DataFrame, *names: str) -> int:
+    return table.select(names).hash_rows().n_unique()
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return one if count == 1 else many % {"count": count}
+
+
+def _figure(number: float) -> str:
+    return f"{round(number, 2):zg}"
+
+
+def _span(numbers: list[float] | list[int]) -> str:
+    least, most = _figure(min(numbers)), _figure(max(numbers))
+    return least if least == most else _("%(least)s to %(most)s") % {"least": least, "most": most}
