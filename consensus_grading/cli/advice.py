@@ -23,7 +23,7 @@ def read_or_advise(path: Path, options: ReadOptions, read: Callable[[Sheet, Read
         return read(sheet, options)
     except Unclear as unclear:
         lines = list(unclear.problems)
-        tried = tried_answers(unclear.question, lambda choices: summary(read(sheet, options.choosing(choices))))
+        tried = tried_answers(unclear.question, lambda choices: summary(read(sheet, options.choosing(choices))), len(sheet.rows))
         for advice in tried:
             lines += [
                 "",

@@ -94,11 +94,9 @@ def ratings_input(command: Command) -> Command:
     def run(ratings: Path, grid: bool | None, options: "ReadOptions", **given: Any) -> Any:
         from consensus_grading.cli.advice import read_or_advise
         from consensus_grading.cli.rubrics import RubricOptions
-        from consensus_grading.files.layout import ROLES
         from consensus_grading.files.summary import summary, worked_example
 
         asked = RubricOptions(*(given.pop(name) for name in ("scale", "ranges", "weights")))
-        check_roles(options, ROLES)
         chosen = [(name, value) for name in ("ignore", "assume") for value in given.pop(name)]
         with reading(ratings):
             found = read_or_advise(ratings, replace(options, grid=grid).choosing(chosen), asked.read)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from consensus_grading.errors import InputError
 from consensus_grading.files.behaviour import Groups, is_prose
 from consensus_grading.files.comment_columns import find_comments
 from consensus_grading.files.headings import is_known, is_summary, names_a_group, simplified, subject_of, words_of
@@ -57,6 +58,8 @@ class Layout:
 
 def find_layout(sheet: Sheet, options: ReadOptions, expected: Expected) -> Layout:
     """The best reading, even if it is incomplete."""
+    if unknown := sorted(set(options.columns) - set(ROLES)):
+        raise InputError(_("%(role)s is not one of %(roles)s.") % {"role": quoted(unknown[0]), "roles": ", ".join(ROLES)})
     try:
         return _Reader(unfold(sheet, options), options, expected).read()
     except Unclear as unclear:
@@ -304,7 +307,7 @@ class _Reader:
         if role != "score" and len(scores) > 1 and (self.work or self.columns["rater"]) and self.sheet.has_headings:
             each = _("Each score column is one reviewer.") if self.work else _("Each score column is one submission.")
             side = [*(self.work or self.columns["rater"]), *self.columns["criterion"]]
-            if self.distinct(*side) >= (1 - MAX_REPEATS) * len(self.sheet.rows):
+            if self.options.grid is None and self.distinct(*side) >= (1 - MAX_REPEATS) * len(self.sheet.rows):
                 answers.append(Answer(each, (("grid", "true"),)))
         return Question(
             f"{text} " + _("The columns are %(columns)s.") % {"columns": listing(self.sheet.columns)}, answers, offered

@@ -30,6 +30,7 @@ class Assume(StrEnum):
     NAME_FIRST = "name-first"
     NAME_LAST = "name-last"
     ONE_REVIEW_PER_ROW = "one-review-per-row"
+    THIS_ASSIGNMENT = "this-assignment"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from consensus_grading.errors import InputError
 from consensus_grading.files.options import Assume, Choice
 
 MAX_TRIALS = 24
+LARGE_FILE = 20_000  # Rows. Each trial reads them all, so fewer are made.
 MAX_ADVICE = 4
 MAX_FOLLOW_UPS = 2
 
@@ -53,9 +54,9 @@ class Advice:
     outcome: str
 
 
-def tried_answers(question: Question, read: Callable[[Sequence[Choice]], str]) -> list[Advice]:
+def tried_answers(question: Question, read: Callable[[Sequence[Choice]], str], rows: int = 0) -> list[Advice]:
     """The answers with which the file can be read. `read` says what it understood, or raises InputError."""
-    trials = iter(range(MAX_TRIALS))
+    trials = iter(range(MAX_TRIALS if rows < LARGE_FILE else MAX_ADVICE))
 
     def follow(answer: Answer, follow_ups: int) -> Iterator[Advice]:
         if next(trials, None) is None:

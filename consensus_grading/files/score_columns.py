@@ -208,9 +208,8 @@ class ScoreColumns:
             return None
         if any((self._numbers[part] > 0.6 * scale.high).any() for part in parts):
             return None
-        if not (
-            self._numbers[totals[-1]] > pl.DataFrame([self._numbers[part] for part in parts]).max_horizontal()
-        ).any():
+        sums = pl.DataFrame([self._numbers[part] for part in parts]).sum_horizontal()
+        if not ((self._numbers[totals[-1]] - sums).abs() < 0.051).all():
             return None
         facts = {"high": scale.high, "total": quoted(totals[-1])}
         answers = [

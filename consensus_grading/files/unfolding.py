@@ -43,11 +43,14 @@ def unfold(sheet: Sheet, options: ReadOptions) -> Sheet:
     if Assume.ONE_REVIEW_PER_ROW in options.assumed or options.grid is not None or not sheet.has_headings:
         return sheet
     reader = ScoreReader(options.labels)
-    unfolded = _by_blocks(sheet, reader) or _by_names(sheet, reader, options)
+    # The options may also name columns that only the unfolded sheet has.
+    headings = set(map(simplified, sheet.columns))
+    given = {role: names for role, names in options.columns.items() if headings.issuperset(map(simplified, names))}
+    unfolded = _by_blocks(sheet, reader) or _by_names(sheet, reader, replace(options, columns=given, ignored=()))
     if unfolded is None:
         return sheet
     # Whoever names a column that unfolding would take away wants it as it is.
-    gone = {simplified(heading) for heading in sheet.columns} - set(map(simplified, unfolded.columns))
+    gone = headings - set(map(simplified, unfolded.columns))
     return sheet if any(simplified(h) in gone for given in options.columns.values() for h in given) else unfolded
 
 

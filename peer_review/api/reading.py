@@ -76,9 +76,10 @@ def _read_rows(body: bytes, shape: Any) -> list[Any]:
 
 def read_query(request: Request, shape: Any) -> Any:
     query = request.query_params
-    if repeated := [name for name in query if len(query.getlist(name)) > 1]:
+    lists = {field.name for field in msgspec.structs.fields(shape) if field.default_factory is list}
+    if repeated := [name for name in query if len(query.getlist(name)) > 1 and name not in lists]:
         raise InputError(_("Give “%(name)s” only once.") % {"name": repeated[0][:MESSAGE_LENGTH]})
     try:
-        return msgspec.convert(query.dict(), shape, strict=False)
+        return msgspec.convert(query.dict() | {name: query.getlist(name) for name in lists}, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(_("In the query: %(cause)s") % {"cause": str(error)[:MESSAGE_LENGTH]}) from None

@@ -1,6 +1,9 @@
 """Uploading ratings or staff grades: the file first, then a preview of how it was read."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -13,15 +16,18 @@ from django.utils.translation import gettext_lazy
 
 from consensus_grading.errors import GradingError, InputError
 from consensus_grading.files.layout import find_layout
+from consensus_grading.files.options import ReadOptions
 from consensus_grading.files.ora import is_ora_report
 from consensus_grading.files.problems import listing
-from consensus_grading.files.ratings import RawRatings, arrange_ratings
+from consensus_grading.files.questions import Unclear
+from consensus_grading.files.ratings import RatingsFile, RawRatings
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Sheet
+from consensus_grading.files.sheet import Sheet
+from consensus_grading.files.summary import summary, worked_example
 from peer_review import permissions
+from peer_review.domain.imports.preview import Destination, authorship_warnings, understood
 from peer_review.domain.imports.ratings import (
     Target,
-    find_targets,
     import_ratings,
     import_staff_grades,
     with_level_points,
@@ -31,7 +37,7 @@ from peer_review.models import Assignment
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.imports.reading import ROWS_SHOWN, Reading, field_name, file_field, find_upload
+from peer_review.views.imports.reading import ROWS_SHOWN, Guess, Reading, field_name, file_field, find_upload
 from peer_review.views.imports.scales import ScalesForm
 
 
@@ -62,37 +68,69 @@ def upload(request: CourseRequest, assignment: Assignment | None = None) -> Http
 @course_view(permissions.is_staff)
 def preview(request: CourseRequest, upload: int) -> HttpResponse:
     file = find_upload(request, upload, Upload.Kind.RATINGS, Upload.Kind.STAFF)
-    reading, roles = _read(request, file), _roles()
+    title = request.POST.get("title", _fresh_title(file)).strip() if file.assignment is None else ""
+    destination = Destination(file.course, file.assignment, title, staff=file.kind == Upload.Kind.STAFF)
+
+    def guess(sheet: Sheet, options: ReadOptions) -> Guess:
+        if is_ora_report(sheet):
+            return Guess(sheet, {})
+        layout = find_layout(sheet, options, destination.expected)
+        guesses.append(layout.sheet)
+        return Guess(layout.sheet, layout.columns, None if destination.staff else layout.grid)
+
+    guesses: list[Sheet] = []
+    reading = Reading(file, request.POST, _roles(), guess)
     shown: dict[str, Any] = {"upload": file, "reading": reading, "problems": reading.problems}
-    if reading.sheet is None or reading.problems:
-        return page(request, "imports/preview", **shown)
-    asks_title, staff = False, file.kind == Upload.Kind.STAFF
-    try:
-        raw = arrange_ratings(reading.sheet, reading.options, staff=staff)
-        asks_title = file.assignment is None and list(raw.criteria) == [""]
-        title = request.POST.get("title", _fresh_title(file)).strip() if asks_title else ""
-        targets = find_targets(file.course, raw, title=title, into=file.assignment)
-    except InputError as error:
-        return page(request, "imports/preview", **shown | {"problems": error.problems})
-    ours = with_level_points(raw, targets)
-    # An import goes ahead only as it was previewed: a changed title, say, may now name an assignment that exists.
-    plan = field_name("plan", (reading.options, [target.assignment and target.assignment.pk for target in targets]))
-    importing = "import" in request.POST and request.POST.get("plan") == plan
-    form = ScalesForm(
-        request.POST if importing else None,
-        initial={**request.POST.dict(), "title": title},
-        targets=targets,
-        labels=ScoreReader({}).unknown_labels(ours.table["score"]),
-        ask_title=asks_title,
-        ask_sharing=request.access.is_instructor and not staff and bool(ours.table["comment"].count()),
-    )
-    if form.is_valid():
+    if reading.sheet is not None and not reading.problems:
         try:
-            return _import(request, file, raw, targets, form)
+            if response := _preview_or_import(request, file, destination, reading.sheet, reading.options, shown):
+                return response
+        except Unclear as unclear:
+            columns = guesses[-1] if guesses else reading.sheet
+            tried = destination.advice(unclear.question, reading.sheet, reading.options, asks_labels=True)
+            shown |= {"question": unclear.question, "problems": unclear.problems[:-1]}
+            shown["answers"] = {json.dumps(advice.answer.choices): advice for advice in tried}
+            shown["samples"] = {h: columns.samples(h) for h in unclear.question.columns if h in columns.columns}
         except GradingError as error:
             shown["problems"] = getattr(error, "problems", [str(error)])
-    shown |= {"form": form, "plan": plan, "changed": "import" in request.POST and not importing, "targets": targets}
-    return page(request, "imports/preview", **shown, **_overview(ours, roles))
+    return page(request, "imports/preview", **shown)
+
+
+def _preview_or_import(
+    request: CourseRequest, file: Upload, destination: Destination, sheet: Sheet, options: ReadOptions, shown: dict[str, Any]
+) -> HttpResponse | None:
+    """Adds to `shown` as far as it gets, so that a refusal leaves on the page what was typed."""
+    raw, targets = destination.arrange(sheet, options)
+    ours, staff = with_level_points(raw, targets), destination.staff
+    # An import goes ahead only as it was previewed: a changed title, say, may now name an assignment that exists.
+    plan = field_name("plan", (_comparable(options), [target.assignment and target.assignment.pk for target in targets]))
+    importing = "import" in request.POST and request.POST.get("plan") == plan
+    scales = partial(
+        ScalesForm,
+        initial={**request.POST.dict(), "title": destination.title},
+        targets=targets,
+        stated=raw.stated,
+        labels=ScoreReader(options.labels).unknown_labels(ours.table["score"]),
+        ask_title=file.assignment is None and list(raw.criteria) == [""],
+        ask_sharing=request.access.is_instructor and not staff and bool(ours.table["comment"].count()),
+    )
+    typed = scales(request.POST)
+    shown |= {"form": typed if importing else scales(), "targets": targets}
+    shown |= _overview(ours, understood(raw, targets, {}, staff=staff, asks_labels=True))
+    shown |= {"plan": plan, "changed": "import" in request.POST and not importing}
+    shown["warnings"] = [] if staff else list(authorship_warnings(file.course, ours.table, targets))
+    if "plan" not in request.POST or not typed.is_valid():
+        return None
+    raw = replace(raw, options=replace(options, labels={**options.labels, **typed.labels()}))
+    if importing:
+        return _import(request, file, raw, targets, typed, shown["notes"])
+    shown |= _overview(ours, understood(raw, targets, typed.rubrics(), staff=staff, asks_labels=True))
+    return None
+
+
+def _comparable(options: ReadOptions) -> object:
+    """A set's order differs from one process to the next."""
+    return replace(options, assumed=frozenset()), sorted(options.assumed)
 
 
 def _roles() -> dict[str, str]:
@@ -107,59 +145,28 @@ def _roles() -> dict[str, str]:
     }
 
 
-def _read(request: CourseRequest, file: Upload) -> Reading:
-    staff = file.kind == Upload.Kind.STAFF
-    criteria = list(file.assignment.criteria.values_list("key", "title")) if file.assignment else []
-
-    doubts: list[str] = []
-
-    def guess(sheet: Sheet, options: ReadOptions) -> ReadOptions:
-        # A rubric's keys and titles are two names for the same criteria, and only several criteria need columns.
-        names = [name for pair in criteria for name in pair] if len(criteria) > 1 else []
-        layout = find_layout(sheet, options, names, staff=staff)
-        doubts.extend(layout.doubts)
-        answered = request.POST.get("grid_for") == field_name("grid", list(sheet.columns))
-        return replace(options, columns=layout.columns, grid="grid" in request.POST if answered else layout.grid)
-
-    reading = Reading(file, request.POST, _roles(), guess)
-    if reading.sheet and is_ora_report(reading.sheet):
-        reading.columns, reading.options = [], replace(reading.options, columns={}, grid=None)
-    elif doubts and request.method == "GET":  # Posting the columns, changed or not, settles them.
-        reading.problems = doubts
-    if reading.columns and reading.sheet and not staff:
-        label = _("This is a grid: each score column is one submission, or one reviewer")
-        grid = forms.BooleanField(label=label, initial=reading.options.grid, required=False)
-        reading.settings.insert(0, reading.add("grid", grid))
-        headings = field_name("grid", list(reading.sheet.columns))
-        reading.add("grid_for", forms.CharField(initial=headings, widget=forms.HiddenInput))
-    return reading
-
-
 def _fresh_title(file: Upload) -> str:
     """The file's name, unless an assignment has it: next week's "ratings.csv" must not overwrite this week's."""
     title, stored = PurePath(file.name).stem[:200], file.course.assignments
     return "" if (stored.filter(title__iexact=title) | stored.filter(external_id__iexact=title)).exists() else title
 
 
-def _overview(raw: RawRatings, roles: dict[str, str]) -> dict[str, Any]:
-    table = raw.table
+def _overview(raw: RawRatings, found: RatingsFile) -> dict[str, Any]:
+    table, roles = raw.table, _roles()
     columns = [name for name in roles if (table[name].head(1000).fill_null("") != "").any()]
     if table["author"].head(1000).equals(table["submission"].head(1000)) and "submission" in columns:
         columns.remove("submission")
     return {
         "headings": [roles[name] for name in columns],
         "rows": table.head(ROWS_SHOWN).select(columns).rows(),
-        "figures": {
-            _("Scores"): table["score"].count(),
-            _("Submissions"): table.select("assignment", "submission").n_unique(),
-            _("Reviewers"): table["rater"].drop_nulls().n_unique(),
-        },
-        "notes": raw.notes,
+        "summary": summary(found),
+        "example": worked_example(found),
+        "notes": found.notes,
     }
 
 
 def _import(
-    request: CourseRequest, file: Upload, raw: RawRatings, targets: list[Target], form: ScalesForm
+    request: CourseRequest, file: Upload, raw: RawRatings, targets: list[Target], form: ScalesForm, seen: Sequence[str]
 ) -> HttpResponse:
     by = request.access.actor
     if not request.access.is_instructor and (new := [target.title for target in targets if not target.assignment]):
@@ -167,16 +174,15 @@ def _import(
             _("These assignments are new, and only an instructor can create one: %(names)s.") % {"names": listing(new)}
         )
     if file.assignment and file.kind == Upload.Kind.STAFF:
-        count, notes = import_staff_grades(raw, targets[0], by=by, labels=form.labels())
-        summary, assignments = _("Staff grades recorded: %(count)s.") % {"count": count}, [file.assignment]
+        count, notes = import_staff_grades(raw, targets[0], by=by)
+        outcome, assignments = _("Staff grades recorded: %(count)s.") % {"count": count}, [file.assignment]
     else:
         shared = form.cleaned_data.get("for_authors", False)
-        done = import_ratings(
-            file.course, raw, targets, form.rubrics(), by=by, labels=form.labels(), comments_for_authors=shared
-        )
-        summary, notes, assignments = done.summary, done.notes, done.assignments
+        done = import_ratings(file.course, raw, targets, form.rubrics(), by=by, comments_for_authors=shared)
+        outcome, notes, assignments = f"{done.summary} {summary(done.file)}", done.file.notes, done.assignments
     forget_upload(file.pk)
-    messages.success(request, summary)
-    for note in notes[len(with_level_points(raw, targets).notes) :]:  # The preview showed the others.
-        messages.warning(request, note)
+    messages.success(request, outcome)
+    for note in notes:
+        if note not in seen:
+            messages.warning(request, note)
     return redirect(assignments[0] if len(assignments) == 1 else file.course)

@@ -1,24 +1,24 @@
 """Uploading a class list."""
 
-from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 
 from consensus_grading.errors import GradingError
 from consensus_grading.files.roster import ROLES, read_roster
-from consensus_grading.files.sheet import ReadOptions, Sheet
+from consensus_grading.files.options import ReadOptions
+from consensus_grading.files.sheet import Sheet
 from peer_review import permissions
 from peer_review.domain.imports.rosters import import_roster
 from peer_review.domain.imports.uploads import forget_upload, keep_upload
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.imports.reading import ROWS_SHOWN, Reading, field_name, file_field, find_upload
+from peer_review.views.imports.reading import ROWS_SHOWN, Guess, Reading, field_name, file_field, find_upload
 
 
 class RosterFileForm(Form):
@@ -56,7 +56,7 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
     }
     reading = Reading(file, request.POST, roles, _guess)
     shown: dict[str, Any] = {"upload": file, "reading": reading, "problems": reading.problems}
-    if reading.sheet is None:
+    if reading.sheet is None or reading.problems:
         return page(request, "imports/preview", **shown)
     plan = field_name("plan", reading.options)
     try:
@@ -77,10 +77,10 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
         changed="import" in request.POST,
         headings=[roles[name] for name in columns],
         rows=roster.table.head(ROWS_SHOWN).select(columns).rows(),
-        figures={_("Students"): len(roster.table)},
+        summary=ngettext("%(count)s student.", "%(count)s students.", len(roster.table)) % {"count": len(roster.table)},
         notes=roster.notes,
     )
 
 
-def _guess(sheet: Sheet, options: ReadOptions) -> ReadOptions:
-    return replace(options, columns=sheet.find(ROLES, {}))
+def _guess(sheet: Sheet, options: ReadOptions) -> Guess:
+    return Guess(sheet, sheet.find(ROLES, options))

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading import Criterion, Rubric
 from consensus_grading.errors import InputError
+from consensus_grading.files.ranges import Stated
 from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.domain.imports.ratings import Target
 from peer_review.views.forms import Form
@@ -21,6 +22,7 @@ class ScalesForm(Form):
         self,
         *args: Any,
         targets: Sequence[Target],
+        stated: Stated,
         labels: Sequence[str],
         ask_title: bool,
         ask_sharing: bool,
@@ -45,14 +47,29 @@ class ScalesForm(Form):
             own |= {"weight": _("%(name)s: weight")} if self.by_criterion else {}
             for prefix, label in own.items():
                 self.fields[field_name(prefix, part)] = forms.FloatField(label=label % {"name": part}, required=False)
+        self._start_from(stated)
         for label in self._labels:
             self.fields[field_name("label", label)] = forms.FloatField(label=label[:80], required=False)
+            self.fields[field_name("missing", label)] = forms.BooleanField(label=_("No score"), required=False)
         if ask_sharing:
             self.fields["for_authors"] = forms.BooleanField(
                 label=_("The comments were written for the authors to read"),
                 help_text=_("Otherwise only staff see them. You can change this later."),
                 required=False,
             )
+
+    def _start_from(self, stated: Stated) -> None:
+        """Offers the ranges that the headings state."""
+        names = {name for target in self._new for name in target.criteria}
+        for end in ("low", "high"):
+            values = {name: getattr(stated[name], end) if name in stated else None for name in names}
+            is_shared = len(set(values.values())) == 1
+            for name, value in values.items():
+                field = end if is_shared else field_name(end, name)
+                if value is not None and field in self.fields:
+                    self.initial.setdefault(field, f"{value:g}")
+                    # With a range for every criterion, the common one is not needed.
+                    self.fields[end].required = is_shared or None in values.values()
 
     @property
     def own_ranges(self) -> list[tuple[str, list[forms.BoundField]]]:
@@ -64,12 +81,13 @@ class ScalesForm(Form):
         return any(field.value() for _part, fields in self.own_ranges for field in fields)
 
     @property
-    def label_fields(self) -> list[forms.BoundField]:
-        return [self[field_name("label", label)] for label in self._labels]
+    def label_fields(self) -> list[list[forms.BoundField]]:
+        return [[self[field_name(prefix, label)] for prefix in ("label", "missing")] for label in self._labels]
 
-    def labels(self) -> dict[str, float]:
+    def labels(self) -> dict[str, float | None]:
         given = {label: self.cleaned_data[field_name("label", label)] for label in self._labels}
-        return {label: points for label, points in given.items() if points is not None}
+        missing = [label for label in self._labels if self.cleaned_data[field_name("missing", label)]]
+        return {label: points for label, points in given.items() if points is not None} | dict.fromkeys(missing)
 
     def rubrics(self) -> dict[str, Rubric]:
         if any(len(target.criteria) > MAX_CRITERIA for target in self._new):
@@ -84,6 +102,8 @@ class ScalesForm(Form):
     def _criterion(self, target: Target, name: str) -> Criterion:
         def value(prefix: str) -> float:
             own = self.cleaned_data.get(field_name(prefix, name if self.by_criterion else target.name))
-            return float(self.cleaned_data.get(prefix, 1) if own is None else own)
+            if own is None and (own := self.cleaned_data.get(prefix, 1)) is None:
+                raise InputError(_("Give “%(name)s” its range.") % {"name": name})
+            return float(own)
 
         return Criterion(name, value("low"), value("high"), value("weight"))
