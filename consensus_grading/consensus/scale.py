@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from consensus_grading.errors import InputError
@@ -36,6 +37,7 @@ class Criterion:
     low: float
     high: float
     weight: float = 1.0
+    by_staff: bool = False  # Staff mark it, and peers do not.
 
     def __post_init__(self) -> None:
         Scale(self.low, self.high)
@@ -47,13 +49,24 @@ class Criterion:
         return Scale(self.low, self.high)
 
 
+class Blank(StrEnum):
+    """What it means when a criterion has no score."""
+
+    HOLD = "hold"  # Nothing: work that nobody scored on it has no grade.
+    ZERO = "zero"  # Its lowest score.
+    SKIP = "skip"  # It does not apply: the work is graded on the other criteria.
+
+
 @dataclass(frozen=True)
 class Rubric:
     """Criteria whose weighted scores add up to a grade."""
 
     criteria: tuple[Criterion, ...]
+    blank: Blank = Blank.HOLD
 
     def __post_init__(self) -> None:
+        if self.blank not in set(Blank):
+            raise InputError(_("What a blank means is one of: %(names)s.") % {"names": ", ".join(Blank)})
         names = [criterion.name for criterion in self.criteria]
         if not names or len(set(names)) < len(names):
             raise InputError(_("A rubric needs at least one criterion, and each needs a name of its own."))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from consensus_grading.files.sheet import Sheet
 
 MIN_PAIRS = 2  # One pair of equal values is no evidence.
+TOP_ROWS = 5_000  # Most columns show what they are in these, which spares a look at the rest.
 ROWS_SUMMED = 500
 MAX_PARTS = 60  # In a wider table, only the outer columns are tried as totals.
 
@@ -18,9 +19,10 @@ MAX_PARTS = 60  # In a wider table, only the outer columns are tried as totals.
 class Groups:
     """The rows that agree in some columns, such as all that are about one submission."""
 
-    def __init__(self, sheet: Sheet, headings: Sequence[str]) -> None:
-        self._columns = [sheet.columns[heading] for heading in dict.fromkeys(headings)]
-        self._rows = len(sheet.rows)
+    def __init__(self, sheet: Sheet, headings: Sequence[str], rows: int | None = None) -> None:
+        self._rows = min(len(sheet.rows), rows or len(sheet.rows))
+        self._columns = [sheet.columns[heading].head(self._rows) for heading in dict.fromkeys(headings)]
+        self._top = Groups(sheet, headings, TOP_ROWS) if self._rows > TOP_ROWS else None
 
     @cached_property
     def _keys(self) -> pl.Series:
@@ -41,6 +43,8 @@ class Groups:
 
     def hold_steady(self, values: pl.Series) -> bool | None:
         """Whether each group has one value, but for a few slips. None if the groups are too small to tell."""
+        if self._top and self._top.hold_steady(values.head(TOP_ROWS)) is False:
+            return False
         differs = (values != values.gather(self._first)).drop_nulls() if self._columns else values.clear()
         if len(differs) < MIN_PAIRS:
             return False if len(differs) and differs.any() else None
@@ -51,10 +55,12 @@ class Groups:
         by_chance = 1 - float((values.drop_nulls().unique_counts() / values.count()).pow(2).sum())
         return share < 0.1 * by_chance
 
-    def never_repeat(self, values: pl.Series) -> bool:
-        """Whether no group has a value twice, in enough rows for that to be no accident."""
-        pairs = pl.DataFrame({"key": self._keys, "value": values})
-        return bool(self._columns) and self._rows - self.count >= 10 and pairs.n_unique() == self._rows
+    def never_repeat(self, values: pl.Series, pairs: int) -> bool:
+        """Whether no group has a value twice, given at least so many chances."""
+        if not self._columns or (self._top and not self._top.never_repeat(values.head(TOP_ROWS), 0)):
+            return False
+        distinct = pl.DataFrame({"key": self._keys, "value": values}).n_unique()
+        return distinct == self._rows and self._rows - self.count >= pairs
 
     def are_numbered_by(self, numbers: pl.Series) -> bool:
         """Whether the groups are numbered 1, 2, 3 in the order in which they come."""
@@ -63,9 +69,7 @@ class Groups:
     def each_count(self, numbers: pl.Series) -> bool:
         """Whether the rows of each group are numbered from 0 or 1, in any order."""
         start = numbers.min()
-        if not self._columns or numbers.has_nulls() or start not in (0, 1) or self.count == self._rows:
-            return False
-        if not (numbers.head(200) != numbers.head(200).gather(self._first.head(200))).all():
+        if not self._columns or numbers.has_nulls() or start not in (0, 1) or not self.never_repeat(numbers, 1):
             return False
         rank = pl.col("number").rank("ordinal").over("key")
         table = pl.DataFrame({"key": self._keys, "number": numbers})

@@ -1,7 +1,7 @@
 """Peer ratings and staff grades, from a file to a checked table."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -24,6 +24,7 @@ from consensus_grading.files.sheet import Source, open_sheet
 from consensus_grading.translation import gettext as _
 
 MAX_MISSING_LABELS = 3
+NAMES = ("assignment", "criterion")
 KEY = ["assignment", "submission", "rater", "criterion"]
 
 
@@ -40,7 +41,8 @@ class RawRatings:
     @cached_property
     def criteria(self) -> dict[str, list[str]]:
         """Per assignment, in the order of the file. A file without such a column has one, named ""."""
-        pairs = self.table.filter(pl.col("score").is_not_null()).select("assignment", "criterion")
+        scored = self.table.drop_nulls("score") if self.table["score"].has_nulls() else self.table
+        pairs = scored.select("assignment", "criterion")
         pairs = pairs.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))  # Quicker than hashing them all.
         grouped = pairs.unique(maintain_order=True).group_by("assignment", maintain_order=True).agg("criterion")
         return dict(grouped.iter_rows())
@@ -77,13 +79,13 @@ def arrange_ratings(source: Source, options: ReadOptions, expected: Expected | N
     """Raises Unclear where someone must say what the file means."""
     sheet, expected = open_sheet(source, options), expected or Expected()
     if report := read_ora_report(sheet, staff=expected.staff):
-        table, notes = _tidy(report.table)
+        table, notes = _tidy(report.table, NAMES)
         return RawRatings(mark_own_work(table), (*sheet.notes, *report.notes, *notes), options)
     layout = find_layout(sheet, options, expected)
     if layout.question:
         raise Unclear(layout.question)
     layout = mend_decimal_commas(layout, options.assumed)
-    table, notes = _tidy(one_row_per_score(layout, staff=expected.staff))
+    table, notes = _tidy(one_row_per_score(layout, staff=expected.staff), [r for r in NAMES if layout.columns[r]])
     if not expected.staff:
         table, remarks = match_names(table, options.assumed)
         table, notes = mark_own_work(match_numbers(table, options.assumed)), [*notes, *remarks]
@@ -109,12 +111,13 @@ def _what_was_rated(layout: Layout) -> str:
     return "student" if layout.columns["author"] else "submission"
 
 
-def _tidy(table: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def _tidy(table: pl.DataFrame, typed: Sequence[str]) -> tuple[pl.DataFrame, list[str]]:
+    """`typed` are those of NAMES that were typed in each row, and so may be spelled in several ways."""
     if table["score"].has_nulls():  # Work whose scores are all blank stays, so that staff see that it has no grade.
         table = table.filter(
             pl.col("score").is_not_null() | pl.all_horizontal(pl.col("submission", "rater").is_not_null())
         )
-    for name in ("assignment", "criterion"):
+    for name in typed:
         table = unify_spellings(table, [name], codes=False)[0]
     table, notes = unify_spellings(table, ["rater", "submission", "author"], codes=True)
     return table.with_columns(pl.col("assignment", "criterion").fill_null("")), notes

@@ -171,7 +171,7 @@ class ScoreColumns:
         numbered = (steady[0] and self._works.are_numbered_by(numbers)) or (
             steady[1] and self._raters.are_numbered_by(numbers)
         )
-        if self._may_lack_raters and self._works.never_repeat(numbers):
+        if self._may_lack_raters and self._works.never_repeat(numbers, pairs=10):
             return _("No two reviews of a submission have the same, like a reviewer's number.")
         if numbered or counts_up(numbers) or (len(numbers) >= 4 and self._counts_within(heading)):
             return _("It counts up, like a number in a list.")
