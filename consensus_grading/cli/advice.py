@@ -2,15 +2,17 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from consensus_grading.cli import AS_TYPED
+from consensus_grading.consensus.scale import Rubrics, Scale
 from consensus_grading.errors import InputError
-from consensus_grading.files.options import Choice, ReadOptions
+from consensus_grading.files.options import Choice, Expected, ReadOptions, Scales
 from consensus_grading.files.questions import Unclear, tried_answers
-from consensus_grading.files.ratings import RatingsFile
+from consensus_grading.files.ratings import RatingsFile, read_staff
 from consensus_grading.files.sheet import Sheet, open_sheet
 from consensus_grading.files.summary import summary
 
@@ -28,12 +30,31 @@ def read_or_advise(path: Path, options: ReadOptions, read: Callable[[Sheet, Read
             lines += [
                 "",
                 f"{advice.answer.text} That reads as {advice.outcome}",
-                f"  {_command(advice.answer.choices)}",
+                f"  {whole_command(advice.answer.choices)}",
             ]
         raise InputError(lines if tried else [*lines, IN_GENERAL]) from unclear
 
 
-def _command(choices: Sequence[Choice]) -> str:
+def read_staff_or_advise(path: Path, scales: Scales, options: ReadOptions, rubric: Rubrics | None) -> RatingsFile:
+    """The options that say what a column is are the ratings', so a staff file is mended by renaming its columns."""
+    sheet = open_sheet(path, options)
+    try:
+        return read_staff(sheet, scales, options)
+    except Unclear as unclear:
+        mend = 'Keep only the columns "submission" and "score", or one for each criterion, and one row for each.'
+        raise InputError([*unclear.problems, mend]) from unclear
+    except InputError as error:
+        if not isinstance(rubric, Scale):
+            raise
+        with suppress(InputError):
+            known = Expected.of(scales)
+            names = read_staff(sheet, rubric, options).table.drop_nulls("score")["criterion"].unique(maintain_order=True)
+            if choices := [("staff-marks", name) for name in names if name and not known.has_criterion(name)]:
+                error = InputError([*error.problems, "", "If staff mark these instead of peers:", f"  {whole_command(choices)}"])
+        raise error from None
+
+
+def whole_command(choices: Sequence[Choice]) -> str:
     added = [word for name, value in choices for word in _words(name, value)]
     typed = shlex.join(["consensus-grading", *click.get_current_context().meta[AS_TYPED], *added])
     # A heading must not be able to redraw the terminal. Headings are matched by their letters and digits.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from consensus_grading.cli.output import note
-from consensus_grading.consensus.scale import Scale
+from consensus_grading.consensus.scale import Blank, Scale
 from consensus_grading.errors import InputError
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def ratings_input(command: Command) -> Command:
         from consensus_grading.cli.rubrics import RubricOptions
         from consensus_grading.files.summary import summary, worked_example
 
-        asked = RubricOptions(*(given.pop(name) for name in ("scale", "ranges", "weights")))
+        asked = RubricOptions(*(given.pop(name) for name in ("scale", "ranges", "weights", "staff_marks", "blank")))
         chosen = [(name, value) for name in ("ignore", "assume") for value in given.pop(name)]
         with reading(ratings):
             found = read_or_advise(ratings, replace(options, grid=grid).choosing(chosen), asked.read)
@@ -124,6 +124,13 @@ def ratings_input(command: Command) -> Command:
             metavar="CRITERION WEIGHT",
             help="How many times a criterion counts in the grade (1 by default).",
         ),
+        click.option("--staff-marks", multiple=True, metavar="CRITERION", help="A criterion that staff mark, and peers do not."),
+        click.option(
+            "--blank",
+            type=click.Choice([meaning.value for meaning in Blank]),
+            default=Blank.HOLD.value,
+            help="What a criterion without a score means: hold the work (the default), the lowest score, or does not apply.",
+        ),
         click.option("--grid/--no-grid", default=None, help="Whether each score column is a rater or a submission."),
         click.option("--ignore", multiple=True, metavar="HEADING", help="Leave a column out."),
         click.option("--assume", multiple=True, metavar="ANSWER", help="Answer a question that the command has asked."),
@@ -138,7 +145,7 @@ def staff_input(command: Command) -> Command:
     def run(staff: Path | None, **given: Any) -> Any:
         import polars as pl
 
-        from consensus_grading.files import read_staff
+        from consensus_grading.cli.advice import read_staff_or_advise
         from consensus_grading.files.ids import unify_spellings
         from consensus_grading.files.problems import listing
 
@@ -148,7 +155,7 @@ def staff_input(command: Command) -> Command:
         scales = meta.get(_RUBRICS) or given["scale"]
         with reading(staff):
             scales = Scale(*scales) if isinstance(scales, tuple) else scales
-            found = read_staff(staff, scales, meta.get(_OPTIONS))
+            found = read_staff_or_advise(staff, scales, meta[_OPTIONS], given.get("rubric"))
         note(*(f"{staff.name}: {text}" for text in found.notes))
         table = found.table
         if not table["score"].count():

@@ -42,6 +42,7 @@ class Layout:
     columns: Mapping[str, Sequence[str]]
     grid: bool = False
     question: Question | None = None  # The first that must be answered before this reading is used.
+    names_criterion: bool = False  # Whether a lone score column is headed by one of the rubric's criteria.
 
     @property
     def across(self) -> str:
@@ -92,7 +93,8 @@ class _Reader:
             mistyped = [h for h in sparse if not (is_summary(h) or self.scores.holds_scores(self.sheet.columns[h]))]
             self.columns["score"] += [h for h in mistyped if self.sheet.columns[h].str.contains(r"\d").any()]
         questions = [*self._missing(grid), *self.questions]
-        return Layout(self.sheet, self.columns, grid, questions[0] if questions else None)
+        is_criterion = not self.columns["criterion"] and any(map(self.expected.has_criterion, self.columns["score"]))
+        return Layout(self.sheet, self.columns, grid, questions[0] if questions else None, is_criterion)
 
     @property
     def free(self) -> list[str]:

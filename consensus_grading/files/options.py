@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from consensus_grading.consensus.scale import Rubric, Scale
 from consensus_grading.errors import InputError
+from consensus_grading.files.headings import criterion_in, simplified
 from consensus_grading.files.limits import MAX_CELLS
 from consensus_grading.translation import gettext as _
 
@@ -84,6 +85,10 @@ class Expected:
     ranges: Mapping[str, Scale] = field(default_factory=dict)  # Of the criteria that are known by name.
     scale: Scale | None = None  # Of any other. Without it, `ranges` is the whole rubric.
     staff: bool = False  # Whether the scores are staff's, who need no ids.
+
+    def has_criterion(self, heading: str) -> bool:
+        spellings = {simplified(heading), simplified(criterion_in(heading))} if self.ranges else ()
+        return any(simplified(name) in spellings for name in self.ranges)
 
     @classmethod
     def of(cls, scales: Scales, *, staff: bool = False) -> "Expected":

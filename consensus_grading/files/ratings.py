@@ -67,12 +67,9 @@ def read_staff(source: Source, scales: Scales, options: ReadOptions | None = Non
     Given a rubric, a score without a criterion is a whole grade.
     """
     raw = arrange_ratings(source, options or ReadOptions(), Expected.of(scales, staff=True))
-    return without_absent_columns(check_ratings(raw, scales, staff=True))
-
-
-def without_absent_columns(staff: RatingsFile) -> RatingsFile:
-    absent = [name for name in ("assignment", "rater") if (staff.table[name].fill_null("") == "").all()]
-    return replace(staff, table=staff.table.drop(absent))
+    found = check_ratings(raw, scales, staff=True)
+    absent = [name for name in ("assignment", "rater") if (found.table[name].fill_null("") == "").all()]
+    return replace(found, table=found.table.drop(absent))
 
 
 def arrange_ratings(source: Source, options: ReadOptions, expected: Expected | None = None) -> RawRatings:
@@ -132,7 +129,10 @@ def check_ratings(raw: RawRatings, scales: Scales, *, staff: bool = False) -> Ra
         problems.add(table.filter(pl.col("rater").is_null())["row"], _("the rater is blank."))
     check_ids(table, [*KEY, "author"], problems)
     rubrics, ranges = _match_rubrics(raw, scales, problems, staff)
-    table = table.join(ranges, on=["assignment", "criterion"], how="left", maintain_order="left")
+    if len(ranges) == 1 == sum(map(len, raw.criteria.values())) and not table["score"].has_nulls():
+        table = table.with_columns(**{n: pl.lit(ranges[n][0]) for n in ("name", "low", "high")})  # Spares a join.
+    else:
+        table = table.join(ranges, on=["assignment", "criterion"], how="left", maintain_order="left")
     table = table.with_columns(criterion=pl.coalesce("name", "criterion"))
     if table["score"].has_nulls():
         table = table.filter(pl.col("score").is_not_null() | pl.col("assignment").is_in(list(rubrics)))
@@ -182,8 +182,9 @@ def _match_rubrics(
         by_spelling = {simplified(name): criterion for name, criterion in exact.items()}
         for name in names:
             match = exact.get(name) or by_spelling.get(simplified(name))
-            if not match and len(names) == len(given.criteria) == 1 and not (staff and not name):
-                match = given.criteria[0]
+            open_to = [criterion for criterion in given.criteria if staff or not criterion.by_staff]
+            if not match and len(names) == len(open_to) == 1 and not (staff and not name):
+                match = open_to[0]
             if not match and staff and not name:
                 match = Criterion("", given.scale.low, given.scale.high)
             if match:

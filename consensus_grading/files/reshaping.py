@@ -25,7 +25,7 @@ def names_across(layout: Layout) -> list[str]:
     scores = list(layout.columns["score"])
     if layout.grid:
         return scores
-    names = [criterion_in(heading) for heading in scores] if len(scores) > 1 else [""]
+    names = [criterion_in(heading) for heading in scores] if len(scores) > 1 or layout.names_criterion else [""]
     return names if len(set(names)) == len(names) else scores
 
 
@@ -36,6 +36,8 @@ def one_row_per_score(layout: Layout, *, staff: bool = False) -> pl.DataFrame:
     general = _joined_comments(sheet, [heading for heading in columns["comment"] if heading not in tied])
     table = _who_and_what(layout, staff).with_columns(general)
     if len(scores) == 1 and not layout.grid:
+        if layout.names_criterion:
+            table = table.with_columns(criterion=pl.lit(names_across(layout)[0]))
         return table.with_columns(score=sheet.columns[scores[0]]).select(*TEXT_COLUMNS, "row")
     lines, parts = pl.int_range(len(sheet.rows), eager=True), []
     for place, heading in enumerate(scores):

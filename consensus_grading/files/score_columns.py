@@ -13,7 +13,6 @@ import polars as pl
 from consensus_grading.files.behaviour import Groups, computed_columns, counts_up
 from consensus_grading.files.headings import (
     ID_WORDS,
-    criterion_in,
     is_summary,
     simplified,
     stated_range,
@@ -74,18 +73,17 @@ class ScoreColumns:
         self._may_lack_raters = not rater and not expected.staff
         self._place = {heading: place for place, heading in enumerate(sheet.columns)}
         self._last_id = max((self._place[heading] for heading in (*work, *rater)), default=-1)
-        self._rubric = {simplified(name) for name in expected.ranges}
         self._numbers: dict[str, pl.Series] = {}
 
     def choose(self, named: Sequence[str], free: Sequence[str], *, is_form: bool, one: bool) -> Scores:
         """`named` are headed as the score. With `one`, a column names the criterion, so a row has a single score."""
-        found = [h for h in free if self._reader.holds_scores(self._sheet.columns[h]) or self._is_in_rubric(h)]
+        found = [h for h in free if self._reader.holds_scores(self._sheet.columns[h]) or self._expected.has_criterion(h)]
         found = [h for h in found if not h.startswith("Points - ")]  # A quiz's marks for its answers.
         if not found:
             return Scores(list(named), which_column("score", named) if self._differ(named) else None)
         self._numbers = {h: self._reader.numbers(self._sheet.columns[h]) for h in self._in_order([*named, *found])}
-        in_rubric = [heading for heading in self._numbers if self._is_in_rubric(heading)]
-        if in_rubric and len(self._rubric) == 1 and not one and self._expected.scale in self._expected.ranges.values():
+        in_rubric = [heading for heading in self._numbers if self._expected.has_criterion(heading)]
+        if in_rubric and len(self._expected.ranges) == 1 and not one and self._expected.scale in self._expected.ranges.values():
             return Scores(in_rubric[:1])
         kept, doubts, totals = self._sort_out()
         rivals = [heading for heading in kept if heading not in named]
@@ -107,14 +105,14 @@ class ScoreColumns:
 
     def _sort_out(self) -> tuple[list[str], dict[str, str], list[str]]:
         """The columns that may be scores, why some of them are in doubt, and the totals."""
-        sure = {h for h in self._numbers if self._is_in_rubric(h) or ((r := stated_range(h)) and not r.bare)}
-        totals = [h for h in self._numbers if is_summary(h) and not self._is_in_rubric(h)]
+        sure = {h for h in self._numbers if self._expected.has_criterion(h) or ((r := stated_range(h)) and not r.bare)}
+        totals = [h for h in self._numbers if is_summary(h) and not self._expected.has_criterion(h)]
         rest = [h for h in self._numbers if h not in totals]
         named_against = {h for h in rest if h not in sure and self._is_named_against(h)}
         kept = [h for h in rest if (h in sure or not self._is_surely_no_score(h, h in named_against))]
         doubts = {}
         for heading, (rows, is_sum) in computed_columns({h: self._numbers[h] for h in kept}).items():
-            if self._is_in_rubric(heading):
+            if self._expected.has_criterion(heading):
                 continue
             if rows >= MIN_CERTAIN_COUNT or not self._fits(heading) or (is_sum and rows >= MIN_CERTAIN_ROWS):
                 kept.remove(heading)
@@ -160,7 +158,7 @@ class ScoreColumns:
         numbers = self._numbers[heading]
         if not numbers.count():
             return ""  # Labels, which are asked about later.
-        if self._rubric and self._expected.scale is None and any(map(self._is_in_rubric, kept)):
+        if self._expected.ranges and self._expected.scale is None and any(map(self._expected.has_criterion, kept)):
             return _("The rubric has no such criterion.")
         if self._share_on_scale(heading) <= 0.5 and not stated_range(heading) and any(map(self._fits, kept)):
             return _("Most of its values are off the scale.")
@@ -204,7 +202,7 @@ class ScoreColumns:
     def _ask_what_the_scale_is_for(self, totals: Sequence[str], parts: Sequence[str]) -> Question | None:
         """Full marks on four criteria of 5 points must not become 20 of 80."""
         scale = self._expected.scale
-        if not scale or not totals or self._rubric or any(map(stated_range, parts)) or not self._fits(totals[-1]):
+        if not scale or not totals or self._expected.ranges or any(map(stated_range, parts)) or not self._fits(totals[-1]):
             return None
         if any((self._numbers[part] > 0.6 * scale.high).any() for part in parts):
             return None
@@ -229,9 +227,6 @@ class ScoreColumns:
     def _has_maximum_of_sum(self, heading: str, kept: Sequence[str]) -> bool:
         maxima = {h: stated.high for h in kept if (stated := stated_range(h))}
         return len(maxima) == len(kept) and 2 * maxima[heading] == sum(maxima.values())
-
-    def _is_in_rubric(self, heading: str) -> bool:
-        return bool(self._rubric) and not self._rubric.isdisjoint(map(simplified, (heading, criterion_in(heading))))
 
     def _is_copy(self, heading: str, other: str) -> bool:
         return self._numbers[heading].equals(self._numbers[other], check_names=False)

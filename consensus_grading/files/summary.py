@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from consensus_grading.consensus.scale import Rubric
-from consensus_grading.files.problems import quoted
+from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.ratings import RatingsFile
 from consensus_grading.files.reshaping import UNKNOWN_RATER
 from consensus_grading.translation import gettext as _
@@ -33,7 +33,7 @@ def summary(found: RatingsFile) -> str:
         raters = _("unknown people")
     else:
         raters = _counted(_distinct(table, "rater"), _("1 person"), _("%(count)s people"))
-    sizes = [len(rubric.criteria) for rubric in rubrics.values()] or [
+    sizes = [sum(not each.by_staff for each in rubric.criteria) for rubric in rubrics.values()] or [
         *table.group_by("assignment").agg(pl.col("criterion").n_unique())["criterion"]
     ]
     criteria = _("1 criterion") if max(sizes, default=1) == 1 else _("%(count)s criteria") % {"count": _span(sizes)}
@@ -41,7 +41,9 @@ def summary(found: RatingsFile) -> str:
     if not rubrics:
         return _("%(rated)s, rated by %(raters)s on %(criteria)s.") % facts
     highs = _span([rubric.scale.high for rubric in rubrics.values()])
-    return _("%(rated)s, rated by %(raters)s on %(criteria)s, out of %(high)s.") % (facts | {"high": highs})
+    text = _("%(rated)s, rated by %(raters)s on %(criteria)s, out of %(high)s.") % (facts | {"high": highs})
+    by_staff = dict.fromkeys(each.name for rubric in rubrics.values() for each in rubric.criteria if each.by_staff)
+    return f"{text} " + _("Staff mark %(names)s.") % {"names": listing(by_staff)} if by_staff else text
 
 
 def worked_example(found: RatingsFile) -> str:

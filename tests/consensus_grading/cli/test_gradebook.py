@@ -72,7 +72,7 @@ def test_the_workbook(run, tmp_path):
         (COLUMNS, "never guessed"),
         ([*COLUMNS, "--scale", "0", "4"], 'ratings.csv cannot be used.\nRow 4: the score "5" for "Clarity" is outside'),
         ([*COLUMNS, "--range", "Style", "1", "3"], '"Clarity" has no range'),
-        ([*OPTIONS, "--column", "score=Style"], "no criteria"),
+        ([*OPTIONS, "--column", "score=Clarity"], "no criteria"),
         ([*OPTIONS, "--weight", "Depth", "2"], 'no criterion "Depth"'),
         ([*OPTIONS, "--column", "marker=By"], "is not one of"),
         ([*OPTIONS, "--label", "Good"], "LABEL=POINTS"),
