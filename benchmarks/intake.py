@@ -27,8 +27,8 @@ from django.db import connection
 from django.test import Client
 
 from consensus_grading import Scale
+from consensus_grading.files import ReadOptions
 from consensus_grading.files.ratings import arrange_ratings
-from consensus_grading.files.sheet import ReadOptions
 from consensus_grading.simulation import simulate_class
 from peer_review.api.paging import cursor_after
 from peer_review.domain import jobs

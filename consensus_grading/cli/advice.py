@@ -25,7 +25,9 @@ def read_or_advise(path: Path, options: ReadOptions, read: Callable[[Sheet, Read
         return read(sheet, options)
     except Unclear as unclear:
         lines = list(unclear.problems)
-        tried = tried_answers(unclear.question, lambda choices: summary(read(sheet, options.choosing(choices))), len(sheet.rows))
+        tried = tried_answers(
+            unclear.question, lambda choices: summary(read(sheet, options.choosing(choices))), len(sheet.rows)
+        )
         for advice in tried:
             lines += [
                 "",
@@ -48,9 +50,13 @@ def read_staff_or_advise(path: Path, scales: Scales, options: ReadOptions, rubri
             raise
         with suppress(InputError):
             known = Expected.of(scales)
-            names = read_staff(sheet, rubric, options).table.drop_nulls("score")["criterion"].unique(maintain_order=True)
+            names = (
+                read_staff(sheet, rubric, options).table.drop_nulls("score")["criterion"].unique(maintain_order=True)
+            )
             if choices := [("staff-marks", name) for name in names if name and not known.has_criterion(name)]:
-                error = InputError([*error.problems, "", "If staff mark these instead of peers:", f"  {whole_command(choices)}"])
+                error = InputError(
+                    [*error.problems, "", "If staff mark these instead of peers:", f"  {whole_command(choices)}"]
+                )
         raise error from None
 
 

@@ -124,12 +124,14 @@ def ratings_input(command: Command) -> Command:
             metavar="CRITERION WEIGHT",
             help="How many times a criterion counts in the grade (1 by default).",
         ),
-        click.option("--staff-marks", multiple=True, metavar="CRITERION", help="A criterion that staff mark, and peers do not."),
+        click.option(
+            "--staff-marks", multiple=True, metavar="CRITERION", help="A criterion that staff mark, and peers do not."
+        ),
         click.option(
             "--blank",
             type=click.Choice([meaning.value for meaning in Blank]),
             default=Blank.HOLD.value,
-            help="What a criterion without a score means: hold the work (the default), the lowest score, or does not apply.",
+            help="A criterion without a score holds the work (the default), is its lowest score, or does not apply.",
         ),
         click.option("--grid/--no-grid", default=None, help="Whether each score column is a rater or a submission."),
         click.option("--ignore", multiple=True, metavar="HEADING", help="Leave a column out."),

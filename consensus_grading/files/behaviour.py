@@ -94,7 +94,7 @@ def is_prose(cells: pl.Series) -> bool:
 def shared_values(cells: pl.Series, others: pl.Series) -> float:
     """The share of a column's distinct values that are also in another."""
     own = cells.drop_nulls().unique().str.to_lowercase()
-    return own.is_in(others.drop_nulls().unique().str.to_lowercase().implode()).sum() / max(len(own), 1)
+    return int(own.is_in(others.drop_nulls().unique().str.to_lowercase().implode()).sum()) / max(len(own), 1)
 
 
 def computed_columns(numbers: dict[str, pl.Series]) -> dict[str, tuple[int, bool]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from consensus_grading.files.behaviour import Groups, is_prose
 from consensus_grading.files.headings import criterion_in, is_known, words_of
@@ -9,10 +10,49 @@ from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Sheet
 
 _COMMENT_WORDS = frozenset(
-    "comment comments feedback remark remarks suggestion suggestions justification justify explanation explain why "
-    "reason reasons rationale comentario comentarios justificativa commentaire commentaires kommentar".split()
+    [
+        "comment",
+        "comments",
+        "feedback",
+        "remark",
+        "remarks",
+        "suggestion",
+        "suggestions",
+        "justification",
+        "justify",
+        "explanation",
+        "explain",
+        "why",
+        "reason",
+        "reasons",
+        "rationale",
+        "comentario",
+        "comentarios",
+        "justificativa",
+        "commentaire",
+        "commentaires",
+        "kommentar",
+    ]
 )
-_FILLERS = frozenset("score scores rating points grade mark nota on for about the your text any please".split())
+_FILLERS = frozenset(
+    [
+        "score",
+        "scores",
+        "rating",
+        "points",
+        "grade",
+        "mark",
+        "nota",
+        "on",
+        "for",
+        "about",
+        "the",
+        "your",
+        "text",
+        "any",
+        "please",
+    ]
+)
 _NOT_FOR_AUTHORS = re.compile(
     r"^Feedback - |staff|instructor|teacher|professor|docente|\bTAs?\b|priva[td]|confiden[tc]ia|intern[ao]", re.I
 )
@@ -57,5 +97,5 @@ def tie_to_criteria(sheet: Sheet, comments: Sequence[str], scores: Sequence[str]
         if words and len(named) == 1:
             tied[comment] = named[0]
     headings = list(sheet.columns)
-    follows = {after: before for before, after in zip(headings, headings[1:]) if after in comments and before in scores}
+    follows = {after: before for before, after in pairwise(headings) if after in comments and before in scores}
     return follows if len(follows) == len(scores) else tied

@@ -62,8 +62,34 @@ _KNOWN = frozenset().union(*_RANKS.values())
 # Words that only say which of someone's names or ids a column holds.
 ID_WORDS = frozenset(["id", "ids", "no", "nr", "num", "number", "#", "idx", "index", "uid", "key", "numero"])
 NAME_WORDS = ID_WORDS | frozenset(
-    "name names email e mail address username user login code s sis full first last given family surname "
-    "of the student peer nome do da de".split()
+    [
+        "name",
+        "names",
+        "email",
+        "e",
+        "mail",
+        "address",
+        "username",
+        "user",
+        "login",
+        "code",
+        "s",
+        "sis",
+        "full",
+        "first",
+        "last",
+        "given",
+        "family",
+        "surname",
+        "of",
+        "the",
+        "student",
+        "peer",
+        "nome",
+        "do",
+        "da",
+        "de",
+    ]
 )
 _NUMBER = r"\d{1,4}(?:[.,]\d{1,2})?"
 _POINTS = r"(?:pts?\.?|points?|marks?|pontos?)"

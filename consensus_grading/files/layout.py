@@ -60,7 +60,9 @@ class Layout:
 def find_layout(sheet: Sheet, options: ReadOptions, expected: Expected) -> Layout:
     """The best reading, even if it is incomplete."""
     if unknown := sorted(set(options.columns) - set(ROLES)):
-        raise InputError(_("%(role)s is not one of %(roles)s.") % {"role": quoted(unknown[0]), "roles": ", ".join(ROLES)})
+        raise InputError(
+            _("%(role)s is not one of %(roles)s.") % {"role": quoted(unknown[0]), "roles": ", ".join(ROLES)}
+        )
     try:
         return _Reader(unfold(sheet, options), options, expected).read()
     except Unclear as unclear:
@@ -110,12 +112,13 @@ class _Reader:
 
     def _free_misnamed_columns(self) -> None:
         """A column headed "Essay" can hold the essay itself, and a form may have recorded no names."""
-        for role, is_misnamed in {
-            "submission": lambda h: (self.sheet.columns[h].head(20).str.len_chars() > 300).any(),
-            "rater": lambda h: is_anonymous(self.sheet, h),
-        }.items():
-            if role not in self.given and len(self.sheet.rows):
-                self.columns[role] = [heading for heading in self.columns[role] if not is_misnamed(heading)]
+        columns, cells = self.columns, self.sheet.columns
+        if "submission" not in self.given:
+            columns["submission"] = [
+                h for h in columns["submission"] if (cells[h].head(20).str.len_chars() <= 300).all()
+            ]
+        if "rater" not in self.given and len(self.sheet.rows):
+            columns["rater"] = [heading for heading in columns["rater"] if not is_anonymous(self.sheet, heading)]
 
     def _find_work(self) -> None:
         columns, given = self.columns, self.given
@@ -163,12 +166,12 @@ class _Reader:
         """A reading that drops many rows as repeats has missed a column."""
         columns, free, rows = self.columns, self.free, len(self.sheet.rows)
         if not self.work or not free or len(free) > 100 or Assume.LAST_COUNTS in self.options.assumed:
-            return
+            return None
         key = [*self.work, *columns["rater"], *columns["criterion"]]
         allowed = max(1, MAX_REPEATS * rows)
         if (repeats := rows - self.distinct(*key)) <= allowed:
             self._ask_about_occasions()
-            return
+            return None
         few_valued = [h for h in free if not self.sheet.columns[h].has_nulls() and self.distinct(h) <= rows / 2]
         left = {heading: rows - self.distinct(*key, heading) for heading in few_valued}
         # A real score tells some repeats apart too, but not all of them in a file that is half repeats.
@@ -179,13 +182,14 @@ class _Reader:
         for heading in filter(self._names_a_criterion, telling if is_named else few_valued):
             if self.distinct(*self.work, heading) > 1.5 * self.distinct(*self.work):
                 columns["criterion"] = [heading]
-                return self._tell_repeats_apart()
+                self._tell_repeats_apart()
+                return
         if not is_named or not telling:
-            return
+            return None
         people = find_rated(self.sheet, telling, columns["rater"], [])
         if people and "submission" not in self.given and not columns["author"] and names_a_group(self.work[-1]):
             columns["author"], columns["submission"] = people[:1], []
-            return
+            return None
         heading = (people or telling)[0]
         rated = Answer.columns(
             _("%(column)s is what was rated.") % {"column": quoted(heading)}, "submission", [heading]
@@ -227,8 +231,7 @@ class _Reader:
         if (
             len(scores) < 2
             or bool(columns["rater"]) == bool(self.work)
-            or "rater" in self.given
-            and not columns["rater"]
+            or ("rater" in self.given and not columns["rater"])
         ):
             return False
         # Columns could also be criteria in a file that names only one side, so a grid needs a sign.

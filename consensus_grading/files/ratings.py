@@ -153,13 +153,11 @@ def check_ratings(raw: RawRatings, scales: Scales, *, staff: bool = False) -> Ra
 def _ask_if_labels_mean_missing(scores: pl.Series, reader: ScoreReader, error: InputError) -> None:
     """A word or two among numbers may be a form's way to say that there was no answer."""
     labels = reader.unknown_labels(scores)
-    if 0 < len(labels) <= MAX_MISSING_LABELS and len(labels) == len(error.problems):
-        if all(re.fullmatch(r"[^\d#]+", label) for label in labels) and reader.numbers(scores).count():
-            facts = {"labels": listing(labels)}
-            answer = Answer(_("Yes. It does not count."), tuple(("label", f"{label}={MISSING}") for label in labels))
-            raise Unclear(
-                Question(_("Does %(labels)s mean that no score was given?") % facts, [answer]), error.problems
-            )
+    are_words = all(re.fullmatch(r"[^\d#]+", label) for label in labels)
+    if are_words and len(labels) == len(error.problems) <= MAX_MISSING_LABELS and reader.numbers(scores).count():
+        answer = Answer(_("Yes. It does not count."), tuple(("label", f"{label}={MISSING}") for label in labels))
+        text = _("Does %(labels)s mean that no score was given?") % {"labels": listing(labels)}
+        raise Unclear(Question(text, [answer]), error.problems)
 
 
 def _match_rubrics(

@@ -5,8 +5,9 @@ import polars as pl
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import EMAIL, check_ids, comparable
+from consensus_grading.files.options import ReadOptions
 from consensus_grading.files.problems import Problems, at_rows, quoted
-from consensus_grading.files.sheet import ReadOptions, Sheet, Source, open_sheet
+from consensus_grading.files.sheet import Sheet, Source, open_sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.translation import gettext as _
 

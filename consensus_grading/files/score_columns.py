@@ -1,6 +1,6 @@
 """Tells scores from the other numbers in a file.
 
-A heading and the values are two witnesses. A column is left out if both speak against it, and is a score if neither does.
+A column is left out if both its heading and its values speak against it, and is a score if neither does.
 Where they disagree, someone is asked.
 """
 
@@ -44,7 +44,23 @@ _BOOKKEEPING = re.compile(
     r"|finished|status|location(lat|long)itude|(created|updated|submitted)(at|on)?"
 )
 _STAFF_WORDS = frozenset(
-    "teacher teachers instructor lecturer tutor ta staff professor prof docente expert gold truth self yourself".split()
+    [
+        "teacher",
+        "teachers",
+        "instructor",
+        "lecturer",
+        "tutor",
+        "ta",
+        "staff",
+        "professor",
+        "prof",
+        "docente",
+        "expert",
+        "gold",
+        "truth",
+        "self",
+        "yourself",
+    ]
 )
 
 
@@ -77,13 +93,20 @@ class ScoreColumns:
 
     def choose(self, named: Sequence[str], free: Sequence[str], *, is_form: bool, one: bool) -> Scores:
         """`named` are headed as the score. With `one`, a column names the criterion, so a row has a single score."""
-        found = [h for h in free if self._reader.holds_scores(self._sheet.columns[h]) or self._expected.has_criterion(h)]
+        found = [
+            h for h in free if self._reader.holds_scores(self._sheet.columns[h]) or self._expected.has_criterion(h)
+        ]
         found = [h for h in found if not h.startswith("Points - ")]  # A quiz's marks for its answers.
         if not found:
             return Scores(list(named), which_column("score", named) if self._differ(named) else None)
         self._numbers = {h: self._reader.numbers(self._sheet.columns[h]) for h in self._in_order([*named, *found])}
         in_rubric = [heading for heading in self._numbers if self._expected.has_criterion(heading)]
-        if in_rubric and len(self._expected.ranges) == 1 and not one and self._expected.scale in self._expected.ranges.values():
+        if (
+            in_rubric
+            and len(self._expected.ranges) == 1
+            and not one
+            and self._expected.scale in self._expected.ranges.values()
+        ):
             return Scores(in_rubric[:1])
         kept, doubts, totals = self._sort_out()
         rivals = [heading for heading in kept if heading not in named]
@@ -114,10 +137,12 @@ class ScoreColumns:
         for heading, (rows, is_sum) in computed_columns({h: self._numbers[h] for h in kept}).items():
             if self._expected.has_criterion(heading):
                 continue
-            if rows >= MIN_CERTAIN_COUNT or not self._fits(heading) or (is_sum and rows >= MIN_CERTAIN_ROWS):
-                kept.remove(heading)
-                totals.append(heading)
-            elif is_sum and self._has_maximum_of_sum(heading, kept):
+            if (
+                rows >= MIN_CERTAIN_COUNT
+                or not self._fits(heading)
+                or (is_sum and rows >= MIN_CERTAIN_ROWS)
+                or (is_sum and self._has_maximum_of_sum(heading, kept))
+            ):
                 kept.remove(heading)
                 totals.append(heading)
             elif rows >= (2 if is_sum else MIN_CERTAIN_ROWS):
@@ -202,7 +227,13 @@ class ScoreColumns:
     def _ask_what_the_scale_is_for(self, totals: Sequence[str], parts: Sequence[str]) -> Question | None:
         """Full marks on four criteria of 5 points must not become 20 of 80."""
         scale = self._expected.scale
-        if not scale or not totals or self._expected.ranges or any(map(stated_range, parts)) or not self._fits(totals[-1]):
+        if (
+            not scale
+            or not totals
+            or self._expected.ranges
+            or any(map(stated_range, parts))
+            or not self._fits(totals[-1])
+        ):
             return None
         if any((self._numbers[part] > 0.6 * scale.high).any() for part in parts):
             return None
@@ -219,7 +250,7 @@ class ScoreColumns:
     def _share_on_scale(self, heading: str) -> float:
         numbers, scale = self._numbers[heading], self._expected.scale
         low, high = (scale.low, scale.high) if scale else (-MAX_LIKELY_SCORE, MAX_LIKELY_SCORE)
-        return numbers.is_between(low, high).sum() / numbers.count() if numbers.count() else 1
+        return int(numbers.is_between(low, high).sum()) / numbers.count() if numbers.count() else 1
 
     def _fits(self, heading: str) -> bool:
         return self._share_on_scale(heading) == 1

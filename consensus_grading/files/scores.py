@@ -15,7 +15,8 @@ _NO_SCORE = re.compile(
     r"[-—_.?]{1,3}|n[/.]?a\.?|n/r|null|blank|skipped|unanswered|no (response|answer|rating|score|opinion|basis.*)"
     r"|not (applicable|answered|rated|scored|graded|assessed|observed|evaluated)|does not apply"
     r"|(did not|didn't|cannot|can't|unable to) (answer|respond|rate|assess|judge|observe)"
-    r"|sem (resposta|nota)|não (se aplica|respondeu|avaliado)|sin respuesta|no aplica|sans réponse|keine (angabe|antwort)"
+    r"|sem (resposta|nota)|não (se aplica|respondeu|avaliado)|sin respuesta|no aplica"
+    r"|sans réponse|keine (angabe|antwort)"
 )
 _NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?"
 _WORDS = r"[^\W\d][^\d]*"

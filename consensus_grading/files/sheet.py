@@ -12,8 +12,7 @@ from consensus_grading.errors import InputError
 from consensus_grading.files.delimited import decode, split_cells
 from consensus_grading.files.headings import headings_for, is_known, is_summary, simplified
 from consensus_grading.files.limits import MAX_BYTES, check_size
-from consensus_grading.files.options import Assume
-from consensus_grading.files.options import ReadOptions
+from consensus_grading.files.options import Assume, ReadOptions
 from consensus_grading.files.problems import at_rows, listing, quoted
 from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.spreadsheets import is_spreadsheet, sheets_as_csv

@@ -24,7 +24,8 @@ _ASKS_FOR_WORK = re.compile(
     rf"|^presenting ({_GROUPS})|\b(quem|nome d[oa])\b.*\bavalia(ndo|d[oa])\b"
 )
 _ASKS_FOR_RATER = re.compile(
-    r"(what is |what |please |enter |select |type |choose )*(your|my|seu) (own |full |student |first |and |last |university )*"
+    r"(what is |what |please |enter |select |type |choose )*"
+    r"(your|my|seu) (own |full |student |first |and |last |university )*"
     r"(name|id|number|nome|(e mail|email)( address)?)( (first|and|last|here|number))*"
 )
 

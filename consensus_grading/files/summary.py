@@ -11,13 +11,14 @@ from consensus_grading.files.reshaping import UNKNOWN_RATER
 from consensus_grading.translation import gettext as _
 
 CRITERIA_SHOWN = 8
+_COUNTS = pl.col("score").is_not_null() & ~(pl.col("rater") == pl.col("author")).fill_null(False)
 
 
 def summary(found: RatingsFile) -> str:
     """Such as "10 teams, rated by 18 people on 2 criteria, out of 20." Without rubrics, it leaves out the maximum."""
     table, rubrics = found.table, found.rubrics
-    if table["score"].has_nulls():
-        table = table.drop_nulls("score")
+    if table["score"].has_nulls() or table["author"].count():
+        table = table.filter(_COUNTS)
     assignments = len(rubrics) or table["assignment"].n_unique()
     works = _distinct(table, "assignment", "submission") if assignments > 1 else _distinct(table, "submission")
     one, many = {
@@ -27,16 +28,17 @@ def summary(found: RatingsFile) -> str:
     rated = _counted(works, one, many)
     if assignments > 1:
         rated = _("%(rated)s in %(count)s assignments") % {"rated": rated, "count": assignments}
-    if "rater" not in table.columns or not table["rater"].count():
+    if len(table) and not table["rater"].count():
         raters = _("staff")
-    elif (table["rater"][0] or "").startswith(UNKNOWN_RATER):
+    elif table["rater"].head(1).str.starts_with(UNKNOWN_RATER).any():
         raters = _("unknown people")
     else:
         raters = _counted(_distinct(table, "rater"), _("1 person"), _("%(count)s people"))
     sizes = [sum(not each.by_staff for each in rubric.criteria) for rubric in rubrics.values()] or [
         *table.group_by("assignment").agg(pl.col("criterion").n_unique())["criterion"]
     ]
-    criteria = _("1 criterion") if max(sizes, default=1) == 1 else _("%(count)s criteria") % {"count": _span(sizes)}
+    sizes = sizes or [1]
+    criteria = _("1 criterion") if max(sizes) == 1 else _("%(count)s criteria") % {"count": _span(sizes)}
     facts = {"rated": rated, "raters": raters, "criteria": criteria}
     if not rubrics:
         return _("%(rated)s, rated by %(raters)s on %(criteria)s.") % facts
@@ -48,12 +50,11 @@ def summary(found: RatingsFile) -> str:
 
 def worked_example(found: RatingsFile) -> str:
     """The plain mean of the first submission that has a score that counts, or "" if none has."""
-    counts = pl.col("score").is_not_null() & ~(pl.col("rater") == pl.col("author")).fill_null(False)
-    first = found.table.head(10_000).filter(counts).drop_nulls("submission")
+    first = found.table.head(10_000).filter(_COUNTS).drop_nulls("submission")
     if first.is_empty():
         return ""
     assignment, submission = first["assignment"][0], first["submission"][0]
-    rows = found.table.filter(submission=submission).filter(counts, assignment=assignment)
+    rows = found.table.filter(submission=submission).filter(_COUNTS, assignment=assignment)
     means = dict(rows.group_by("criterion", maintain_order=True).agg(pl.col("score").mean()).iter_rows())
     weights = _weights(found.rubrics.get(assignment))
     parts = [

@@ -8,9 +8,10 @@ import polars as pl
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
 from consensus_grading.files.ids import unify_spellings
+from consensus_grading.files.options import ReadOptions
 from consensus_grading.files.problems import Problems
 from consensus_grading.files.scores import ScoreReader
-from consensus_grading.files.sheet import ReadOptions, Source, open_sheet
+from consensus_grading.files.sheet import Source, open_sheet
 
 
 @dataclass(frozen=True)

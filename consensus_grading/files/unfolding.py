@@ -1,4 +1,4 @@
-"""Forms in which one row holds several reviews. They are unfolded into a row per review, and then read like any other."""
+"""Forms with several reviews in a row are unfolded into a row per review, and then read like any other file."""
 
 import re
 from collections import Counter
@@ -187,9 +187,9 @@ def _ask_which_part(sheet: Sheet, scored: Sequence[Sequence[str]], rater: Sequen
     """Unless another column may say who was rated, in which case the parts are a question and its rows."""
     for heading, cells in sheet.columns.items():
         is_identity = not {"time", "timestamp", "date", "email", "your", "name", "hora"}.isdisjoint(words_of(heading))
-        if heading not in (*rater, *scores) and not (is_identity or cells.has_nulls() or is_prose(cells)):
-            if cells.n_unique() > 1 and sheet.columns[rater[0]].n_unique() < len(cells):
-                return
+        is_open = heading not in (*rater, *scores) and not (is_identity or cells.has_nulls() or is_prose(cells))
+        if is_open and cells.n_unique() > 1 and sheet.columns[rater[0]].n_unique() < len(cells):
+            return
     answers = []
     for side, assumption in ((1, Assume.NAME_LAST), (0, Assume.NAME_FIRST)):
         if len(names := list(dict.fromkeys(pair[side] for pair in scored))) > 1:

@@ -11,7 +11,6 @@ from consensus_grading.errors import InputError
 from consensus_grading.files.options import Choice, ReadOptions
 from consensus_grading.files.questions import Unclear
 from consensus_grading.files.sheet import open_sheet
-from consensus_grading.files.summary import summary
 from peer_review.api.endpoint import Call
 from peer_review.api.ratings import Intake, RatingsQuery
 from peer_review.domain.imports.preview import Destination, authorship_warnings
@@ -52,8 +51,12 @@ def add_ratings_file(call: Call, assignment: Assignment, query: FileQuery, body:
     except Unclear as unclear:
         lines = [
             _("%(answer)s That reads as %(outcome)s Send it with ?%(query)s")
-            % {"answer": each.answer.text, "outcome": each.outcome, "query": urlencode([*query.choices(), *each.answer.choices])}
+            % {
+                "answer": each.answer.text,
+                "outcome": each.outcome,
+                "query": urlencode([*query.choices(), *each.answer.choices]),
+            }
             for each in destination.advice(unclear.question, sheet, options, asks_labels=False)
         ]
         raise InputError([*unclear.problems, *lines]) from unclear
-    return FileIntake(**asdict(done.intakes[0]), summary=summary(done.file), notes=[*done.file.notes, *warnings])
+    return FileIntake(**asdict(done.intakes[0]), summary=done.understood, notes=[*done.notes, *warnings])

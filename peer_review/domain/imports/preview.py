@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from django.utils.translation import gettext as _
 
-from consensus_grading import Rubric
+from consensus_grading import Rubric, Scale
 from consensus_grading.files.ids import split_authors
 from consensus_grading.files.options import Expected, ReadOptions
 from consensus_grading.files.problems import listing, quoted
@@ -30,11 +30,14 @@ class Destination:
 
     @property
     def expected(self) -> Expected:
-        criteria = [each for each in self.assignment.criteria.all() if each.high > each.low] if self.assignment else []
-        if len(criteria) == 1:
-            return Expected(scale=criteria[0].scale, staff=self.staff)
+        criteria = self.assignment.criteria.all() if self.assignment else ()
+        scales = {each: Scale(each.low, each.high) for each in criteria if each.high > each.low}
+        if len(scales) == 1:
+            return Expected(scale=next(iter(scales.values())), staff=self.staff)
         # A criterion's key and title are two names for it.
-        return Expected({name: each.scale for each in criteria for name in (each.key, each.title)}, staff=self.staff)
+        return Expected(
+            {name: scale for each, scale in scales.items() for name in (each.key, each.title)}, staff=self.staff
+        )
 
     def arrange(self, sheet: Sheet, options: ReadOptions) -> tuple[RawRatings, list[Target]]:
         raw = arrange_ratings(sheet, options, self.expected)
@@ -80,7 +83,10 @@ def authorship_warnings(course: Course, table: pl.DataFrame, targets: Sequence[T
         second = new.filter(pl.col("person").is_in(busy.filter(busy.is_duplicated()).implode()))
         if len(second):
             message = _("This gives a student a second submission in %(assignment)s: %(names)s.")
-            yield message % {"assignment": quoted(target.title), "names": listing(second["author"].unique(maintain_order=True))}
+            yield message % {
+                "assignment": quoted(target.title),
+                "names": listing(second["author"].unique(maintain_order=True)),
+            }
         if len(changed := new.join(stored, on="submission", how="semi", maintain_order="left")):
             pairs = changed.select("submission", "author").iter_rows()
             message = _("This adds an author to work in %(assignment)s that already has one: %(pairs)s.")

@@ -11,8 +11,12 @@ import consensus_grading as library
 from consensus_grading.errors import InputError
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import split_authors
-from consensus_grading.files.problems import Problems, listing
-from consensus_grading.files.ratings import RawRatings, check_ratings
+from consensus_grading.files.options import Assume
+from consensus_grading.files.problems import Problems, listing, quoted
+from consensus_grading.files.questions import Answer, Question, Unclear
+from consensus_grading.files.ratings import RatingsFile, RawRatings, check_ratings
+from consensus_grading.files.reshaping import UNKNOWN_RATER
+from consensus_grading.files.summary import summary
 from peer_review.db.locks import lock_course
 from peer_review.domain.assignments.editing import create_assignment, single_score
 from peer_review.domain.imports.rosters import students_named
@@ -40,6 +44,7 @@ class Imported:
     assignments: list[Assignment]
     intakes: list[Intake]
     notes: Sequence[str]
+    understood: str = ""  # What a file was read as, in one sentence.
 
     @property
     def summary(self) -> str:
@@ -69,10 +74,17 @@ def find_targets(course: Course, raw: RawRatings, *, title: str = "", into: Assi
     ]
     if into is None:
         return targets
-    own = [target for target in targets if into.title.casefold() == target.name.casefold() or target.assignment == into]
+    names = {simplified(into.title), simplified(into.external_id)}
+    own = [t for t in targets if t.assignment == into or (t.assignment is None and simplified(t.name) in {"", *names})]
+    own = own or [target for target in targets if target.name.casefold() == into.title.casefold()]
     if not own and (len(targets) > 1 or targets[0].assignment):
         message = _("The file's ratings are for %(names)s, not for this assignment. Upload it on the course's page.")
         raise InputError(message % {"names": listing(criteria)})
+    if not own and Assume.THIS_ASSIGNMENT not in raw.options.assumed:
+        facts = {"theirs": quoted(targets[0].name), "ours": quoted(into.title)}
+        text = _("The file's ratings are for %(theirs)s. Is that %(ours)s? If not, upload it on the course's page.")
+        answer = Answer.assuming(_("Yes. They belong in %(ours)s.") % facts, Assume.THIS_ASSIGNMENT)
+        raise Unclear(Question(text % facts, [answer]))
     return [replace((own or targets)[0], title=into.title, assignment=into)]
 
 
@@ -97,7 +109,7 @@ def with_level_points(raw: RawRatings, targets: Sequence[Target]) -> RawRatings:
         table = table.with_columns(label=pl.col("score").str.to_lowercase())
         table = table.join(points, on=keys, how="left", maintain_order="left")
         table = table.with_columns(score=pl.coalesce("points", "score")).drop("label", "points")
-    return RawRatings(table, notes)
+    return raw if table is raw.table else replace(raw, table=table, notes=notes)
 
 
 def _stored_criteria(target: Target) -> dict[str, Criterion]:
@@ -119,6 +131,13 @@ def unsaved_criteria(rubric: library.Rubric) -> list[Criterion]:
     return [Criterion(key=c.name, title=c.name, low=c.low, high=c.high, weight=c.weight) for c in rubric.criteria]
 
 
+def checked_for(
+    raw: RawRatings, targets: Sequence[Target], new_rubrics: Mapping[str, library.Rubric], *, staff: bool = False
+) -> RatingsFile:
+    rubrics = {t.name: _stored_rubric(t) if t.assignment else new_rubrics[t.name] for t in targets}
+    return check_ratings(with_level_points(raw, targets), rubrics, staff=staff)
+
+
 def import_ratings(
     course: Course,
     raw: RawRatings,
@@ -126,25 +145,41 @@ def import_ratings(
     new_rubrics: Mapping[str, library.Rubric],
     *,
     by: Actor,
-    labels: Mapping[str, float] | None = None,
     comments_for_authors: bool = False,
 ) -> Imported:
     """All or nothing. `new_rubrics` are for the targets that do not exist yet, by their name in the file."""
-    rubrics = {t.name: _stored_rubric(t) if t.assignment else new_rubrics[t.name] for t in targets}
-    checked = check_ratings(with_level_points(raw, targets), rubrics, labels)
-    parts = _with_known_people(course, _one_author_per_row(checked.table)).partition_by("assignment", as_dict=True)
+    checked = checked_for(raw, targets, new_rubrics)
+    parts = with_known_people(course, _one_author_per_row(checked.table)).partition_by("assignment", as_dict=True)
     assignments, intakes = [], []
     with transaction.atomic():
         lock_course(course.pk)
         for target in targets:
             assignment = target.assignment or create_assignment(
-                course, target.title, unsaved_criteria(rubrics[target.name]), by=by, external_id=target.title
+                course, target.title, unsaved_criteria(new_rubrics[target.name]), by=by, external_id=target.title
             )
-            keys = {name: criterion.key for name, criterion in _stored_criteria(target).items()}
-            table = parts[target.name,].with_columns(pl.col("criterion").replace(keys))
+            table = _under_stored_names(parts[target.name,], replace(target, assignment=assignment))
             intakes.append(add_ratings(assignment, table, by=by, comments_for_authors=comments_for_authors))
             assignments.append(assignment)
-    return Imported(assignments, intakes, checked.notes)
+    return Imported(assignments, intakes, checked.notes, summary(checked))
+
+
+def _under_stored_names(table: pl.DataFrame, target: Target) -> pl.DataFrame:
+    """Gives each criterion its key. Comments on a criterion that the rubric lacks join those on the whole review."""
+    assert target.assignment is not None
+    criteria = list(target.assignment.criteria.all())
+    keys = {simplified(name): each.key for each in criteria for name in (each.title, each.key)}
+    exact = {name: each.key for name, each in _stored_criteria(target).items()}
+    key_of = {name: exact.get(name) or keys.get(simplified(name), "") for name in table["criterion"].unique()}
+    table = table.with_columns(pl.col("criterion").replace(key_of))
+    if "" in key_of.values() and len(key_of) > 1:
+        is_general = (pl.col("criterion") == "") if len(criteria) > 1 else pl.lit(True)
+        joined = pl.col("comment").filter(is_general).drop_nulls().unique(maintain_order=True).str.join("\n\n")
+        table = table.with_columns(
+            comment=pl.when(is_general).then(joined.over("submission", "rater")).otherwise("comment")
+        )
+    if not target.name and table["rater"][0].startswith(UNKNOWN_RATER):  # Or they would be next week's reviewers too.
+        table = table.with_columns(pl.col("rater") + f" in {target.assignment.pk}")
+    return table
 
 
 def _one_author_per_row(table: pl.DataFrame) -> pl.DataFrame:
@@ -158,22 +193,21 @@ def _one_author_per_row(table: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([table, others], how="vertical_relaxed")
 
 
-def _with_known_people(course: Course, table: pl.DataFrame) -> pl.DataFrame:
+def with_known_people(course: Course, table: pl.DataFrame) -> pl.DataFrame:
     """A form often knows students only by name."""
-    ids = pl.concat([table["rater"], table["author"]]).drop_nulls()
+    people = [name for name in ("rater", "author") if name in table.columns]
+    ids = pl.concat([table[name] for name in people]).drop_nulls()
     names = ids.filter(ids.str.contains(" ", literal=True)).unique()
     names = names.filter(~names.is_in(list(find_people(course, names))))
     found = students_named(course, names)
-    return table.with_columns(pl.col("rater", "author").replace(found["name"], found["id"]))
+    return table.with_columns(pl.col(people).replace(found["name"], found["id"]))
 
 
-def import_staff_grades(
-    raw: RawRatings, target: Target, *, by: Actor, labels: Mapping[str, float] | None = None
-) -> tuple[int, Sequence[str]]:
+def import_staff_grades(raw: RawRatings, target: Target, *, by: Actor) -> tuple[int, Sequence[str]]:
     """Records them as spot checks, all or none. Returns their number, and notes. Several markers are averaged."""
     assignment, criteria = target.assignment, _stored_criteria(target)
     assert assignment is not None
-    checked = check_ratings(with_level_points(raw, [target]), _stored_rubric(target), labels, staff=True)
+    checked = checked_for(raw, [target], {}, staff=True)
     table = checked.table.drop_nulls("score")
     if table["submission"].n_unique() > MAX_STAFF_GRADES:
         raise InputError(_("One file can hold staff grades for %(most)s submissions.") % {"most": MAX_STAFF_GRADES})

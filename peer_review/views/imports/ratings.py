@@ -97,13 +97,20 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
 
 
 def _preview_or_import(
-    request: CourseRequest, file: Upload, destination: Destination, sheet: Sheet, options: ReadOptions, shown: dict[str, Any]
+    request: CourseRequest,
+    file: Upload,
+    destination: Destination,
+    sheet: Sheet,
+    options: ReadOptions,
+    shown: dict[str, Any],
 ) -> HttpResponse | None:
     """Adds to `shown` as far as it gets, so that a refusal leaves on the page what was typed."""
     raw, targets = destination.arrange(sheet, options)
     ours, staff = with_level_points(raw, targets), destination.staff
     # An import goes ahead only as it was previewed: a changed title, say, may now name an assignment that exists.
-    plan = field_name("plan", (_comparable(options), [target.assignment and target.assignment.pk for target in targets]))
+    plan = field_name(
+        "plan", (_comparable(options), [target.assignment and target.assignment.pk for target in targets])
+    )
     importing = "import" in request.POST and request.POST.get("plan") == plan
     scales = partial(
         ScalesForm,
@@ -179,7 +186,7 @@ def _import(
     else:
         shared = form.cleaned_data.get("for_authors", False)
         done = import_ratings(file.course, raw, targets, form.rubrics(), by=by, comments_for_authors=shared)
-        outcome, notes, assignments = f"{done.summary} {summary(done.file)}", done.file.notes, done.assignments
+        outcome, notes, assignments = f"{done.summary} {done.understood}", done.notes, done.assignments
     forget_upload(file.pk)
     messages.success(request, outcome)
     for note in notes:

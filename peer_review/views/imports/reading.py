@@ -135,10 +135,14 @@ class Reading:
         offered = [("", _("Not used")), *roles.items()]
         for heading, role in _roles_shown(shown).items():
             field = forms.ChoiceField(label=heading, choices=offered, initial=role, required=False)
-            self.columns.append({"field": self.add(field_name("column", heading), field), "examples": shown.sheet.samples(heading)})
+            self.columns.append(
+                {"field": self.add(field_name("column", heading), field), "examples": shown.sheet.samples(heading)}
+            )
         if shown.grid is not None:
             label = _("This is a grid: each score column is one submission, or one reviewer")
-            self.settings.insert(0, self.add("grid", forms.BooleanField(label=label, initial=shown.grid, required=False)))
+            self.settings.insert(
+                0, self.add("grid", forms.BooleanField(label=label, initial=shown.grid, required=False))
+            )
 
 
 def _roles_shown(guess: Guess) -> dict[str, str]:
@@ -146,7 +150,9 @@ def _roles_shown(guess: Guess) -> dict[str, str]:
     return {heading: role_of.get(heading, "") for heading in list(guess.sheet.columns)[:COLUMNS_SHOWN] if guess.columns}
 
 
-def _after_changes(choices: list[Choice], shown: Guess, posted: Mapping[str, Any], roles: Mapping[str, str]) -> list[Choice]:
+def _after_changes(
+    choices: list[Choice], shown: Guess, posted: Mapping[str, Any], roles: Mapping[str, str]
+) -> list[Choice]:
     """Fixes the columns of each role that gained or lost one."""
     before = _roles_shown(shown)
     after = {heading: posted.get(field_name("column", heading), role) for heading, role in before.items()}

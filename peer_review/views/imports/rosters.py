@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from consensus_grading.errors import GradingError
-from consensus_grading.files.roster import ROLES, read_roster
 from consensus_grading.files.options import ReadOptions
+from consensus_grading.files.roster import ROLES, read_roster
 from consensus_grading.files.sheet import Sheet
 from peer_review import permissions
 from peer_review.domain.imports.rosters import import_roster

@@ -79,7 +79,8 @@ CERTAIN = {
         {"Ben Li": 7, "Ada Moss": 9},
     ),
     "a question for each team": (
-        "Timestamp,Username,Team 1 - Pace,Team 1 - Depth,Team 2 - Pace,Team 2 - Depth|t,x@x.edu,1,2,3,4|t,y@x.edu,3,2,,",
+        "Timestamp,Username,Team 1 - Pace,Team 1 - Depth,Team 2 - Pace,Team 2 - Depth"
+        "|t,x@x.edu,1,2,3,4|t,y@x.edu,3,2,,",
         {"Team 1": 4, "Team 2": 7},
     ),
     "Qualtrics' three rows of headings": (

@@ -36,6 +36,11 @@ def answer(client, preview, **fields):
     return client.post(preview.request["PATH_INFO"], shown | fields, follow=True)
 
 
+def reply(client, preview, words):
+    value = next(value for value, advice in preview.context["answers"].items() if words in advice.answer.text)
+    return answer(client, preview, answer=value)
+
+
 def confirm(client, preview, **fields):
     return answer(client, preview, **fields, **{"import": ""})
 
@@ -75,15 +80,78 @@ def test_a_doubtful_reading_must_be_confirmed(cast, client):
     text = "submission,rater,Week,score\n" + "".join(f"{work},x,{week},3\n" for work in "abc" for week in "12")
     preview = send(client, cast.url("import_ratings"), text)
     assert "Many ratings repeat" in preview.text
-    assert 'name="import"' not in preview.text
-    confirm(client, answer(client, preview, **{field_name("column", "Week"): "assignment"}), **SCALE)
+    assert preview.context["samples"] == {"Week": ["1", "2"]}
+    assert 'name="import"' not in answer(client, preview).text  # Pressing Continue is no answer.
+    confirm(client, reply(client, preview, "is the assignment"), **SCALE)
     assert cast.course.assignments.count() == 2
 
 
+def test_questions_come_one_after_another_and_earlier_answers_stay(cast, client):
+    text = "author,rater,Skill,Style,Pages\nAda Moss,amoss@x.edu,9,9,3\nAda Moss,b@x.edu,4,2,3\n"
+    text += "Bo,amoss@x.edu,5,7,1\nBo,b@x.edu,6,5,1"
+    preview = answer(client, send(client, cast.url("import_ratings"), text), **{field_name("column", "Pages"): ""})
+    preview = answer(client, reply(client, preview, "Yes"), **SCALE, title="Talks")
+    assert preview.context["summary"] == "2 students, rated by 2 people on 2 criteria, out of 20."
+    assert '"Skill" 4 + "Style" 2 = 6' in preview.context["example"]
+    confirm(client, preview, **SCALE, title="Talks")
+    assert Review.objects.filter(kind=Review.Kind.SELF).count() == 1
+
+
+def test_the_columns_of_an_unfolded_form_can_be_changed(cast, client):
+    text = "Your name,Effort [Ada],Effort [Ben],Skill [Ada],Skill [Ben]\nAda,10,3,10,4\nBen,8,10,1,10"
+    changes = {field_name("column", "Skill"): "", field_name("column", "Person rated"): "submission"}
+    confirm(client, answer(client, send(client, cast.url("import_ratings"), text), **changes), **SCALE, title="Team")
+    assert sorted(Rating.objects.filter(review__kind=Review.Kind.PEER).values_list("score", flat=True)) == [3, 8]
+
+
+def test_the_scale_starts_from_the_headings_and_a_label_can_mean_no_score(cast, client):
+    preview = send(client, cast.url("import_ratings"), "author,rater,A (5),B (15)\ns1,s2,5,15\ns1,s3,4,Away")
+    offered = {field.name: field.value() for field in preview.context["form"] if field.value()}
+    confirm(client, preview, **offered, low=0, **{field_name("missing", "Away"): "on"})
+    assert (cast.course.assignments.get().high, Rating.objects.count()) == (20, 3)
+
+
+def test_a_file_that_names_another_assignment_is_asked_about(cast, client):
+    preview = send(
+        client, cast.url("import_ratings_to", cast.empty("hw4")), "assignment,author,rater,score\nhw5,s1,s2,4"
+    )
+    assert 'name="import"' not in preview.text
+    confirm(client, reply(client, preview, "Yes"))
+    assert Review.objects.get().assignment.title == "hw4"
+
+
+def test_the_preview_says_who_gets_a_second_submission_and_whose_work_changes_hands(cast, client):
+    url, headings = cast.url("import_ratings_to", cast.empty()), "submission,author,rater,score\n"
+    confirm(client, send(client, url, headings + "w1,s1,s3,4\nw2,s2,s3,4"))
+    assert not send(client, url, headings + "w1,s1,s4,4\nw3,s3,s4,4").context["warnings"]
+    second, changed = send(client, url, headings + "late,Student 001,s3,4\nw2,s5,s3,4").context["warnings"]
+    assert second.endswith('second submission in "Essay": "s1".'.replace("Essay", cast.course.assignments.get().title))
+    assert changed.endswith('"w2" (s5).')
+
+
+def test_reviews_without_raters_are_nobodys_in_the_next_assignment(cast, client):
+    for title in ("One", "Two", "Two"):
+        confirm(
+            client,
+            send(
+                client,
+                cast.url("import_ratings_to", cast.course.assignments.filter(title=title).first() or cast.empty(title)),
+                "author,score\ns1,4\ns1,6",
+            ),
+        )
+    assert Review.objects.count() == Review.objects.values("rater").distinct().count() == 4
+
+
+def test_comments_on_criteria_without_scores_are_all_kept(cast, client):
+    text = "author,rater,criterion,score,comment\ns1,s2,Logic,4,Sound\ns1,s2,Advice,,Add a chart\ns1,s2,Praise,,Vivid"
+    confirm(client, send(client, cast.url("import_ratings"), text), **SCALE, title="Essay")
+    assert Comment.objects.get().text == "Sound\n\nAdd a chart\n\nVivid"
+
+
 def test_a_later_roster_finds_students_whom_a_form_knew_by_name(cast, client):
-    form = "Reviewer,Reviewee,Score\nnew@example.org,Ann New,9\ns1,Ann New,5\n"
+    form = "Reviewer,Reviewee,Score\nx9@example.org,Ann New,9\ns1,Ann New,5\n"
     confirm(client, send(client, cast.url("import_ratings"), form), **SCALE, title="Form")
-    confirm(client, send(client, cast.url("import_roster"), 'id,name,email\n77,"New, Ann",new@example.org\n'))
+    confirm(client, send(client, cast.url("import_roster"), 'id,name,email\n77,"New, Ann",x9@example.org\n'))
     assert Review.objects.get(kind=Review.Kind.SELF).submission.authors.get().external_id == "77"
     assert (
         "Nothing changed"
@@ -114,7 +182,7 @@ def test_columns_and_labels_can_be_mapped(cast, client):
     preview = send(
         client, cast.url("import_ratings"), "Werk,Door,Cijfer,Tekst\nw1,s2,Goed,<b>Ja</b>\nw2,s3,4,\n", "Week 1.csv"
     )
-    assert "No column was recognised" in preview.text
+    assert "who or what was rated" in preview.text
     roles = {"Werk": "submission", "Door": "rater", "Cijfer": "score", "Tekst": "comment"}
     preview = answer(client, preview, **{field_name("column", heading): role for heading, role in roles.items()})
     assert "<b>Ja" not in preview.text
