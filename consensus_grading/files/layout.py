@@ -166,12 +166,12 @@ class _Reader:
         """A reading that drops many rows as repeats has missed a column."""
         columns, free, rows = self.columns, self.free, len(self.sheet.rows)
         if not self.work or not free or len(free) > 100 or Assume.LAST_COUNTS in self.options.assumed:
-            return None
+            return
         key = [*self.work, *columns["rater"], *columns["criterion"]]
         allowed = max(1, MAX_REPEATS * rows)
         if (repeats := rows - self.distinct(*key)) <= allowed:
             self._ask_about_occasions()
-            return None
+            return
         few_valued = [h for h in free if not self.sheet.columns[h].has_nulls() and self.distinct(h) <= rows / 2]
         left = {heading: rows - self.distinct(*key, heading) for heading in few_valued}
         # A real score tells some repeats apart too, but not all of them in a file that is half repeats.
@@ -185,11 +185,11 @@ class _Reader:
                 self._tell_repeats_apart()
                 return
         if not is_named or not telling:
-            return None
+            return
         people = find_rated(self.sheet, telling, columns["rater"], [])
         if people and "submission" not in self.given and not columns["author"] and names_a_group(self.work[-1]):
             columns["author"], columns["submission"] = people[:1], []
-            return None
+            return
         heading = (people or telling)[0]
         rated = Answer.columns(
             _("%(column)s is what was rated.") % {"column": quoted(heading)}, "submission", [heading]
