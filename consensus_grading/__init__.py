@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from consensus_grading.consensus.methods import METHODS
 from consensus_grading.consensus.priors import Priors
-from consensus_grading.consensus.scale import Criterion, Rubric, Scale
+from consensus_grading.consensus.scale import Blank, Criterion, Rubric, Scale
 
 if TYPE_CHECKING:
     from consensus_grading.consensus.grading import grade
     from consensus_grading.consensus.result import Consensus
 
-__all__ = ["METHODS", "Consensus", "Criterion", "Priors", "Rubric", "Scale", "grade"]
+__all__ = ["METHODS", "Blank", "Consensus", "Criterion", "Priors", "Rubric", "Scale", "grade"]
 
 # These need NumPy and polars, which a page or a `--help` should not wait for.
 _LAZY = {"grade": "grading", "Consensus": "result"}

@@ -37,11 +37,29 @@ def fit(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", 
 
     with progress("Grading"):
         consensus = grade(ratings, rubric, staff=staff, method=method)
+    if len(consensus.held):
+        explanation = _why_held(consensus.held)
+        if consensus.grades.is_empty():
+            raise InputError(explanation)
+        note(*explanation)
     if consensus.grades.is_empty():
         raise InputError("There is nothing to grade: every score is blank, or is for the rater's own work.")
     if not consensus.assignments["converged"].all():
         note("The fit did not settle, so the grades are approximate. Compare them with --method mean.")
     return consensus
+
+
+def _why_held(held: "pl.DataFrame") -> list[str]:
+    from consensus_grading.files.problems import listing
+
+    lines = [
+        f"Held without a grade, since nobody scored {listing([name])}: {listing(rows['submission'])}."
+        for (name,), rows in held.group_by("criterion", maintain_order=True)
+    ]
+    return [
+        *lines,
+        "Give the missing scores with --staff, or say what a blank means with --blank zero or --blank skip.",
+    ]
 
 
 @click.command("grade")

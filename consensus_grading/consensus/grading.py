@@ -11,14 +11,15 @@ from consensus_grading.consensus.calibration import PeerGrades, StaffGrades, cal
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.design import Reviews
 from consensus_grading.consensus.estimate import Z_90, Estimate
+from consensus_grading.consensus.gaps import peers_part
 from consensus_grading.consensus.methods import DEFAULT_METHOD, METHODS, PAPER_METHODS
 from consensus_grading.consensus.practice import Practice, read_practice
 from consensus_grading.consensus.priority import check_priority
 from consensus_grading.consensus.priors import Priors
-from consensus_grading.consensus.ratings import Ratings, peer_rows
+from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.result import Consensus
 from consensus_grading.consensus.scale import Rubrics
-from consensus_grading.consensus.staff import NO_ONE_GRADER, Checks, matched_checks, read_checks
+from consensus_grading.consensus.staff import NO_ONE_GRADER, Checks, matched_checks
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
@@ -37,14 +38,16 @@ def grade(
     """Grade a course. docs/library.md describes the tables."""
     if method not in METHODS:
         raise InputError(_("There is no grading method named “%(name)s”.") % {"name": method})
-    coded = Ratings.from_rows(peer_rows(ratings, rubric), rubric)
-    checks = None if staff is None or staff.is_empty() else read_checks(staff, coded, rubric)
+    part = peers_part(ratings, rubric, staff, practice)
+    coded, checks = part.ratings, part.checks
     if coded.submissions.is_empty():
         grades, estimate = _table(coded, *[np.empty(0)] * 6), Estimate.of_nothing()
     else:
-        samples = read_practice(None if method in PAPER_METHODS else practice, coded, rubric)
+        samples = read_practice(None if method in PAPER_METHODS else part.practice, coded, part.rubric)
         grades, estimate = _grades(coded, checks, samples, method, priors)
-    return Consensus(_with_staff_grades(grades, checks), method, coded, estimate, checks)
+    grades = _with_staff_grades(grades, checks)
+    grades = part.gaps.add_marks(grades) if part.gaps else grades.with_columns(staff_part=0.0)
+    return Consensus(grades, method, coded, estimate, checks, part.gaps)
 
 
 def _grades(

@@ -9,6 +9,7 @@ import polars as pl
 from consensus_grading.consensus.arrays import Mask, counts, means, sums
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.estimate import Z_90, Convergence, Estimate
+from consensus_grading.consensus.gaps import Gaps
 from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.staff import Checks
 
@@ -24,6 +25,7 @@ class Consensus:
     ratings: Ratings = field(repr=False)
     estimate: Estimate = field(repr=False)
     checks: Checks | None = field(repr=False)
+    gaps: Gaps | None = field(repr=False, default=None)
     version: str = VERSION
 
     @property
@@ -31,15 +33,25 @@ class Consensus:
         """None with no ratings, and for the paper's models, which raise FitError instead."""
         return self.estimate.convergence
 
+    @property
+    def held(self) -> pl.DataFrame:
+        """The criteria that nobody scored, for each submission that therefore has no grade."""
+        return self.gaps.held if self.gaps else self.grades.select(WORK).clear().with_columns(criterion=pl.lit(""))
+
     @cached_property
     def criteria(self) -> pl.DataFrame:
+        return self.gaps.add_criteria(self._peer_criteria()) if self.gaps else self._peer_criteria()
+
+    def _peer_criteria(self) -> pl.DataFrame:
         """A grade's move falls first on the criteria that its raters disputed, so that a unanimous score stays."""
         score, ids, key = pl.col("score"), self.grades.select(WORK).schema, ["item", "criterion"]
         given = self.ratings.cells.group_by(key).agg(least=score.min(), greatest=score.max())
         table = (
             self.ratings.criterion_means.cast(ids)
             .join(given, on=key, how="left", maintain_order="left")
-            .join(self.grades.select(*WORK, total="grade"), on=WORK, maintain_order="left")
+            .join(
+                self.grades.select(*WORK, total=pl.col("grade") - pl.col("staff_part")), on=WORK, maintain_order="left"
+            )
             .with_columns(pl.col("least", "greatest").fill_null(pl.col("mean")), grade="mean")
         )
         in_class = ["assignment", "criterion"]
@@ -121,7 +133,9 @@ class Consensus:
             average_move=(pl.col("grade") - pl.col("mean")).mean().fill_null(0),
         )
         converged = self.convergence is None or self.convergence.converged
-        return table.join(checks, on="assignment").with_columns(converged=converged).sort("assignment")
+        table = table.join(checks, on="assignment", how="left").with_columns(pl.col(checks.columns[1:]).fill_null(0))
+        table = table.with_columns(converged=converged).sort("assignment")
+        return self.gaps.add_ranges(table) if self.gaps else table
 
 
 def _moved_towards_total(criteria: pl.DataFrame) -> pl.DataFrame:

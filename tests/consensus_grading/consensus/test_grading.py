@@ -33,10 +33,6 @@ def test_a_blank_criterion_counts_as_the_others_mean_and_never_as_zero():
     assert grade(cells, RUBRIC).reviews["score"].to_list() == [17, 13]
 
 
-def test_a_criterion_that_nobody_scored_follows_the_rest():
-    assert grade(table(("a", "x", "ideas", 10), columns=CELLS), RUBRIC).grades["grade"].item() == RUBRIC.scale.high
-
-
 def test_each_assignment_has_its_own_scale():
     course = simulate_class(20, 3, assignments=2)
     ratings = course.ratings.with_columns(score=pl.col("score") * (1 + 4 * pl.col("assignment")))
