@@ -7,6 +7,7 @@ from consensus_grading.consensus.calibration import Calibration, PeerGrades
 
 PLANNED = 20  # After this many more checks in an assignment, another adds little to what is known of its class.
 CANDIDATES = 400  # They are picked from this many of the submissions with the greatest variance.
+HEAVY_TAIL = 3  # A class's level is sometimes far off, so learning it is worth more than its variance suggests.
 
 
 def check_priority(peers: PeerGrades, calibration: Calibration, candidates: Codes) -> Floats:
@@ -18,9 +19,10 @@ def check_priority(peers: PeerGrades, calibration: Calibration, candidates: Code
     own_error = peers.variance + peers.by_assignment.each(calibration.staff_variance)
     priority = np.zeros(len(own_error))
     priority[candidates] = own_error[candidates]
+    covariances = calibration.covariance * [[HEAVY_TAIL, 1], [1, 1]]
     ends = np.cumsum(np.bincount(where, minlength=len(calibration.covariance)))
     groups = np.split(candidates[np.argsort(where, kind="stable")], ends[:-1])
-    for pool, covariance in zip(groups, calibration.covariance, strict=True):
+    for pool, covariance in zip(groups, covariances, strict=True):
         reach = features[:, pool] @ features[:, pool].T
         if len(pool) > CANDIDATES:
             pool = pool[np.argpartition(-own_error[pool], CANDIDATES)[:CANDIDATES]]
