@@ -56,6 +56,7 @@ class Calibration:
     covariance: Floats  # between the two
     staff_variance: Floats
     max_move: float
+    converged: bool
 
     def move(self, peers: PeerGrades) -> Floats:
         move: Floats = np.einsum("ik,ki->k", peers.features, self.effects[peers.by_assignment.code])
@@ -72,7 +73,7 @@ class Calibration:
 def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibration:
     item, regression = staff.item, _Regression(peers, staff, priors)
     by_assignment = Groups(peers.by_assignment.code[item], len(peers.by_assignment.sizes))
-    gap, membership, force = staff.grade - peers.grade[item], peers.membership[item], priors.staff_weight
+    gap, membership, prior_checks = staff.grade - peers.grade[item], peers.membership[item], priors.staff_weight
     staff_variance = np.full(len(by_assignment.sizes), priors.staff_noise**2)
     prior_variance, ordinary = regression.prior_variance, membership
     effects = np.full(len(prior_variance), np.inf)
@@ -88,22 +89,24 @@ def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibrat
             (gap - fitted) / cavity_share, variance + fitted_variance / cavity_share, priors
         )
         excess = by_assignment.sum(ordinary * ((gap - fitted) ** 2 + fitted_variance - peers.variance[item]))
-        staff_variance = (np.maximum(excess, 0) + force * priors.staff_noise**2) / (by_assignment.sum(ordinary) + force)
+        checks = by_assignment.sum(ordinary) + prior_checks
+        staff_variance = (np.maximum(excess, 0) + prior_checks * priors.staff_noise**2) / checks
         prior_variance = regression.updated_prior(effects**2 + covariance.diagonal())
-        if abs(effects - before).max() < TOLERANCE:
+        if converged := bool(abs(effects - before).max() < TOLERANCE):
             break
 
     own, add_up = regression.columns_of_assignment, np.array([[1, 1, 0], [0, 0, 1]])
     level, slope = add_up @ effects[own].T
     # Other assignments can take the level only a little beyond what its own checks show, and less with each of those.
     shown = by_assignment.sum(precision * gap) / (by_assignment.sum(precision) + TINY)
-    carried = priors.max_carry_over * force / (force + by_assignment.sum(ordinary))
+    carried = priors.max_carry_over * prior_checks / checks
     level = level.clip(np.minimum(shown, 0) - carried, np.maximum(shown, 0) + carried)
     return Calibration(
         np.column_stack([level, np.maximum(slope, MIN_SLOPE)]),
         add_up @ covariance[own[:, :, None], own[:, None, :]] @ add_up.T,
         staff_variance,
         priors.max_first_move * len(item) ** 2,
+        converged,
     )
 
 
@@ -147,9 +150,8 @@ class _Regression:
     def predict(self, effects: Floats, covariance: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of the fit at each check."""
         between = covariance[self.columns[:, None], self.columns]
-        return (self.values * effects[self.columns]).sum(0), np.einsum(
-            "ik,ijk,jk->k", self.values, between, self.values
-        )
+        variance = np.einsum("ik,ijk,jk->k", self.values, between, self.values)
+        return (self.values * effects[self.columns]).sum(0), variance
 
     def updated_prior(self, mean_square: Floats) -> Floats:
         """Most effects are small and a few are large, so each has a Cauchy prior: a normal whose variance is fitted."""

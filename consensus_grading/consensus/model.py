@@ -2,10 +2,10 @@
 
 On a scale from 0 to 1, rater i gives work k the score
 
-    x = quality[k] + deviation * (bias[i] * fade + error),   error ~ Normal(0, (1 - rho) / competence[i])  (1)
-    bias[i] ~ Normal(-lean, rho),   competence[i] ~ Gamma(competence_weight / 2, competence_weight / 2)         (2)
+    x = quality[k] + fade * (deviation * bias[i] - lean) + deviation * error                                       (1)
+    error ~ Normal(0, (1 - rho) / competence[i]),   bias[i] ~ Normal(0, rho),   competence[i] ~ Gamma(nu/2, nu/2)  (2)
 
-unless they are a flat rater, who gives everything the same end of the scale.
+unless they are a flat rater, who gives everything the same end of the scale. `nu` is the competence weight.
 
 Inference is expectation propagation, with hyperparameters by empirical Bayes. A cavity is a posterior with one review
 left out. Each review is corrected and weighted by its rater's cavity, so that a score cannot change its own say.

@@ -30,7 +30,7 @@ class Priors:
     grader_level: float = 0.025
     selection: float = 1  # what weak or strong picks do not share with their class, for each unit of their distance
     staff_noise: float = 0.095  # what is left for one piece of work, however many peers rate it
-    staff_weight: float = 3  # observations, for each of these
+    staff_weight: float = 3  # checks, for `staff_noise` and against carry-over
 
     # Bounds that keep a grade defensible, whatever the posterior says
     max_above_scores: float = 0.03  # how far peers alone can put a grade above its highest score

@@ -30,6 +30,12 @@ def test_with_checks_the_intervals_hold_in_generous_classes():
     assert 0.85 <= np.mean([coverage(graded(one, one.truth.head(30)).grades, one.truth) for one in courses]) <= 0.95
 
 
+def test_a_large_gap_that_every_check_shows_is_believed():
+    consensus = graded(FAIR, FAIR.truth.head(6).with_columns((pl.col("score") - 8).clip(0)))
+    assert consensus.convergence.converged
+    assert consensus.assignments["class_shift"].item() == pytest.approx(-8, abs=1.5)
+
+
 def test_checks_correct_the_spread():
     timid = FAIR.ratings.with_columns(score=13.6 + (pl.col("score") - 13.6) / 2)
     before, after = (graded(FAIR, staff, timid).grades["grade"][30:].std() for staff in (None, FAIR.truth.head(30)))
@@ -77,7 +83,7 @@ def test_the_suggested_checks_beat_random_ones():
         chosen = course.truth.join(graded(course).next_checks(10), on="submission", how="semi")
         for errors, staff in ((suggested, chosen), (random, course.truth.head(10))):
             errors.append(error(graded(course, staff).grades, course.truth))
-    assert np.mean(suggested) < np.mean(random)
+    assert np.mean(suggested) < 0.99 * np.mean(random)
 
 
 def test_checked_work_is_not_suggested_again():
