@@ -74,8 +74,8 @@ def test_raising_the_score_of_a_rater_who_gave_only_zeros_does_not_lower_that_gr
 def test_row_order_and_a_second_run_change_nothing(ratings):
     staff = some_checks(ratings)
     first, second = (
-        grade(ratings.sample(fraction=1, shuffle=True, seed=seed), TEN, staff=staff.sample(fraction=1, seed=seed))
-        for seed in (1, 2)
+        grade(ratings.sample(fraction=1, shuffle=True, seed=seed), TEN, staff=checks)
+        for seed, checks in ((1, staff), (2, staff.reverse()))
     )
     assert_frame_equal(first.grades, second.grades, check_exact=True)
     assert_frame_equal(first.raters, second.raters, check_exact=True)

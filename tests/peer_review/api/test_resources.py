@@ -247,7 +247,7 @@ def test_a_learner_sees_only_what_is_released_and_no_names(api, cast):
     mine = work + "learners/s3/"
     assert not any(value for name, value in api.get(mine).items() if name != "learner")
     api.post(work + "release/")
-    assert not any(review["comments"] for review in api.get(mine)["reviews"])
+    assert [review["comments"] for review in api.get(mine)["reviews"]] == [[], [], []]
 
     api.post(work + "comment-sharing/", {"shared": True})
     hidden = Comment.objects.filter(review__submission__external_id="work-3").first()

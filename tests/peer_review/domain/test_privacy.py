@@ -189,7 +189,7 @@ def test_deleting_a_course_leaves_exactly_the_other_courses_rows(db):
     make_page_data(cast)
     client, student = signed_in(cast.instructor), signed_in(cast.students[0])
     client.post(cast.url("delete_course"), {"typed": "doomed"})
-    assert student.get(cast.url("course")).status_code != 200
+    assert student.get(cast.url("course")).status_code == 302
     run_jobs()
     assert Course.objects.get().slug == "kept"
     of_the_site = {"ApiPlatform", "LtiPlatform", "LtiInvitation"}

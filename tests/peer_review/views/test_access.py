@@ -102,7 +102,9 @@ def test_no_student_page_names_a_classmate(cast):
         text for other in cast.students[1:] for text in (other.name, other.email, f"work-{other.external_id[1:]}")
     ]
     for address in filter(for_students, IN_COURSE):
-        shown = client.get(address.url(values), follow=True).getvalue()
+        response = client.get(address.url(values), follow=True)
+        shown = response.getvalue()
+        assert response.status_code in (200, 405), address.name
         assert not [text for text in secrets if text.encode() in shown], address.name
 
 

@@ -1,20 +1,26 @@
 import csv
 import io
 
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth import get_user_model
 from django.db import connection
+from django.db.models import CharField, TextField, Value
+from django.db.models.functions import Cast, Concat
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils.html import escape
 
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.people.members import update_person
 from peer_review.domain.ratings.intake import add_ratings
-from peer_review.models import Assignment, Comment, Course, Grade
+from peer_review.models import Assignment, Comment, Course, Grade, Job
+from peer_review.models.flags import Flag
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.page_data import addresses, make_page_data
 
+FREE_TEXT = {"answer", "description", "instructions", "name", "note", "outcome", "reason", "section", "text", "title"}
 HOSTILE = "<script>alert(1)</script>"
 
 
@@ -97,17 +103,29 @@ def test_users_text_stays_text_on_every_page(cast):
     values = make_page_data(cast)
     assignment = Assignment.objects.get(pk=values["assignment"])
     override_grade(assignment.submissions.get(authors=cast.students[0]), 10, HOSTILE, by=cast.by)
-    Course.objects.update(title=HOSTILE)
-    Comment.objects.update(text=HOSTILE)
-    cast.course.raters.update(name=HOSTILE, section=HOSTILE)
-    cast.course.assignments.update(title=HOSTILE, instructions=HOSTILE)
-    assignment.criteria.update(title=HOSTILE, description=HOSTILE)
-    assignment.submissions.filter(pk=values["submission"]).update(external_id=HOSTILE, text=HOSTILE)
+    for model in apps.get_app_config("peer_review").get_models():
+        for field in model._meta.fields:
+            if (
+                model not in (Job, Flag)
+                and field.name in FREE_TEXT
+                and isinstance(field, CharField | TextField)
+                and not field.choices
+            ):
+                # The row's key keeps unique names apart.
+                model._base_manager.update(
+                    **{field.name: Concat(Value(HOSTILE), Cast("pk", TextField()), output_field=field)}
+                )
+    assignment.submissions.filter(pk=values["submission"]).update(external_id=HOSTILE)
+    get_user_model().objects.filter(pk=cast.instructor.user_id).update(is_superuser=True)
+    escaped = set()
     for client in (signed_in(cast.instructor), signed_in(cast.students[0])):
         for address in addresses():
             response = client.get(address.url(values))
             if response.get("Content-Type", "").startswith("text/html"):
                 assert HOSTILE not in response.text, address.name
+                if escape(HOSTILE) in response.text:
+                    escaped.add(address.name)
+    assert len(escaped) > 60 and {"answer_appeal", "api_token_platforms", "my_review"} <= escaped
 
 
 def test_query_counts_do_not_grow_with_the_class(db):
