@@ -10,9 +10,9 @@ DATA = Path(os.environ.get("CONSENSUS_GRADING_DATA", ROOT.parent / "shared" / "d
 
 
 def real_data(relative):
-    """A path in the real data sets, which belong to others and so are not in the repository."""
+    """A path in the real data sets, which belong to others and so are not in the repository. CI has them."""
     if not (DATA / relative).exists():
-        pytest.skip(f"the data set {relative} is absent: set CONSENSUS_GRADING_DATA")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{relative} is absent: set CONSENSUS_GRADING_DATA")
     return DATA / relative
 
 

@@ -7,10 +7,14 @@ import tempfile
 import threading
 from contextlib import ExitStack
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import call_command, execute_from_command_line
+from django.db import connection
 
 SUPERVISED = "PEER_REVIEW_SUPERVISED"
 DEMO = "PEER_REVIEW_IS_DEMO"
+# Django's own commands that an operator may run before the first `serve`.
+NEED_TABLES = ("createsuperuser", "changepassword")
 
 
 def _exit_with_parent() -> None:
@@ -29,6 +33,13 @@ def _isolate_demo(folder: str) -> None:
     )
 
 
+def _make_tables() -> None:
+    """Only in an empty database: a site that is running must not be migrated from the side."""
+    django.setup()
+    if not connection.introspection.table_names():
+        call_command("migrate", verbosity=0)
+
+
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "peer_review.site.settings")
     if os.environ.pop(SUPERVISED, None):
@@ -37,6 +48,8 @@ def main() -> None:
     with ExitStack() as cleanup:
         if sys.argv[1:2] == ["demo"]:
             _isolate_demo(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="consensus-grading-demo-")))
+        if sys.argv[1:] and sys.argv[1] in NEED_TABLES:
+            _make_tables()
         execute_from_command_line(sys.argv)
 
 

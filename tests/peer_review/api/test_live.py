@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,17 +15,18 @@ from peer_review.domain.webhooks.subscriptions import subscribe
 from peer_review.models import Course
 from peer_review.models.api_tokens import ApiPlatform
 from peer_review.models.webhooks import Event
+from tests.manual.examples import every_version
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, ratings_table
 from tests.peer_review.processes import site_environment, wait_until
-from tests.support import ROOT, require
+from tests.support import require
 
 pytestmark = pytest.mark.processes
 
 
-def test_the_walk_through(live_server, worker, receiver):
+@pytest.mark.parametrize("steps", every_version("docs/api.md", "sh"))
+def test_the_walk_through(live_server, worker, receiver, steps):
     require(shutil.which("curl"), "curl is absent")
-    steps = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = site_environment(SITE=live_server.url, PATH=path, no_proxy="*")
     done = subprocess.run(["sh", "-ec", "".join(steps)], env=environment, capture_output=True, text=True, timeout=180)

@@ -1,4 +1,4 @@
-"""A small host project installs the built wheel, and is completed with the code in docs/django-app.md as it stands."""
+"""A small host project installs the built wheel, and is completed with the code in docs/django-app.md."""
 
 import os
 import re
@@ -12,19 +12,18 @@ import pytest
 import requests
 from hatchling.builders.wheel import WheelBuilder
 
+from tests.manual.examples import every_version
 from tests.peer_review.processes import wait_until
 from tests.support import ROOT
 
 pytestmark = pytest.mark.processes
 
 
-def follow_the_manual(project):
+def follow_the_manual(project, blocks):
     """Append each block of code to the file that its first line names."""
-    blocks = re.findall(
-        r"```\w+\n((?:#|\{#) (\S+\.(?:py|html)).*?)```", (ROOT / "docs/django-app.md").read_text(), re.S
-    )
-    assert len(blocks) == 5
-    for code, name in blocks:
+    named = [(code, found[1]) for code in blocks if (found := re.match(r"\{?# (\S+\.(?:py|html))", code))]
+    assert len(named) >= 5
+    for code, name in named:
         (project / name).parent.mkdir(exist_ok=True)
         with (project / name).open("a") as file:
             file.write(code)
@@ -46,12 +45,13 @@ def started(project, packages, *arguments):
             process.kill()
 
 
-def test_a_host_grades_an_assignment_with_its_own_users_templates_and_celery_app(tmp_path):
+@pytest.mark.parametrize("blocks", every_version("docs/django-app.md"))
+def test_a_host_grades_an_assignment_with_its_own_users_templates_and_celery_app(tmp_path, blocks):
     [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     packages, project = tmp_path / "packages", shutil.copytree(Path(__file__).parent / "project", tmp_path / "project")
     install = ["install", "--quiet", "--no-deps", "--no-index", "--no-compile", "--target", packages, wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    follow_the_manual(project)
+    follow_the_manual(project, blocks)
 
     with started(project, packages, "campus.serve") as server:
         site, browser = (
