@@ -3,7 +3,7 @@ PORT ?= 8000
 BIN := .venv/bin
 CATALOGUE := peer_review/locale/pt/LC_MESSAGES/django
 
-.PHONY: install demo test test-browser test-lti lint messages requirements
+.PHONY: install demo test test-quick test-browser test-lti lint messages requirements
 
 install: .venv/installed
 
@@ -26,6 +26,11 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+# The methods, the files and the site's rules, without pages, browsers or servers.
+test-quick: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not browser and not processes" \
+		tests/consensus_grading tests/peer_review/domain tests/peer_review/test_rules.py $(ARGS)
 
 test-browser: install
 	NO_SKIP=1 $(BIN)/pytest -m browser $(ARGS)

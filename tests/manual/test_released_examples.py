@@ -25,8 +25,8 @@ PAGES = [
 
 def ratings_for(page):
     """The research models need a panel, in which everyone rates nearly everything."""
-    students, reviews, scale = (14, 13, Scale(1, 6)) if "paper" in page else (20, 4, Scale(0, 10))
-    ratings, chance = simulate_class(students, reviews, scale=scale, seed=1).ratings, random.Random(0)
+    students, reviews, scale = (30, 29, Scale(1, 6)) if "paper" in page else (20, 4, Scale(0, 10))
+    ratings, chance = simulate_class(students, reviews, scale=scale, world="fair", seed=1).ratings, random.Random(0)
     return ratings.select(
         pl.format("s{}", "submission").alias("submission"),
         pl.format("s{}", "rater").alias("rater"),
@@ -38,7 +38,7 @@ def ratings_for(page):
 def write_inputs(page, ratings):
     ratings.write_csv("ratings.csv")
     Path("canvas-export.csv").write_text(
-        "Student,ID,SIS User ID,SIS Login ID,Section,Essay (77)\n    Points Possible,,,,,10\n"
+        "Student,ID,SIS User ID,SIS Login ID,Section,Peer grade (77)\n    Points Possible,,,,,10\n"
         + "".join(f"Student {n},{n + 100},s{n},s{n},A,\n" for n in range(20))
     )
     labels = ["Poor", "Fair", "Good", "Excellent"]

@@ -116,7 +116,7 @@ class StandIn:
         usual = {"aud": request["client_id"], "nonce": request["nonce"], "iat": now, "exp": now + 300}
         whole = usual | {LTI + "target_link_uri": request["redirect_uri"]} | claims
         whole = {name: value for name, value in whole.items() if value is not None}
-        return jwt.encode(whole, rsa_key(key or self.kid), "RS256", {"kid": self.kid})
+        return jwt.encode(whole, jwt.Key.load(rsa_key(key or self.kid), "RS256"), "RS256", {"kid": self.kid})
 
     def from_tool(self, token, audience):
         key = jwt.PyJWKSet.from_dict(self.tool_keys)[jwt.get_unverified_header(token)["kid"]]

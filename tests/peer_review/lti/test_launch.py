@@ -144,7 +144,7 @@ def test_a_wrong_signature_is_refused(lms):
     for token in (
         lms.sign(claims, request, key="tool"),
         jwt.encode(claims, None, "none", {"kid": lms.kid}),
-        jwt.encode(claims, "a shared secret of thirty-two bytes", "HS256", {"kid": lms.kid}),
+        jwt.encode(claims, jwt.Key.load("a shared secret of thirty-two bytes", "HS256"), "HS256", {"kid": lms.kid}),
         jwt.encode(claims, None, "none").replace(".", "é"),
         "",
     ):

@@ -38,7 +38,9 @@ def test_an_office_file_loses_its_author_and_still_opens():
     with zipfile.ZipFile(blanked) as parts:
         assert not [name for name in parts.namelist() if b"Surname" in parts.read(name)]
     blanked.seek(0)
-    assert CalamineWorkbook.from_filelike(blanked).get_sheet_by_index(0).to_python() == [["The work"]]
+    assert CalamineWorkbook.from_filelike(blanked).get_sheet_by_index(0, load_merged_cells=False).to_python() == [
+        ["The work"]
+    ]
 
 
 @settings(derandomize=True, max_examples=50)
