@@ -27,6 +27,7 @@ from peer_review.models.reviewing import Plan
 
 logger = logging.getLogger(__name__)
 
+NO_MAIL = "django.core.mail.backends.dummy.EmailBackend"
 CHUNK = 50
 RETRY_AFTER = timedelta(minutes=5)
 GIVE_UP_AFTER = timedelta(days=3)
@@ -118,7 +119,10 @@ def is_temporary(error: OSError) -> bool:
 
 def can_send_mail() -> bool:
     """Mail needs a backend that sends it, and the site's address for its links."""
-    return bool(options().SITE_URL) and settings.EMAIL_BACKEND != "django.core.mail.backends.dummy.EmailBackend"
+    # From Django 6.1 a host may set MAILERS, and then has no EMAIL_BACKEND.
+    mailers = getattr(settings, "MAILERS", None)
+    default = {"BACKEND": settings.EMAIL_BACKEND} if mailers is None else mailers.get("default", {"BACKEND": NO_MAIL})
+    return bool(options().SITE_URL) and default.get("BACKEND") != NO_MAIL
 
 
 def request_sending(course_id: int, run_after: datetime | None = None) -> None:

@@ -79,7 +79,9 @@ class ResetForm(auth_forms.PasswordResetForm, Form):
     def save(self, **options: Any) -> None:  # type: ignore[override]
         """A worker sends the mail, and tries again. Someone without an account gets their sign-in link."""
         email = self.cleaned_data["email"].lower()
-        if cache.add(salted_hmac("peer_review.reset", email).hexdigest(), True, SECONDS_BETWEEN_RESETS):
+        if cache.add(
+            salted_hmac("peer_review.reset", email, algorithm="sha256").hexdigest(), True, SECONDS_BETWEEN_RESETS
+        ):
             for account in self.get_users(email):
                 request_reset(account.pk)
             resend_links(email)

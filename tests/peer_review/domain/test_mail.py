@@ -119,3 +119,10 @@ def test_a_worker_that_is_killed_in_the_middle_of_a_mail_sends_none_twice(transa
     Job.objects.update(leased_until=None)
     run_jobs()
     assert inbox.recipients == addresses(cast.students)
+
+
+@pytest.mark.parametrize(("mailer", "sends"), [("locmem", True), ("dummy", False), (None, False)])
+def test_a_host_may_set_mail_up_with_mailers(settings, mailer, sends):
+    settings.PEER_REVIEW = {"SITE_URL": "https://campus.example.edu"}
+    settings.MAILERS = {"default": {"BACKEND": f"django.core.mail.backends.{mailer}.EmailBackend"}} if mailer else {}
+    assert sending.can_send_mail() is sends
