@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -62,6 +62,16 @@ _FORMATS = {
 }
 
 
+@dataclass(frozen=True)
+class Column:
+    """One assignment's `grades`, and who is `excused` from it, in the order of the students."""
+
+    title: str
+    maximum: float
+    grades: pl.Series
+    excused: pl.Series | None = None
+
+
 def gradebook(
     platform: str, grades: pl.DataFrame, title: str, maximum: float, export: Source | None = None
 ) -> TableFile:
@@ -71,35 +81,44 @@ def gradebook(
     Students without a grade are left out, since a blank cell can erase one.
     """
     grades = grades.drop_nulls("grade")
-    if grades.is_empty():
+    return gradebook_of_columns(platform, grades, [Column(title, maximum, grades["grade"])], export)
+
+
+def gradebook_of_columns(
+    platform: str, students: pl.DataFrame, columns: Sequence[Column], export: Source | None = None
+) -> TableFile:
+    """`gradebook` for several assignments. A student without a grade keeps the `export`'s cell, or has a blank one."""
+    if students.is_empty() or not columns:
         raise InputError(_("There are no grades to export yet."))
     if export is not None:
-        return _fill_in(platform, grades, title, maximum, open_sheet(export))
+        return _fill_in(platform, students, columns, open_sheet(export))
     # An id may be an email address, as when it came from a form.
     is_email = pl.col("id").str.contains(EMAIL)
-    grades = grades.with_columns(email=pl.coalesce("email", pl.when(is_email).then("id")))
+    students = students.with_columns(email=pl.coalesce("email", pl.when(is_email).then("id")))
     number, login = pl.when(~is_email).then("id"), pl.coalesce("username", "email")
     blank, notes = pl.lit(None, pl.String), []
+    headings = [column.title for column in columns]
     if platform == "canvas":
-        heading = _RESERVED_IN_CANVAS.sub(r"\1-\2", title)
+        headings = [_RESERVED_IN_CANVAS.sub(r"\1-\2", title) for title in headings]
         number = pl.when(pl.col("id").ne_missing(pl.col("canvas_id"))).then(number)
         identity = {"Student": pl.coalesce("name", "id"), "ID": pl.col("canvas_id"), "SIS User ID": number}
         identity |= {"SIS Login ID": login, "Section": blank}
     elif platform == "moodle":
-        heading = title
         identity = {"ID number": number, "Username": pl.col("username"), "Email address": pl.col("email")}
-        identity = {name: cells for name, cells in identity.items() if grades.select(cells.count()).item()}
+        identity = {name: cells for name, cells in identity.items() if students.select(cells.count()).item()}
     elif platform == "blackboard":
-        heading, identity = title, {"Username": pl.coalesce("username", "id")}
+        identity = {"Username": pl.coalesce("username", "id")}
         notes.append(_("Blackboard makes this a new text column. To fill a graded one, give the downloaded gradebook."))
     else:
-        heading = f"{title} Points Grade"
+        headings = [f"{title} Points Grade" for title in headings]
         identity = {
             "OrgDefinedId": "#" + number,
             "Username": "#" + pl.coalesce("username", pl.when(is_email).then("id")),
         }
-        identity = {name: cells for name, cells in identity.items() if grades.select(cells.count()).item()}
-    return TableFile(_finished(platform, grades.select(**identity), heading, grades["grade"], maximum), tuple(notes))
+        identity = {name: cells for name, cells in identity.items() if students.select(cells.count()).item()}
+    cells = [_cells(platform, column).alias(heading) for heading, column in zip(headings, columns, strict=True)]
+    maxima = [column.maximum for column in columns]
+    return TableFile(_finished(platform, students.select(**identity), cells, maxima), tuple(notes))
 
 
 def as_csv(platform: str, table: pl.DataFrame) -> bytes:
@@ -124,19 +143,31 @@ def grades_by_student(grades: pl.DataFrame, ratings: pl.DataFrame, roster: pl.Da
     return TableFile(roster[matched["line"]].with_columns(table["grade"].gather(matched["student"])), tuple(notes))
 
 
-def _finished(platform: str, who: pl.DataFrame, heading: str, grade: pl.Series, maximum: float | None) -> pl.DataFrame:
-    def as_text(points: float) -> str:
-        return f"{points:z.4f}".rstrip("0").removesuffix(".")
+def _as_text(points: float) -> str:
+    return f"{points:z.4f}".rstrip("0").removesuffix(".")
 
-    heading = f"{heading} grade" if heading in (*who.columns, END_OF_LINE) else heading
-    table = who.with_columns(pl.Series(heading, [as_text(points) for points in grade], pl.String))
-    if platform == "canvas" and maximum is not None:
-        first = pl.DataFrame({who.columns[0]: [POINTS_POSSIBLE], heading: [as_text(maximum)]})
+
+def _cells(platform: str, column: Column) -> pl.Series:
+    cells = pl.Series([None if points is None else _as_text(points) for points in column.grades], dtype=pl.String)
+    # Only Canvas reads an excuse from a file.
+    return cells.set(column.excused, "EX") if platform == "canvas" and column.excused is not None else cells
+
+
+def _finished(platform: str, who: pl.DataFrame, cells: Sequence[pl.Series], maxima: Sequence[float]) -> pl.DataFrame:
+    table = who
+    for column in cells:
+        heading = column.name
+        while heading in (*table.columns, END_OF_LINE):
+            heading += " grade"
+        table = table.with_columns(column.alias(heading))
+    if platform == "canvas" and maxima:
+        points = dict(zip(table.columns[who.width :], map(_as_text, maxima), strict=True))
+        first = pl.DataFrame([{who.columns[0]: POINTS_POSSIBLE} | points])
         return pl.concat([table.clear(), first, table], how="diagonal")
     return table.with_columns(pl.lit("#").alias(END_OF_LINE)) if platform == "brightspace" else table
 
 
-def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sheet: Sheet) -> TableFile:
+def _fill_in(platform: str, students: pl.DataFrame, columns: Sequence[Column], sheet: Sheet) -> TableFile:
     form, notes = _FORMATS[platform], list(sheet.notes)
     kept = {name: h for name in form.identity for h in sheet.columns if simplified(h) == simplified(name)}
     if platform == "moodle":  # Its headings are translated.
@@ -145,19 +176,30 @@ def _fill_in(platform: str, grades: pl.DataFrame, title: str, maximum: float, sh
     if kept.keys().isdisjoint(form.needed):
         message = _("This does not look like a gradebook from %(platform)s: it has no column %(column)s.")
         raise InputError(message % {"platform": PLATFORMS[platform], "column": quoted(form.needed[0])})
-    item = _find_item(form, grade_columns(platform, sheet).values(), title)
-    matched, absent = _match_students(grades, people_in(sheet))
+    items = _find_items(form, grade_columns(platform, sheet).values(), [column.title for column in columns])
+    if homeless := [column.title for column in columns if column.title not in items]:
+        notes.append(_("Left out, since no single column has their title: %(titles)s.") % {"titles": listing(homeless)})
+    matched, absent = _match_students(students, people_in(sheet))
     notes += absent
-    grade, theirs = grades["grade"].gather(matched["student"]), _maximum_of(item, sheet)
+    cells = []
+    for column in columns:
+        if item := items.get(column.title):
+            ours = _cells(platform, _rescaled(column, _maximum_of(item, sheet), notes)).gather(matched["student"])
+            cells.append(ours.fill_null(sheet.columns[item[0]].gather(matched["line"])).alias(form.heading(item)))
+    who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})
+    return TableFile(_finished(platform, who, cells, ()), tuple(dict.fromkeys(notes)))
+
+
+def _rescaled(column: Column, theirs: float | None, notes: list[str]) -> Column:
+    ours = column.maximum
     if not theirs:
         message = _("The gradebook does not say what its column is out of. These grades are out of %(ours)g.")
-        notes.append(message % {"ours": maximum})
-    elif abs(theirs - maximum) > 1e-9:
-        grade = pl.select(half_up(pl.lit(grade) * theirs / maximum, 2)).to_series()
+        notes.append(message % {"ours": ours})
+    elif abs(theirs - ours) > 1e-9:
         message = _("The gradebook's column is out of %(theirs)g, so the grades were rescaled from %(ours)g.")
-        notes.append(message % {"theirs": theirs, "ours": maximum})
-    who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})
-    return TableFile(_finished(platform, who, form.heading(item), grade, None), tuple(notes))
+        notes.append(message % {"theirs": theirs, "ours": ours})
+        return replace(column, grades=pl.select(half_up(pl.lit(column.grades) * theirs / ours, 2)).to_series())
+    return column
 
 
 def grade_columns(platform: str, export: Sheet) -> dict[str, re.Match[str]]:
@@ -166,16 +208,23 @@ def grade_columns(platform: str, export: Sheet) -> dict[str, re.Match[str]]:
     return {heading: item for heading in export.columns if (item := pattern.fullmatch(heading[:500]))}
 
 
-def _find_item(form: _Format, items: Collection[re.Match[str]], title: str) -> re.Match[str]:
+def _find_items(form: _Format, items: Collection[re.Match[str]], titles: Sequence[str]) -> dict[str, re.Match[str]]:
+    """By title, its one column in the gradebook. Two titles that would share a column get none."""
     if not items:
         raise InputError(_("That gradebook has no column for an assignment. Add one there, and export it again."))
-    found = [item for item in items if item[0] == title] or [
-        item for item in items if simplified(item["title"]) == simplified(title)
-    ]
-    if len({form.heading(item) for item in found}) != 1:
+    chosen = {}
+    for title in titles:
+        found = [item for item in items if item[0] == title] or [
+            item for item in items if simplified(item["title"]) == simplified(title)
+        ]
+        if len({form.heading(item) for item in found}) == 1:
+            chosen[title] = found[0]
+    wanted = [chosen[title][0] for title in titles if title in chosen]
+    chosen = {title: item for title, item in chosen.items() if wanted.count(item[0]) == 1}
+    if not chosen:
         message = _("No single column of the gradebook is called %(title)s. Give one of these as the title: %(all)s.")
-        raise InputError(message % {"title": quoted(title), "all": listing(item[0] for item in items)})
-    return found[0]
+        raise InputError(message % {"title": listing(titles), "all": listing(item[0] for item in items)})
+    return chosen
 
 
 def _maximum_of(item: re.Match[str], sheet: Sheet) -> float | None:
