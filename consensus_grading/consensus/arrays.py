@@ -32,10 +32,6 @@ def extremes(group: Codes, values: Floats, groups: int) -> tuple[Floats, Floats]
     return least, greatest
 
 
-def variances(group: Codes, values: Floats, groups: int) -> Floats:
-    return means(group, (values - means(group, values, groups)[group]) ** 2, groups)
-
-
 class Groups:
     """A partition of an array's entries, such as reviews by rater. `code` is each entry's group."""
 
