@@ -22,6 +22,7 @@ from consensus_grading.consensus.priors import Priors
 
 TOLERANCE = 1e-4  # of the scale. The fit stops when an iteration moves no grade by more.
 MAX_ITERATIONS = 200
+DAMPED_AFTER = 15  # iterations. Two raters who share all their work would otherwise overshoot each other in turn.
 MAX_LOG_ODDS = 4  # that a rater is flat, which leaves every review some weight
 
 
@@ -177,8 +178,10 @@ def propagate(reviews: Reviews, attention: Floats, hyper: Hyperparameters, prior
         shared = by_component.each(by_component.sum(attention_share * cavity.bias))
         bias, variance = cavity.bias - shared, noise / cavity.competence + cavity.bias_variance
 
-        precision = attention / variance
+        sent, precision = (precision, natural_mean), attention / variance
         natural_mean = precision * (score - bias)
+        if convergence.iterations >= DAMPED_AFTER:
+            precision, natural_mean = (precision + sent[0]) / 2, (natural_mean + sent[1]) / 2
         before = item_natural_mean / item_precision
         item_precision, item_natural_mean = by_item.sum(precision), by_item.sum(natural_mean)
         change = float(np.max(abs(item_natural_mean / item_precision - before) * item_unit))

@@ -60,6 +60,16 @@ def test_the_fit_ends_where_it_would_settle(ratings):
     assert stopped.grades["grade"].to_numpy() == pytest.approx(settled.grades["grade"].to_numpy(), abs=0.01)
 
 
+def test_two_raters_who_share_all_the_work_settle_on_their_difference():
+    random = np.random.default_rng(0)
+    quality = random.normal(5, 1, 2000)
+    scores = (quality + random.normal([[1], [-1]], [[0.3], [0.6]], (2, 2000))).clip(0, 10)
+    ratings = {"submission": np.tile(np.arange(2000), 2), "rater": np.repeat([0, 1], 2000), "score": scores.ravel()}
+    consensus = grade(pl.DataFrame(ratings), TEN)
+    assert consensus.convergence.converged
+    assert consensus.raters["bias"].to_numpy() == pytest.approx([1, -1], abs=0.1)
+
+
 def test_a_fit_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(model, "MAX_ITERATIONS", 2)
     course = simulate_class(40, 3)
