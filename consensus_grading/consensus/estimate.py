@@ -13,7 +13,7 @@ Z_90 = 1.6448536269514722  # A 90% interval reaches this many standard deviation
 
 class Convergence(NamedTuple):
     iterations: int
-    change: float  # the most that the last iteration moved a grade, as a share of the scale
+    change: float  # the most that the last iteration moved a grade or a bias, as a share of the scale
     converged: bool
 
 

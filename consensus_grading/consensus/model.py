@@ -20,7 +20,7 @@ from consensus_grading.consensus.design import Reviews
 from consensus_grading.consensus.estimate import Convergence, Estimate
 from consensus_grading.consensus.priors import Priors
 
-TOLERANCE = 1e-4  # of the scale. The fit stops when an iteration moves no grade by more.
+TOLERANCE = 2e-4  # of the scale. The fit stops when an iteration moves no grade and no bias by more.
 MAX_ITERATIONS = 200
 DAMPED_AFTER = 15  # iterations. Two raters who share all their work would otherwise overshoot each other in turn.
 MAX_LOG_ODDS = 4  # that a rater is flat, which leaves every review some weight
@@ -163,8 +163,10 @@ def propagate(reviews: Reviews, attention: Floats, hyper: Hyperparameters, prior
     # A review's message to its work is a normal in natural parameters: its precision, and that times its mean.
     precision, natural_mean = attention, attention * score
     item_precision, item_natural_mean = by_item.sum(precision), by_item.sum(natural_mean)
+    quality, bias = item_natural_mean / item_precision, np.zeros(len(score))
     convergence = Convergence(0, np.inf, converged=False)
     while not convergence.converged and convergence.iterations < MAX_ITERATIONS:
+        old_quality, old_bias = quality, bias
         # The work's cavity: its quality as its other raters see it.
         cavity_variance = 1 / (by_item.each(item_precision) - precision + TINY)
         gap = score - (by_item.each(item_natural_mean) - natural_mean) * cavity_variance
@@ -182,15 +184,15 @@ def propagate(reviews: Reviews, attention: Floats, hyper: Hyperparameters, prior
         natural_mean = precision * (score - bias)
         if convergence.iterations >= DAMPED_AFTER:
             precision, natural_mean = (precision + sent[0]) / 2, (natural_mean + sent[1]) / 2
-        before = item_natural_mean / item_precision
         item_precision, item_natural_mean = by_item.sum(precision), by_item.sum(natural_mean)
-        change = float(np.max(abs(item_natural_mean / item_precision - before) * item_unit))
+        quality = item_natural_mean / item_precision
+        change = float(max(np.max(abs(quality - old_quality) * item_unit), np.max(abs(bias - old_bias) * unit)))
         convergence = Convergence(convergence.iterations + 1, change, change < TOLERANCE)
 
     raters = rater_posterior(Evidence(*map(by_rater.sum, (comparable, *terms))), hyper, priors)
     rater_unit = by_rater.mean(unit)
     return Posterior(
-        quality=(item_unit * item_natural_mean / item_precision).clip(0, 1),
+        quality=(quality * item_unit).clip(0, 1),
         raters=Raters(
             (raters.bias - by_rater.mean(shared)) * rater_unit,
             # The raters may all lean one way by chance, which no comparison among them would show.
