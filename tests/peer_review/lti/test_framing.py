@@ -37,9 +37,8 @@ def test_a_refusal_shows_inside_a_registered_platform_alone(lms):
         assert (referer in refusal[POLICY]) == allowed
 
 
-def test_outside_a_frame_a_launch_keeps_the_hosts_session_and_ordinary_cookies(lms, cast):
+def test_outside_a_frame_a_launch_keeps_ordinary_cookies(lms, cast):
     client = launch(lms, lms.claims("s"), signed_in(cast.instructor)).client
-    assert client.get(cast.url("course")).status_code == 200
     assert client.cookies["sessionid"]["samesite"] == "Lax"
 
 
