@@ -1,15 +1,27 @@
 """Peer reviews from Canvas's REST API. Its rubric CSV names no reviewer, so no file can replace this."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from consensus_grading import Criterion, Rubric
-from peer_review.clients.lms import MAX_PAGES, Connection, LmsError, Pulled, connect, pulled, told_apart, too_much
+from peer_review.clients.lms import (
+    MAX_PAGES,
+    OVERALL,
+    Aspect,
+    Connection,
+    LmsError,
+    PeerReview,
+    Person,
+    Pulled,
+    checked,
+    connect,
+    one_line,
+    too_much,
+)
 
 ADDRESS = re.compile(r"(?P<site>https?://[^?#]+?)/courses/(?P<course>\d+)/assignments/(?P<assignment>\d+)(?:[/?#].*)?")
 
@@ -49,41 +61,35 @@ def pull(address: str, token: str) -> Pulled:
             f"/rubrics/{assignment['rubric_settings']['id']}",
             {"include[]": ["peer_assessments", "assignment_associations"], "style": "full"},
         )
-        reviews = list(course.each(f"{path}/peer_reviews", {}))
+        assessments = _assessments(rubric, int(place["assignment"]))
+        if not all(one.get("assessor_id") for one in assessments):
+            raise LmsError(_("Canvas hides who wrote the reviews from this token. Use the token of a teacher."))
+        requests = list(course.each(f"{path}/peer_reviews", {"include[]": "submission_comments"}))
+        if assignment.get("group_category_id") and not assignment.get("grade_group_students_individually"):
+            copies = list(course.each(f"{path}/submissions", {"include[]": "group"}))
+            work = _group_work(copies, assessments, requests)
+            owners = {one["id"]: one["user_id"] for one in copies}
+        else:
+            owners = {one["asset_id"]: one["user_id"] for one in requests}
+            work = {id_: str(id_) for id_ in (*owners, *(one["artifact_id"] for one in assessments))}
+        authors: dict[str, list[str]] = defaultdict(list)
+        for submission, id_ in work.items():
+            authors[id_] += [str(owners[submission])] if submission in owners else []
         users = course.each("/users", {"enrollment_type[]": "student", "include[]": "email"})
-        people = told_apart({user["id"]: _person(user) for user in users}, "canvas")
-        criteria = _criteria(rubric["data"])
-        ratings, notes = _ratings(_assessments(rubric, int(place["assignment"])), criteria, reviews, people)
-        return pulled(
-            f"{urlsplit(address).hostname}{path}",
-            assignment["name"],
-            Rubric(tuple(criteria.values())),
-            ratings,
-            list(people.values()),
-            notes,
-        )
+        aspects = [
+            Aspect(str(row["id"]), one_line(row.get("description") or str(row["id"])), row["points"])
+            for row in rubric["data"]
+            if row["points"] and not row.get("ignore_for_scoring")
+        ]
+        reviews = _reviews(assessments, requests, work, {aspect.id for aspect in aspects})
+        unscored = sum(not review.scores for review in reviews)
+        note = _("Reviews that were assigned but have no rubric scores: %(count)s.") % {"count": unscored}
+        key, people = f"{urlsplit(address).hostname}{path}", [_person(user) for user in users]
+        return checked(Pulled(key, assignment["name"], aspects, authors, reviews, people, [note] if unscored else []))
 
 
-def _person(user: dict[str, Any]) -> dict[str, Any]:
-    """With the id that the same person has in a roster read from Canvas's gradebook."""
-    return {
-        "id": str(user.get("sis_user_id") or user["id"]),
-        "name": user.get("name"),
-        "email": user.get("email"),
-        "user": str(user["id"]),
-    }
-
-
-def _criteria(rows: list[dict[str, Any]]) -> dict[str, Criterion]:
-    criteria: dict[str, Criterion] = {}
-    seen: Counter[str] = Counter()
-    for row in rows:
-        if row["points"] and not row.get("ignore_for_scoring"):
-            name = " ".join((row.get("description") or str(row["id"])).split())[:90]
-            seen[name.lower()] += 1
-            name = name if seen[name.lower()] == 1 else f"{name} ({seen[name.lower()]})"
-            criteria[row["id"]] = Criterion(name, 0, row["points"])
-    return criteria
+def _person(user: dict[str, Any]) -> Person:
+    return Person(str(user["id"]), str(user.get("sis_user_id") or user["id"]), user.get("name"), user.get("email"))
 
 
 def _assessments(rubric: dict[str, Any], assignment: int) -> list[dict[str, Any]]:
@@ -101,38 +107,43 @@ def _assessments(rubric: dict[str, Any], assignment: int) -> list[dict[str, Any]
     return sorted(found, key=lambda one: (one.get("artifact_attempt") or 0, one["id"]))
 
 
-def _ratings(
-    assessments: list[dict[str, Any]],
-    criteria: dict[str, Criterion],
-    reviews: list[dict[str, Any]],
-    people: dict[int, dict[str, Any]],
-) -> tuple[list[dict[str, Any]], list[str]]:
-    def person(user: int) -> str:
-        return str(people[user]["id"] if user in people else user)
+def _group_work(
+    submissions: list[dict[str, Any]], assessments: list[dict[str, Any]], requests: list[dict[str, Any]]
+) -> dict[int, str]:
+    """The piece of work that each submission is. Canvas copies a group's work and reviews to every member."""
+    groups = {one["id"]: (one.get("group") or {}).get("id") for one in submissions}
+    assigned = {(one["asset_id"], one.get("assessor_id")) for one in requests}
+    alone = {id_ for id_, group in groups.items() if not group}
+    if any(
+        one["artifact_id"] in alone and (one["artifact_id"], one["assessor_id"]) not in assigned for one in assessments
+    ):
+        raise LmsError(
+            _("Canvas does not say which group some of the reviewed work is from, so its reviews would count twice.")
+        )
+    reviewed = {submission for submission, _assessor in assigned}
+    return {id_: f"group-{group}" if group else str(id_) for id_, group in groups.items() if group or id_ in reviewed}
 
-    if not all(one.get("assessor_id") for one in assessments):
-        raise LmsError(_("Canvas hides who wrote the reviews from this token. Use the token of a teacher."))
-    authors = {review["asset_id"]: person(review["user_id"]) for review in reviews}
-    latest = {(one["artifact_id"], one["assessor_id"]): one for one in assessments}
-    ratings, notes = [], []
-    for (submission, assessor), one in latest.items():
-        review = {"submission": str(submission), "rater": person(assessor), "author": authors.get(submission)}
-        for line in one["data"]:
-            if criterion := criteria.get(line["criterion_id"]):
-                score, comment = line.get("points"), line.get("comments") or None
-                if score is not None and not 0 <= score <= criterion.high:
-                    # Canvas lets a reviewer type any number, and one such slip must not block the class.
-                    message = _("%(rater)s gave %(score)g for “%(name)s”, which is off its scale. It was left out.")
-                    notes.append(message % {"rater": person(assessor), "score": score, "name": criterion.name})
-                    score = None
-                ratings.append(review | {"criterion": criterion.name, "score": score, "comment": comment})
-    # Work that nobody has reviewed must still show up, as work without a grade.
-    undone = [review for review in reviews if (review["asset_id"], review.get("assessor_id")) not in latest]
-    ratings += [
-        {"submission": str(one["asset_id"]), "rater": person(one["assessor_id"]), "author": person(one["user_id"])}
-        for one in undone
-        if one.get("assessor_id")
-    ]
-    if undone:
-        notes.append(_("Reviews that were assigned but have no rubric scores: %(count)s.") % {"count": len(undone)})
-    return ratings, notes
+
+def _reviews(
+    assessments: list[dict[str, Any]], requests: list[dict[str, Any]], work: dict[int, str], aspects: set[str]
+) -> list[PeerReview]:
+    reviews: dict[tuple[str, str], PeerReview] = {}
+    for one in (one for one in assessments if one["artifact_id"] in work):
+        lines = {str(line["criterion_id"]): line for line in one["data"] or () if str(line["criterion_id"]) in aspects}
+        pair = work[one["artifact_id"]], str(one["assessor_id"])
+        reviews[pair] = PeerReview(
+            *pair,
+            scores={id_: line["points"] for id_, line in lines.items() if line.get("points") is not None},
+            comments={id_: line["comments"] for id_, line in lines.items() if line.get("comments")},
+        )
+    # What a reviewer writes outside the rubric is a comment on the submission.
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for one in (one for one in requests if one.get("assessor_id") and one["asset_id"] in work):
+        own = [each for each in one.get("submission_comments", ()) if each.get("author_id") == one["assessor_id"]]
+        remarks[work[one["asset_id"]], str(one["assessor_id"])] += [
+            each["comment"] for each in sorted(own, key=lambda each: each["id"]) if each.get("comment")
+        ]
+    for pair, texts in remarks.items():
+        review = reviews.setdefault(pair, PeerReview(*pair, {}, {}))
+        review.comments |= {OVERALL: "\n\n".join(dict.fromkeys(texts))} if texts else {}
+    return list(reviews.values())

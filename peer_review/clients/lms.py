@@ -2,18 +2,15 @@
 
 import json
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-import polars as pl
+import msgspec
 import requests
 from django.utils.translation import gettext as _
 
-from consensus_grading import Rubric
 from consensus_grading.errors import InputError
 from peer_review.clients.http import CONNECT_SECONDS, GuardedSession, cause_of, retry_after
 from peer_review.conf import options
@@ -25,41 +22,70 @@ LONGEST_WAIT_SECONDS = 60
 MAX_ANSWER_BYTES = 100 << 20
 MAX_PAGES = 2_000
 MAX_SECONDS = 1_800
-_REVIEW = dict.fromkeys(("submission", "rater", "author", "criterion", "comment"), pl.String) | {"score": pl.Float64}
-_PERSON = dict.fromkeys(("id", "name", "email", "user"), pl.String)
+# In place of an aspect's id, for a comment on the work as a whole.
+OVERALL = ""
 
 
 class LmsError(InputError):
     """Its message never holds the token."""
 
 
-@dataclass(frozen=True)
-class Pulled:
+class Aspect(msgspec.Struct):
+    """A criterion, scored from 0. Its `id` is the platform's, and outlasts a change of title."""
+
+    id: str
+    title: str
+    high: float
+    weight: float = 1
+
+
+class Person(msgspec.Struct):
+    user: str  # The platform's own id, which is what tells people apart.
+    id: str | None  # What a roster from the platform's gradebook would call them.
+    name: str | None
+    email: str | None
+
+
+class PeerReview(msgspec.Struct):
+    submission: str
+    user: str
+    scores: dict[str, float]  # By aspect
+    comments: dict[str, str]
+
+
+class Pulled(msgspec.Struct):
     key: str  # The same for every pull of this assignment.
     title: str
-    rubric: Rubric
-    ratings: pl.DataFrame  # submission, rater, author, criterion, comment, score
-    roster: pl.DataFrame  # id, which the ratings use; name; email; and user, the platform's own id.
-    notes: Sequence[str]
+    aspects: list[Aspect]
+    authors: dict[str, list[str]]  # Each submission's users, also for work that nobody has reviewed.
+    reviews: list[PeerReview]
+    people: list[Person]  # The students who are in the course now.
+    notes: list[str]
 
 
-def pulled(
-    key: str,
-    title: str,
-    rubric: Rubric,
-    ratings: list[dict[str, Any]],
-    people: list[dict[str, Any]],
-    notes: Sequence[str],
-) -> Pulled:
-    if not any(rating.get("score") is not None for rating in ratings):
-        raise LmsError(_("“%(title)s” has no scored peer reviews yet.") % {"title": title})
-    return Pulled(key[-255:], title[:255], rubric, pl.DataFrame(ratings, _REVIEW), pl.DataFrame(people, _PERSON), notes)
+def checked(pulled: Pulled) -> Pulled:
+    """Refuse what is meaningless, and leave out scores off their scale, since one slip must not block the class."""
+    pulled = msgspec.json.decode(msgspec.json.encode(pulled), type=Pulled)
+    pulled.key, pulled.title = pulled.key[-255:], pulled.title[:255]
+    aspects, names = {one.id: one for one in pulled.aspects}, {one.user: one.name for one in pulled.people}
+    message = _("%(rater)s gave %(score)g for “%(name)s”, which is off its scale. It was left out.")
+    for review in pulled.reviews:
+        for aspect, score in [(aspects[id_], score) for id_, score in review.scores.items()]:
+            if not 0 <= score <= aspect.high:
+                del review.scores[aspect.id]
+                rater = names.get(review.user) or review.user
+                pulled.notes.append(message % {"rater": rater, "score": score, "name": aspect.title})
+    if not any(review.scores for review in pulled.reviews):
+        raise no_scores(pulled.title)
+    return pulled
 
 
-def told_apart(people: dict[int, dict[str, Any]], platform: str) -> dict[int, dict[str, Any]]:
-    """Users who share an id, as Moodle allows, would become one student with one grade."""
-    uses = Counter(person["id"] for person in people.values())
-    return {user: one | {"id": f"{platform}-{user}"} if uses[one["id"]] > 1 else one for user, one in people.items()}
+def no_scores(title: str) -> LmsError:
+    return LmsError(_("“%(title)s” has no scored peer reviews yet.") % {"title": title})
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())[:90]
 
 
 def check_address(address: str) -> None:
@@ -114,7 +140,7 @@ def connect(address: str) -> Iterator[Connection]:
             yield Connection(session)
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, pl.exceptions.PolarsError):
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, ArithmeticError):
         raise LmsError(_("The answer was not one that this platform gives. Check the address.")) from None
 
 

@@ -27,14 +27,19 @@ class Pull(models.Model):
 
     class State(models.TextChoices):
         RUNNING = "running"
+        READY = "ready"
         DONE = "done"
         FAILED = "failed"
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="pulls")
     address = models.URLField(max_length=2000)
-    # Encrypted, and blanked as soon as the pull ends.
+    # With a username, `token` is a Moodle password. It is encrypted, and both are blanked as soon as the fetch ends.
+    username = models.CharField(max_length=100, blank=True)
     token = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
     # What was taken in or what went wrong, one message a line.
     outcome = models.TextField(blank=True)
+    # As JSON: what was fetched, until it is confirmed, and how it differs from what is here.
+    fetched = models.TextField(blank=True)
+    changes = models.TextField(blank=True)

@@ -127,7 +127,8 @@ def _check_rubric(criteria: Sequence[Criterion]) -> None:
 
 
 def _grade_range(criteria: Sequence[Criterion]) -> tuple[float, float]:
+    """Rounded, since weights such as a third would make 80 points into 79.99999999999999."""
     return (
-        math.fsum(criterion.weight * criterion.low for criterion in criteria),
-        math.fsum(criterion.weight * criterion.high for criterion in criteria),
+        round(math.fsum(criterion.weight * criterion.low for criterion in criteria), 12),
+        round(math.fsum(criterion.weight * criterion.high for criterion in criteria), 12),
     )

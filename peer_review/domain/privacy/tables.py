@@ -82,6 +82,7 @@ NOT_EXPORTED = {
     "PlatformCourse",
     "Policy",
     "Pull",
+    "PullSource",
     "Receipt",
     "SecondOpinion",
     "Upload",

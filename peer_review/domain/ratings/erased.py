@@ -46,14 +46,14 @@ def _recognised(
     return found
 
 
-def _erased_people(course: Course, ids: Iterable[str], source: str) -> tuple[dict[str, list[int]], set[str]]:
+def erased_people(course: Course, ids: Iterable[str], source: str) -> tuple[dict[str, list[int]], set[str]]:
     """The bare keys behind these ids, and the ids that no roster has enrolled again since."""
     stored = ErasedId.objects.filter(course=course, rater__isnull=False).values_list("digest", "rater")
     erased = _recognised(course.pk, source, ids, stored)
     return erased, erased.keys() - find_people(course, erased, source).keys() if erased else set()
 
 
-def _erased_work(assignment: Assignment, ids: Iterable[str]) -> tuple[dict[str, str], list[str]]:
+def erased_work(assignment: Assignment, ids: Iterable[str]) -> tuple[dict[str, str], list[str]]:
     """The id that each renamed submission has now, and those of them that are left without an author."""
     ours = ErasedId.objects.filter(course=assignment.course_id, submission__assignment=assignment)
     found = _recognised(assignment.course_id, "", ids, ours.values_list("digest", "submission__external_id"))
@@ -67,9 +67,9 @@ def without_erased(assignment: Assignment, rows: pl.DataFrame, source: str) -> p
     rows = rows.with_columns(erased_rater=pl.lit(None, pl.Int64))
     if not ErasedId.objects.filter(course=course).exists():
         return rows
-    renamed, nobodys = _erased_work(assignment, rows["submission"].unique())
+    renamed, nobodys = erased_work(assignment, rows["submission"].unique())
     rows = rows.with_columns(pl.col("submission").replace(renamed))
-    erased, gone = _erased_people(course, pl.concat([rows["rater"], rows["author"].drop_nulls()]).unique(), source)
+    erased, gone = erased_people(course, pl.concat([rows["rater"], rows["author"].drop_nulls()]).unique(), source)
     theirs = Review.objects.filter(assignment=assignment, rater__in=[key for keys in erased.values() for key in keys])
     reviewed = set(theirs.values_list("submission__external_id", "rater"))
 
@@ -95,8 +95,8 @@ def without_erased(assignment: Assignment, rows: pl.DataFrame, source: str) -> p
 
 def works_without_erased(assignment: Assignment, works: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
     """Submissions in bulk, without erased authors, and without the work that was theirs alone."""
-    renamed, nobodys = _erased_work(assignment, (work["submission"] for work in works))
-    _keys, gone = _erased_people(assignment.course, (id_ for work in works for id_ in work.get("authors", ())), "")
+    renamed, nobodys = erased_work(assignment, (work["submission"] for work in works))
+    _keys, gone = erased_people(assignment.course, (id_ for work in works for id_ in work.get("authors", ())), "")
     kept: list[Mapping[str, Any]] = []
     for work in works:
         now = {**work, "submission": renamed.get(work["submission"], work["submission"])}

@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.assignments.editing import create_assignment, update_assignment
+from peer_review.domain.assignments.editing import create_assignment, set_rubric, update_assignment
+from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.assignments.settings import check_against_plan
 from peer_review.domain.grading.runs import close_assignment
@@ -56,18 +57,29 @@ def create_peer_review(
     *,
     by: Actor,
     like: Assignment | None = None,
+    into: Assignment | None = None,
     **rules: Any,
 ) -> Plan:
-    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its teams and grading settings."""
+    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its teams and grading settings.
+
+    `into` is a blank assignment that becomes the peer review, in place of a new one.
+    """
     settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
     settings |= {name: getattr(like, name) for name in COPIED_SETTINGS if like}
-    plan = Plan(assignment=create_assignment(course, title, criteria, by=by, **settings))
+    if into:
+        lock_assignment(into)
+        if not is_blank(into):
+            raise Refused(_("This assignment has work or ratings already, so it cannot become a peer review."))
+        set_rubric(into, criteria, by=by)
+        update_assignment(into, by=by, title=title, **settings)
+    plan = Plan(assignment=into or create_assignment(course, title, criteria, by=by, **settings))
     _save(plan, by, rules)
     if like:
         teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
         apply_accommodations(plan)
         if policy := Policy.objects.filter(assignment=like).first():
+            Policy.objects.filter(assignment=plan.assignment).delete()
             policy.pk, policy.assignment, policy.scored_run = None, plan.assignment, None
             policy.counts_unfinished = False
             policy.save(force_insert=True)

@@ -11,5 +11,6 @@ urlpatterns = [
     path(COURSE + "pull/<int:pull>/progress/", pulls.progress, name="import_pull_progress"),
     path(COURSE + "people/roster/", rosters.upload, name="import_roster"),
     path(COURSE + "people/roster/<int:upload>/", rosters.preview, name="import_roster_preview"),
+    path(ASSIGNMENT + "pull/", pulls.start, name="import_start_pull_to"),
     path(ASSIGNMENT + "upload/", ratings.upload, name="import_ratings_to"),
 ]

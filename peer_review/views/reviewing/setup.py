@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain.assignments.editing import rubric_is_frozen, set_rubric
+from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import Deadlines, plan_of
 from peer_review.domain.reviewing.samples import samples_of
@@ -81,17 +82,23 @@ def _initial(plan: Plan, assignment: Assignment) -> dict[str, Any]:
 
 
 @course_view(permissions.is_instructor)
-def create(request: CourseRequest) -> HttpResponse:
+def create(request: CourseRequest, assignment: Assignment | None = None) -> HttpResponse:
+    """A blank `assignment`, such as one made in the LMS, becomes the peer review."""
+    if assignment and not is_blank(assignment):
+        return redirect(assignment)
     course, (data, _files) = request.access.course, submitted(request)
-    earlier = list(course.assignments.order_by("-created_at"))
+    earlier = list(course.assignments.exclude(pk=assignment and assignment.pk).order_by("-created_at"))
     like = next((each for each in earlier if str(each.pk) == request.GET.get("like")), None)
     model = plan_of(like) if like else None
     initial = _initial(model or Plan(), like or Assignment()) | plans.default_dates(course, model)
-    if like:
+    if assignment:
+        initial["title"] = assignment.title
+    elif like:
         initial["title"] = gettext("Copy of %(title)s") % {"title": like.title[:230]}
     form = PlanForm(data, initial=initial, is_new=True)
     name = gettext("Overall quality")
-    criteria = list(like.criteria.all()) if like else [Criterion(key=name, title=name, low=0, high=10)]
+    lender = like or assignment
+    criteria = list(lender.criteria.all()) if lender else [Criterion(key=name, title=name, low=0, high=10)]
     rubric = RubricEditor(data, criteria)
     if form.is_valid() & rubric.is_valid():
         with showing_errors(request, form):
@@ -100,6 +107,7 @@ def create(request: CourseRequest) -> HttpResponse:
                 criteria=rubric.criteria(keep_keys=False),
                 by=request.access.actor,
                 like=like,
+                into=assignment,
                 **form.cleaned_data,
             )
             return redirect(plan.assignment)

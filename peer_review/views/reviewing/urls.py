@@ -12,6 +12,7 @@ from peer_review.views.reviewing import (
 )
 
 staff_pages = [
+    path("peer-review/", setup.create, name="make_peer_review"),
     path("set-up/", setup.edit, name="edit_setup"),
     path("preview/", setup.preview, name="preview"),
     path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),

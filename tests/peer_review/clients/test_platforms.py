@@ -22,19 +22,37 @@ def test_canvas_gives_this_assignments_latest_reviews_with_their_authors(site):
     site.assessments.insert(0, site.assessment(101, 102, 0, attempt=2))
     site.assessments.append(site.assessment(101, 105, 1, association=71))
     pulled = canvas.pull(site.address + "?module_item_id=8", TOKEN)
-    assert [(each.name, each.high) for each in pulled.rubric.criteria] == [("Argument", 10), ("Style", 5)]
-    assert (len(pulled.ratings), len(pulled.roster)) == (20, 5)
-    assert pulled.ratings.filter(rater="S101", criterion="Argument").sort("author")["author", "score"].rows() == [
-        ("S102", 0),
-        ("S103", 8),
-    ]
+    assert [(each.title, each.high) for each in pulled.aspects] == [("Argument", 10), ("Style", 5)]
+    assert (len(pulled.reviews), len(pulled.people)) == (10, 5)
+    given = {pulled.authors[one.submission][0]: one.scores["_1"] for one in pulled.reviews if one.user == "101"}
+    assert given == {"102": 0, "103": 8}
 
 
 def test_canvas_reports_undone_reviews_and_scores_off_the_scale(site):
     site.assessments[:2] = [site.assessment(101, 102, 99)]
     pulled = canvas.pull(site.address, TOKEN)
-    assert pulled.ratings["score"].count() == 17
+    assert sum(len(one.scores) for one in pulled.reviews) == 17
     assert len(pulled.notes) == 2
+
+
+def test_canvas_gives_a_reviewers_own_comments_on_the_submission(site):
+    for user, text in [(101, "Clear."), (102, "The author's reply"), (2, "A teacher's note"), (101, "Add a title.")]:
+        site.comment(user, 102, text)
+    overall = {(one.user, one.submission): one.comments.get("") for one in canvas.pull(site.address, TOKEN).reviews}
+    assert {pair: text for pair, text in overall.items() if text} == {("101", "1102"): "Clear.\n\nAdd a title."}
+
+
+def test_canvas_copies_of_a_groups_review_count_once():
+    with Canvas(12) as site:
+        site.form_groups(3)
+        pulled = canvas.pull(site.address, TOKEN)
+        assert (len(site.assessments), len(pulled.reviews)) == (72, 24)
+        assert [len(authors) for authors in pulled.authors.values()] == [3] * 4
+        site.dropped = {101}
+        assert len(canvas.pull(site.address, TOKEN).reviews) == 24
+        site.groups = {}
+        with pytest.raises(LmsError, match="count twice"):
+            canvas.pull(site.address, TOKEN)
 
 
 def test_throttling_is_waited_out(site, waits):
@@ -78,19 +96,47 @@ def test_a_private_address_needs_the_operators_consent(site, settings):
     assert not site.requests
 
 
-def test_moodle_gives_peers_assessments_on_the_workshops_scale(monkeypatch):
+@pytest.fixture
+def workshop():
+    with Moodle() as stand_in:
+        yield stand_in
+
+
+@pytest.mark.parametrize(
+    ("strategy", "titles"),
+    [("accumulative", ["Argument", "Style"]), ("rubric", ["Argument", "Style", "Remarks"]), ("numerrors", ["Overall"])],
+)
+def test_moodles_aspects_add_up_to_its_own_grade(workshop, monkeypatch, strategy, titles):
     monkeypatch.setattr(moodle, "PAGE_SIZE", 2)
-    with Moodle() as site:
-        pulled = moodle.pull(site.address, TOKEN)
-    assert (pulled.title, pulled.rubric.scale.high, len(pulled.ratings), len(pulled.roster)) == (
-        "Essay & review",
-        80,
-        10,
-        5,
-    )
-    assert pulled.ratings.row(0) == ("1101", "S104", "S101", "Overall", "Good & clear.\nMore sources.", 50)
-    assert "by staff" in pulled.notes[0]
-    assert not [path for path in site.requests if "token" in path]
+    workshop.strategy = strategy
+    pulled = moodle.pull(workshop.address, TOKEN)
+    assert (pulled.title, len(pulled.reviews), len(pulled.people)) == ("Essay & review", 10, 5)
+    assert [aspect.title for aspect in pulled.aspects] == titles
+    for review in pulled.reviews:
+        total = sum(aspect.weight * review.scores[aspect.id] for aspect in pulled.aspects)
+        assert total == pytest.approx(0.8 * workshop.percentage(int(review.user), int(review.submission) - 1000))
+    by_aspect = {} if strategy == "rubric" else {"11": "Why < 3?"}
+    assert pulled.reviews[0].comments == by_aspect | {"": "Good & clear.\nMore sources."}
+    assert pulled.notes == ["Assessments left out, since they are by staff or have the weight 0: 1."]
+    assert not [path for path in workshop.requests if "token" in path]
+
+
+def test_a_moodle_pull_that_would_be_partial_or_meaningless_is_refused(workshop):
+    workshop.own_group = {101, 102}
+    with pytest.raises(LmsError, match="only a part of the class"):
+        moodle.pull(workshop.address, TOKEN)
+    workshop.own_group = set(workshop.users)
+    assert len(moodle.pull(workshop.address, TOKEN).reviews) == 10
+    workshop.strategy = "comments"
+    with pytest.raises(LmsError, match="give no scores"):
+        moodle.pull(workshop.address, TOKEN)
+
+
+def test_a_suspended_students_work_and_reviews_are_a_students(workshop):
+    workshop.pairs = [pair for pair in workshop.pairs if pair[1] != 105]
+    workshop.suspended = {102, 105}
+    pulled = moodle.pull(workshop.address, TOKEN)
+    assert (len(pulled.reviews), len(pulled.authors), len(pulled.people)) == (8, 4, 5)
 
 
 def test_moodle_errors_and_hidden_names():
@@ -100,23 +146,3 @@ def test_moodle_errors_and_hidden_names():
         site.names_hidden = True
         with pytest.raises(LmsError, match="hides"):
             moodle.pull(site.address, TOKEN)
-
-
-def test_moodle_users_who_share_an_id_number_stay_apart(monkeypatch):
-    listed = Moodle.core_enrol_get_enrolled_users
-
-    def with_a_copied_number(site, form):
-        return [user | {"idnumber": "S101"} if user["id"] == 102 else user for user in listed(site, form)]
-
-    monkeypatch.setattr(Moodle, "core_enrol_get_enrolled_users", with_a_copied_number)
-    with Moodle() as site:
-        pulled = moodle.pull(site.address, TOKEN)
-    assert pulled.roster["id"].n_unique() == pulled.ratings["author"].n_unique() == 5
-
-
-def test_a_canvas_user_id_is_not_taken_for_a_classmates_sis_id(site):
-    users = [{"id": user, "sis_user_id": {101: "102", 102: None}.get(user, f"S{user}")} for user in site.users]
-    site.interruptions = [None] * 6 + [(200, users, {})]
-    pulled = canvas.pull(site.address, TOKEN)
-    assert "S101" not in pulled.roster["id"]
-    assert pulled.roster["id"].n_unique() == pulled.ratings["author"].n_unique() == 5

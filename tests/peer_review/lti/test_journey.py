@@ -4,13 +4,13 @@ import pytest
 from django.template.defaultfilters import floatformat
 
 from peer_review.domain.grades.final_grades import final_grades
-from peer_review.domain.imports.pulls import start_pull
-from peer_review.models import Actor, Course
+from peer_review.models import Course
 from peer_review.models.lti import LtiPlatform
 from tests.peer_review import stand_ins
 from tests.peer_review.cast import run_jobs
 from tests.peer_review.lti.launching import landed, launch, url
 from tests.peer_review.lti.stand_in import INSTRUCTOR
+from tests.peer_review.pulling import pull
 
 
 @pytest.mark.parametrize("unregistered", ["canvas", "moodle"], indirect=True)
@@ -26,8 +26,7 @@ def test_from_pull_to_gradebook(lms):
     launch(lms, student(101))
     course = Course.objects.get()
     with {"canvas": stand_ins.Canvas, "moodle": stand_ins.Moodle}[lms.family]() as site:
-        start_pull(course, site.address, stand_ins.TOKEN, by=Actor.of(course.raters.get(role="instructor")))
-        run_jobs()
+        pull(teacher, url("import_start_pull", course.slug), site)
     assignment, link = course.assignments.get(), {"link": "essay", "column": 1}
     teacher.post(landed(launch(lms, lms.claims("2", [INSTRUCTOR], **link), teacher)), {"pick": assignment.pk})
     teacher.post(url("close", course.slug, assignment.pk))

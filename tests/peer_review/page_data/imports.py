@@ -1,3 +1,6 @@
+import msgspec
+
+from peer_review.domain.imports.mirroring import Changes, Line
 from peer_review.models.imports import Pull, Upload
 
 RATINGS = b"submission,rater,Clarity,Style,comment\nwork-1,s2,4,Good,Clear\nwork-2,s1,3,Fair,\n"
@@ -11,7 +14,11 @@ def make_rows(cast, assignment, values):
             "upload": Upload.objects.create(course=cast.course, kind=kind, name="f.csv", content=content, **fields).pk
         }
 
-    pull = Pull.objects.create(course=cast.course, state="done", assignment=assignment, outcome="Imported.")
+    lines = [Line(str(student), assignment.title, 7, 5, False) for student in cast.students[:2]]
+    changes = Changes(assignment.title, False, 1, 1, 0, [("Clarity", assignment.title)], 3, 2, 0, 9, lines)
+    pull = Pull.objects.create(
+        course=cast.course, state="done", assignment=assignment, changes=msgspec.json.encode(changes).decode()
+    )
     return {
         "import_preview": kept("ratings", RATINGS),
         "import_roster_preview": kept("roster", ROSTER),

@@ -6,12 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from python_calamine import load_workbook
 
-from peer_review.domain.imports.pulls import pull_ratings
 from peer_review.models import AuditEntry, Comment, Criterion, Job, Rating, Review
-from peer_review.models.imports import Pull, Upload
+from peer_review.models.imports import Upload
 from peer_review.views.imports.reading import field_name
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
-from tests.peer_review.stand_ins import ALLOW_LOOPBACK, TOKEN, Canvas, Moodle
 
 TWO = (
     "assignment,submission,author,rater,score,comment\n"
@@ -277,35 +275,3 @@ def test_exports_hold_the_stored_grades_and_no_held_one(cast, client):
     assert book.get_sheet_by_name("Reviewers", load_merged_cells=False).height == 9
     unreleased = client.post(cast.url("export", assignment), {"platform": "moodle"})
     assert "Content-Disposition" not in unreleased
-
-
-@pytest.mark.parametrize(("platform", "scores"), [(Canvas, 20), (Moodle, 10)])
-def test_a_pull_runs_in_the_background_and_forgets_its_token(cast, client, settings, platform, scores):
-    settings.PEER_REVIEW = ALLOW_LOOPBACK
-    with platform() as site:
-        for token, outcome in [("wrong", "not accept the token"), (TOKEN, f"New scores: {scores}"), (TOKEN, "Nothing")]:
-            url = client.post(cast.url("import_start_pull"), {"address": site.address, "token": token}).url
-            assert TOKEN not in str([*Pull.objects.values(), *Job.objects.values()])
-            run_jobs()
-            assert outcome in client.get(url).text
-    assert not Pull.objects.exclude(token="").exists()
-    author = cast.course.assignments.get().submissions.get(external_id="1101").authors.get()
-    assert (author.external_id, author.enrolled, author.outside_ids.get().value) == ("S101", True, "101")
-    assert not Comment.objects.filter(for_author=True).exists()
-
-
-def test_a_changed_student_number_is_nobody_new_and_takes_over_nobody(cast, settings, monkeypatch):
-    settings.PEER_REVIEW = ALLOW_LOOPBACK
-    with Moodle() as site:
-        pull_ratings(cast.course, site.address, TOKEN, by=cast.by)
-        before, listing = set(Review.objects.values_list("rater", "submission")), site.core_enrol_get_enrolled_users
-
-        def renumbered(form):
-            return [user | {"idnumber": {101: "new", 106: "S101"}.get(user["id"], "")} for user in listing(form)]
-
-        site.users = [*site.users, 106]
-        monkeypatch.setattr(site, "core_enrol_get_enrolled_users", renumbered)
-        pull_ratings(cast.course, site.address, TOKEN, by=cast.by)
-    assert set(Review.objects.values_list("rater", "submission")) == before
-    people = dict(cast.course.raters.values_list("name", "external_id"))
-    assert (people["Person 101"], people["Person 106"]) == ("S101", "moodle-106")

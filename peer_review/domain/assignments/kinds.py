@@ -1,0 +1,65 @@
+"""The ways to start an assignment. The course's page, a blank assignment's page and the LMS's picker offer these."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from peer_review.models import Assignment
+from peer_review.models.reviewing import Plan
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`new` and `fill` name the pages that make a new assignment of this kind, and that set a blank one up as one."""
+
+    key: str
+    label: str | Promise
+    description: str | Promise
+    new: str
+    fill: str
+    for_assistants: bool = False
+
+    def address_for(self, blank: Assignment) -> str:
+        return reverse(self.fill, args=[blank.course.slug, blank.pk])
+
+
+KINDS = (
+    Kind(
+        "upload",
+        _("Upload ratings"),
+        _("Your students have rated each other already, and the scores are in a file."),
+        "peer_review:import_ratings",
+        "peer_review:import_ratings_to",
+        for_assistants=True,
+    ),
+    Kind(
+        "peer_review",
+        _("New peer review"),
+        _("Students hand in their work and review each other here."),
+        "peer_review:create_peer_review",
+        "peer_review:make_peer_review",
+    ),
+    Kind(
+        "pull",
+        _("Pull from Canvas or Moodle"),
+        _("The reviews are in a Canvas assignment or a Moodle workshop."),
+        "peer_review:import_start_pull",
+        "peer_review:import_start_pull_to",
+    ),
+    Kind(
+        "empty",
+        _("New empty assignment"),
+        _("Decide later, or have another program send the ratings."),
+        "peer_review:create_assignment",
+        "peer_review:assignment",
+    ),
+)
+
+
+def is_blank(assignment: Assignment) -> bool:
+    """It has a title and a scale and nothing else, so it can still become any kind."""
+    return assignment.is_open and not (
+        assignment.submissions.exists() or Plan.objects.filter(assignment=assignment).exists()
+    )
