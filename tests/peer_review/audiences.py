@@ -5,6 +5,7 @@ The sets are written by hand, so that a view behind the wrong rule fails `views/
 
 # Not assistants.
 INSTRUCTORS = {
+    "accommodations",
     "add_person",
     "api_tokens",
     "assignment_policy",

@@ -5,6 +5,7 @@ Leave out a column that points at a classmate or at their work, tells who review
 
 # By model: the path from its rows to the person, and the columns that they get.
 EXPORTED = {
+    "Accommodation": ("student", "extra_days"),
     "Appeal": (
         "student",
         "submission_id text can_lower grade_before created_at regrade answer grade_after answered_at",
