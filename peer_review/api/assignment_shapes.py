@@ -6,6 +6,7 @@ from typing import Annotated
 from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+from consensus_grading import Blank
 from consensus_grading.consensus.methods import METHODS
 from peer_review.api.paging import PageQuery
 from peer_review.api.shapes import CourseId, Id, Input, Moment, Name, Text
@@ -24,6 +25,7 @@ Method = Annotated[Name, Meta(extra_json_schema={"enum": list(METHODS)})]
 MinRatings = Annotated[int, _within("min_ratings", "Work with fewer reviews is held. The default is 2.")]
 WaitDays = Annotated[int, _within("longest_wait_days", "After this, held work is graded on the reviews it has.")]
 Minutes = Annotated[int, _within("rolling_minutes", "Grade this often while the assignment is open.")]
+BlankMeans = Annotated[Blank, Meta(description="A criterion without a score holds the work, is its lowest score, or does not apply.")]
 AutoRelease = Annotated[bool, Meta(description="Release each new grade at once. Released grades never move by it.")]
 
 
@@ -34,13 +36,14 @@ class Level(Input):
 
 class RubricLine(Input):
     key: Annotated[Name, Meta(description="What ratings call this criterion.")]
-    low: float
+    low: Annotated[float, Meta(description="With `high`, its scale. Both are 0 if it takes comments only.")]
     high: float
     weight: float = 1
     title: Annotated[Name | None, Meta(description="The default is the key.")] = None
     description: Text = ""
     levels: Annotated[list[Level], Meta(max_length=MAX_LEVELS, description="Each with different points.")] = []
     comment_required: bool = False
+    by_staff: Annotated[bool, Meta(description="Staff mark it, and peers do not. Work is held until they have.")] = False
 
 
 class Settings(Input, kw_only=True):
@@ -55,6 +58,7 @@ class Settings(Input, kw_only=True):
     method: Method | UnsetType = UNSET
     min_ratings: MinRatings | UnsetType = UNSET
     longest_wait_days: WaitDays | UnsetType | None = UNSET
+    blank_means: BlankMeans | UnsetType = UNSET
     auto_release: AutoRelease | UnsetType = UNSET
     rolling_minutes: Minutes | UnsetType | None = UNSET
 
@@ -117,6 +121,7 @@ class AssignmentInfo(Struct):
     method: str
     min_ratings: int
     longest_wait_days: int | None
+    blank_means: Blank
     auto_release: bool
     rolling_minutes: int | None
     closed_at: datetime | None

@@ -62,6 +62,11 @@ def with_totals(reviews: QuerySet[Review]) -> QuerySet[Review]:
     return reviews.annotate(total=Sum(F("ratings__score") * F("ratings__criterion__weight")))
 
 
+def is_check(review: Review) -> bool:
+    """False for marks on only the criteria that are staff's."""
+    return review.ratings.filter(criterion__by_staff=False).exists()
+
+
 def suggested_count(assignment: Assignment) -> int:
     graded, (fewest, most) = remembered_count(assignment, assignment.grades.all()), ENOUGH_CHECKS
     return min(graded, max(fewest, min(graded // 10, most)))
@@ -69,12 +74,17 @@ def suggested_count(assignment: Assignment) -> int:
 
 def queue(assignment: Assignment, length: int = QUEUE_LENGTH) -> list[Suggestion]:
     """Work that has no grade to release comes first. A check that awaits its run has already left the queue."""
-    done = staff_grades(assignment).filter(submission=OuterRef("submission"))
+    graded = staff_grades(assignment).filter(submission=OuterRef("submission"))
+    # Marks on staff's own criteria are no check, and may still be incomplete.
+    done = graded.filter(ratings__criterion__by_staff=False)
     waiting = Grade.objects.filter(~Exists(done), assignment=assignment, override=None)
+    unmarked = Grade.objects.filter(assignment=assignment, value=None, ratings__gt=0)
+    unmarked = unmarked.exclude(Exists(graded.filter(submitted_at__gt=OuterRef("changed_at"))))
     ranked = waiting.filter(check_priority__isnull=False).order_by("-check_priority", "-pk")
     found: dict[int, str] = {}
     for rows, reason in (
-        (waiting.filter(held=True).order_by("pk"), _("Too few peer reviews")),
+        (unmarked.order_by("pk"), _("A criterion has no score")),
+        (waiting.filter(held=True).exclude(value=None, ratings__gt=0).order_by("pk"), _("Too few peer reviews")),
         (disagreements(assignment).filter(~Exists(done)), _("The essay scorer disagrees with the peers")),
         (ranked, ""),
     ):

@@ -40,6 +40,12 @@ class AssignmentState(models.TextChoices):
     FAILED = "failed", _("Grading failed")
 
 
+class BlankMeaning(models.TextChoices):
+    HOLD = "hold", _("Hold work that nobody scored on a criterion")
+    ZERO = "zero", _("It counts as the lowest score")
+    SKIP = "skip", _("It does not apply: grade the work on the other criteria")
+
+
 class Assignment(models.Model):
     State = AssignmentState
 
@@ -59,6 +65,7 @@ class Assignment(models.Model):
     longest_wait_days = models.PositiveSmallIntegerField(
         _("longest hold, in days"), null=True, blank=True, validators=between(0, 3650)
     )
+    blank_means = models.CharField(_("when a criterion has no score"), max_length=4, choices=BlankMeaning, default=BlankMeaning.HOLD)
     auto_release = models.BooleanField(_("release grades automatically"), default=False)
     rolling_minutes = models.PositiveIntegerField(
         _("minutes between gradings while open"), null=True, blank=True, validators=between(1, 525_600)
@@ -107,12 +114,14 @@ class Criterion(models.Model):
     key = models.CharField(max_length=ID_LENGTH)
     title = models.CharField(_("criterion"), max_length=ID_LENGTH)
     description = models.TextField(_("description"), blank=True, validators=[MaxLengthValidator(MAX_TEXT)])
+    # Both are 0 where the criterion takes comments only.
     low = models.FloatField(_("lowest score"))
     high = models.FloatField(_("highest score"))
     weight = models.FloatField(_("weight"), default=1)
     # Described levels, as [{"points": 3, "label": "Good"}]. Empty for plain points.
     levels = models.JSONField(_("levels"), default=list, blank=True, validators=[validate_levels])
     comment_required = models.BooleanField(_("require a comment"), default=False)
+    by_staff = models.BooleanField(_("staff mark this, and peers do not"), default=False)
     position = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
@@ -120,15 +129,25 @@ class Criterion(models.Model):
         verbose_name_plural = "criteria"
         constraints = [
             unique("criterion_key", "assignment", "key"),
-            check("criterion_scale", Q(low__lt=F("high"), weight__gt=0)),
+            check("criterion_scale", Q(low__lt=F("high"), weight__gt=0) | Q(low=0, high=0, by_staff=False)),
         ]
 
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def takes_score(self) -> bool:
+        return not self.low == self.high == 0
+
+    @property
+    def by_peers(self) -> bool:
+        return self.takes_score and not self.by_staff
+
     def clean(self) -> None:
         bound = {"most": MAX_POINTS}
-        if not -MAX_POINTS <= self.low <= self.high - 1 / MAX_POINTS <= MAX_POINTS:
+        if self.by_staff and not self.takes_score:
+            raise ValidationError(_("Staff cannot mark a criterion that takes comments only."))
+        if self.takes_score and not -MAX_POINTS <= self.low <= self.high - 1 / MAX_POINTS <= MAX_POINTS:
             raise ValidationError(_("The highest score must be above the lowest, and at most %(most)s."), params=bound)
         if not 1 / MAX_POINTS <= self.weight <= MAX_POINTS:
             raise ValidationError(_("The weight must be above zero, and at most %(most)s."), params=bound)

@@ -96,6 +96,8 @@ class Result(AppendOnly):
     class_step = models.FloatField()
     staff_step = models.FloatField()
     checked = models.BooleanField()
+    # The points from criteria that staff mark. The grade, its range, the mean and the median all include them.
+    staff_part = models.FloatField(db_default=0)
     # [[criterion, grade, mean]], and one CountedReview per review.
     criteria = models.JSONField()
     reviews = models.JSONField()

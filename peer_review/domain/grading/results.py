@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from consensus_grading import Consensus
 
 ROUNDED = ("grade", "low", "high", "mean", "median")
-EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "checked")
+EXACT = ("ratings", "reviewer_step", "class_step", "staff_step", "staff_part", "checked")
 # A result stands while these and its own ratings stay the same.
 SHOWN = ("grade", "low", "high")
 LARGEST_MOVES = 5
@@ -102,18 +102,23 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         newest=("grade__value", pl.Float64),
         released=("grade__released_value", pl.Float64),
         old_result=("grade__result_id", pl.Int64),
+        old_ratings=("grade__ratings", pl.Int64),
         old_fingerprint=("grade__result__fingerprint", pl.Int64),
         **{f"old_{name}": (f"grade__result__{name}", pl.Float64) for name in SHOWN},
     ).join(fit.grades, "submission_id", "left")
+    # Work that nobody scored on some criterion has reviews, but no result.
+    reviewed = fit.reviews.group_by(submission_id="submission").len("reviews").cast(pl.Int64)
+    everything = everything.join(reviewed, "submission_id", "left")
+    everything = everything.with_columns(ratings=pl.coalesce("ratings", "reviews", 0)).drop("reviews")
     changed = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"old_{name}")) for name in SHOWN)
     if run.following or assignment.rolling_minutes:
         # Released work gets a new result only when its own ratings change.
         changed &= pl.col("released").is_null() | pl.col("released").ne_missing(pl.col("newest"))
     changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
-    work = everything.filter(changed)
+    work = everything.filter(changed | pl.col("old_ratings").ne_missing(pl.col("ratings")))
     write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)
     keys = read_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
-    value, ratings = pl.coalesce("override", "grade"), pl.col("ratings").fill_null(0)
+    value, ratings = pl.coalesce("override", "grade"), pl.col("ratings")
     settled = pl.col("override").is_not_null() | pl.col("checked")
     grades = work.join(keys, "submission_id", "left").select(
         "submission_id",
@@ -125,7 +130,7 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         ratings=ratings,
         value=value,
         adjustment=(value - pl.col("mean")).round(assignment.decimals),
-        held=is_held(ratings, settled, assignment.min_ratings),
+        held=value.is_null() | is_held(ratings, settled, assignment.min_ratings),
     )
     write_frame(
         Grade,

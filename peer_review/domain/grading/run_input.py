@@ -42,7 +42,8 @@ class RunInput:
 
 def read_input(assignment: Assignment) -> RunInput:
     pooled = Assignment.objects.filter(Q(pk=assignment.pk) | Q(closed_at__isnull=False), course=assignment.course_id)
-    keys = list(pooled.values_list("pk", flat=True))
+    blanks = {key: consensus_grading.Blank(meaning) for key, meaning in pooled.values_list("pk", "blank_means")}
+    keys = list(blanks)
     rows = stream_frame(
         Rating.objects.filter(review__assignment__in=keys, review__state=Review.State.SUBMITTED),
         assignment=("review__assignment_id", pl.Int64),
@@ -55,9 +56,9 @@ def read_input(assignment: Assignment) -> RunInput:
     ).with_columns(pl.col("criterion").cast(pl.String))
     criteria: dict[int, list[consensus_grading.Criterion]] = {}
     for line in Criterion.objects.filter(assignment__in=keys):
-        criteria.setdefault(line.assignment_id, []).append(
-            consensus_grading.Criterion(str(line.pk), line.low, line.high, line.weight)
-        )
+        if line.takes_score:
+            own = consensus_grading.Criterion(str(line.pk), line.low, line.high, line.weight, line.by_staff)
+            criteria.setdefault(line.assignment_id, []).append(own)
 
     def of_kind(kind: str) -> pl.DataFrame:
         return rows.filter(pl.col("kind") == str(kind)).drop("kind")
@@ -71,5 +72,5 @@ def read_input(assignment: Assignment) -> RunInput:
         ratings=of_kind(Review.Kind.PEER),
         staff=staff.filter(~is_sample),
         practice=of_kind(Review.Kind.PRACTICE).join(answers, on=["submission", "criterion"]),
-        rubrics={key: consensus_grading.Rubric(tuple(lines)) for key, lines in criteria.items()},
+        rubrics={key: consensus_grading.Rubric(tuple(lines), blanks[key]) for key, lines in criteria.items()},
     )

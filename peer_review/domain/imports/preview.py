@@ -31,7 +31,7 @@ class Destination:
     @property
     def expected(self) -> Expected:
         criteria = self.assignment.criteria.all() if self.assignment else ()
-        scales = {each: Scale(each.low, each.high) for each in criteria if each.high > each.low}
+        scales = {each: Scale(each.low, each.high) for each in criteria if each.takes_score}
         if len(scales) == 1:
             return Expected(scale=next(iter(scales.values())), staff=self.staff)
         # A criterion's key and title are two names for it.

@@ -114,7 +114,7 @@ def with_level_points(raw: RawRatings, targets: Sequence[Target]) -> RawRatings:
 
 def _stored_criteria(target: Target) -> dict[str, Criterion]:
     """By the name that the file uses: a criterion's key, or else its title."""
-    criteria = list(target.assignment.criteria.all()) if target.assignment else []
+    criteria = [each for each in target.assignment.criteria.all() if each.takes_score] if target.assignment else []
     in_file = set(map(simplified, target.criteria))
     named = {each.key if simplified(each.key) in in_file else each.title: each for each in criteria}
     return named if len(named) == len(criteria) else {each.key: each for each in criteria}
@@ -122,7 +122,7 @@ def _stored_criteria(target: Target) -> dict[str, Criterion]:
 
 def _stored_rubric(target: Target) -> library.Rubric:
     criteria = _stored_criteria(target).items()
-    return library.Rubric(tuple(library.Criterion(name, c.low, c.high, c.weight) for name, c in criteria))
+    return library.Rubric(tuple(library.Criterion(name, c.low, c.high, c.weight, c.by_staff) for name, c in criteria))
 
 
 def unsaved_criteria(rubric: library.Rubric) -> list[Criterion]:

@@ -98,6 +98,7 @@ def checked_rows(assignment: Assignment, table: pl.DataFrame, required: tuple[st
         criterion_id=("pk", pl.Int64),
         low=("low", pl.Float64),
         high=("high", pl.Float64),
+        by_staff=("by_staff", pl.Boolean),
     )
     only = criteria["key"][0] if criteria.height == 1 else None
     rows = rows.with_columns(key=pl.col("criterion").fill_null(pl.lit(only, pl.String)).str.to_lowercase())
@@ -119,7 +120,15 @@ def checked_rows(assignment: Assignment, table: pl.DataFrame, required: tuple[st
             _("Row %(row)s: say which criterion the score is for (%(criteria)s)."),
         ),
         (
-            ~score.is_between("low", "high"),
+            score.is_not_null() & (pl.col("low") == pl.col("high")),
+            _("Row %(row)s: “%(criterion)s” takes comments only."),
+        ),
+        (
+            score.is_not_null() & pl.col("by_staff") & ("rater" in required),
+            _("Row %(row)s: the rubric says that staff mark “%(criterion)s”. Send the score as a staff grade."),
+        ),
+        (
+            ~score.is_between("low", "high") & (pl.col("low") < pl.col("high")),
             _("Row %(row)s: the score %(score)g is off the scale of %(low)g to %(high)g."),
         ),
         (

@@ -1,6 +1,6 @@
 """Changing one review at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.assignments.gaps import staff_criteria
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Comment, Criterion, Rater, Rating, Review, Submission
@@ -30,16 +31,38 @@ def write_scores(review: Review, scores: Mapping[Criterion, float]) -> None:
     )
 
 
+def is_whole(given: Collection[Criterion], rubric: Iterable[Criterion], by_staff: Collection[Criterion]) -> bool:
+    """Staff score all of the peers' criteria or none. Their own can come one at a time."""
+    of_peers = {line for line in rubric if line.takes_score and line not in by_staff}
+    return bool(given) and (of_peers <= set(given) or of_peers.isdisjoint(given))
+
+
 @transaction.atomic
 def spot_check(
-    submission: Submission, scores: Mapping[Criterion, float], *, by: Actor, rater: Rater | None = None
+    submission: Submission,
+    scores: Mapping[Criterion, float],
+    *,
+    by: Actor,
+    rater: Rater | None = None,
+    adding: bool = False,
 ) -> Review:
-    """Record staff's own grade, in place of any earlier one. It is final here, and calibrates the rest of the class."""
+    """Record staff's own grade, in place of any earlier one. It is final here, and calibrates the rest of the class.
+
+    Marks on only the criteria that are staff's are no check: they are added to the grade from peers.
+    With `adding`, earlier scores on the criteria that are not given stay.
+    """
     assignment = submission.assignment
     lock_assignment(assignment)
-    if set(scores) != set(assignment.criteria.all()):
+    rubric, by_staff = list(assignment.criteria.all()), staff_criteria(assignment)
+    if not is_whole(scores, rubric, by_staff) or not all(line in rubric and line.takes_score for line in scores):
         raise InputError(_("A staff grade needs a score for every criterion."))
+    # From here on the rubric says who marks them, so that a stray peer's score cannot undo the arrangement.
+    taken = [line.pk for line in by_staff if line in scores and not line.by_staff]
+    if taken and (set(scores) <= by_staff or not assignment.is_open):
+        assignment.criteria.filter(pk__in=taken).update(by_staff=True)
     earlier = submission.reviews.filter(kind=Review.Kind.SPOT_CHECK).exclude(state=Review.State.VOID).first()
+    if earlier and adding:
+        scores = {rating.criterion: rating.score for rating in earlier.ratings.select_related("criterion")} | dict(scores)
     if earlier:
         if dict(earlier.ratings.values_list("criterion_id", "score")) == {c.pk: s for c, s in scores.items()}:
             return earlier

@@ -23,6 +23,10 @@ class Verdict:
     def total(self) -> float:
         return sum(line.weight * score for line, score in self.scores.items())
 
+    @property
+    def highest(self) -> float:
+        return sum(line.weight * line.high for line in self.scores)
+
     def write_comments(self, review: Review) -> None:
         """Unchanged text keeps its row, and so what staff decided about it. New text is screened afresh."""
         new = dict(self.comments)

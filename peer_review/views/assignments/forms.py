@@ -53,6 +53,7 @@ class SettingsForm(DeadlineForm):
             "Leave this empty to wait for staff."
         ),
     )
+    blank_means = field_of(Assignment, "blank_means", required=False, help_text=_("For imported ratings, where a rubric has several criteria."))
     auto_release = forms.BooleanField(
         label=_("Release grades automatically"),
         help_text=_("Students see new grades without a preview by you. A released grade never changes by itself."),
@@ -63,3 +64,6 @@ class SettingsForm(DeadlineForm):
         "rolling_minutes",
         help_text=_("For self-paced courses. Leave this empty to grade once, when grading closes."),
     )
+
+    def clean_blank_means(self) -> str:
+        return str(self.cleaned_data["blank_means"] or self.initial["blank_means"])

@@ -38,7 +38,7 @@ class CriterionForm(Form):
     title = field_of(Criterion, "title", label=_("Name"))
     description = TextArea(label=_("What reviewers should look for"), rows=2, longest=MAX_TEXT, required=False)
     kind = forms.ChoiceField(
-        label=_("Scoring"), choices=[("points", _("Points")), ("levels", _("Described levels"))], initial="points"
+        label=_("Scoring"), choices=[("points", _("Points")), ("levels", _("Described levels")), ("comments", _("Comments only"))], initial="points"
     )
     low = forms.FloatField(label=_("From"), initial=0, required=False)
     high = forms.FloatField(label=_("To"), initial=10, required=False)
@@ -52,12 +52,15 @@ class CriterionForm(Form):
         required=False,
     )
     comment_required = forms.BooleanField(label=_("Require a comment on this criterion"), required=False)
+    by_staff = forms.BooleanField(label=_("Staff mark this, and peers do not"), required=False)
 
     def __init__(self, data: QueryDict | None, prefix: str, stored: Criterion | None, frozen: bool) -> None:
         initial = {}
         if stored:
-            initial = {name: getattr(stored, name) for name in ("key", "title", "description", "comment_required")}
+            initial = {name: getattr(stored, name) for name in ("key", "title", "description", "comment_required", "by_staff")}
             initial |= {name: as_typed(getattr(stored, name)) for name in ("low", "high", "weight")}
+        if stored and not stored.takes_score:
+            initial["kind"] = "comments"
         if stored and stored.levels:
             lines = (f"{as_typed(level['points'])}: {level['label']}" for level in stored.levels)
             initial |= {"kind": "levels", "levels": "\n".join(lines)}
@@ -70,7 +73,9 @@ class CriterionForm(Form):
         values = self.cleaned_data
         if self.frozen and self.stored:
             values |= {name: getattr(self.stored, name) for name in ("low", "high", "weight")}
-        if values.get("kind") != "levels":
+        if values.get("kind") == "comments":
+            values |= {"low": 0, "high": 0, "levels": [], "by_staff": False}
+        elif values.get("kind") != "levels":
             values["levels"] = []
             for name in ("low", "high"):
                 if name in values and values[name] is None:

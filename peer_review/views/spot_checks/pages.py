@@ -11,6 +11,8 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain import spot_checks
+from peer_review.domain.assignments.gaps import staff_criteria
+from peer_review.domain.ratings.reviews import is_whole
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, GradingRun, Review, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -19,15 +21,24 @@ from peer_review.views.reviewing.writing_forms import ReviewForm
 
 
 class CheckForm(ReviewForm):
-    """The rubric as the students saw it, without its comments."""
+    """The rubric without its comments. Where staff mark some criteria, those of the peers may be left blank."""
 
     replaces = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
         initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
-        super().__init__(*args, assignment=assignment, initial=initial)
+        scored = [line for line in assignment.criteria.all() if line.takes_score]
+        super().__init__(*args, assignment=assignment, rubric=scored, initial=initial)
+        self.by_staff = staff_criteria(assignment)
+        for line, (score, _comment) in zip(scored, self.lines, strict=True):
+            if score is not None and self.by_staff and line not in self.by_staff:
+                score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
         self.topics = []
         self.fields = {name: field for name, field in self.fields.items() if not name.startswith("comment")}
+
+    def clean(self) -> None:
+        if not self.errors and not is_whole(self.verdict().scores, self.rubric, self.by_staff):
+            raise forms.ValidationError(_("Score all of the criteria that peers score, or leave them all blank."))
 
 
 def _staff_grade(submission: Submission) -> Review | None:
@@ -68,6 +79,10 @@ def effect(request: CourseRequest, assignment: Assignment, submission: Submissio
     review = _staff_grade(submission)
     if review is None:
         return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, submission.pk)
+    if not spot_checks.is_check(review):
+        shown = {"review": review, "may_change": spot_checks.may_change(request.access, review)}
+        scores, following = Verdict.of(review).scores.items(), next(iter(spot_checks.queue(assignment, 1)), None)
+        return page(request, "spot_checks/marks", submission=submission, scores=scores, following=following, **shown)
     # Read before the effect, so that a run which ends in between leaves a page that reloads itself.
     run = assignment.runs.filter(state__in=GradingRun.UNFINISHED).order_by("number").last()
     return page(
