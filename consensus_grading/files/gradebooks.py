@@ -11,7 +11,7 @@ from consensus_grading.errors import InputError
 from consensus_grading.files.headings import headings_for, simplified
 from consensus_grading.files.ids import EMAIL, comparable, split_authors
 from consensus_grading.files.problems import listing, quoted
-from consensus_grading.files.roster import people_in
+from consensus_grading.files.roster import people_in, team_members
 from consensus_grading.files.sheet import Sheet, Source, open_sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.files.writing import write_csv
@@ -128,8 +128,10 @@ def as_csv(platform: str, table: pl.DataFrame) -> bytes:
 
 
 def grades_by_student(grades: pl.DataFrame, ratings: pl.DataFrame, roster: pl.DataFrame | None = None) -> TableFile:
-    """One assignment's grades as `gradebook` takes them. Work without an author is taken to bear its author's id."""
+    """One assignment's grades as `gradebook` takes them. Work without an author bears its author's or team's name."""
     authors = ratings.select("submission", id=split_authors(pl.col("author"))).explode("id").drop_nulls().unique()
+    if roster is not None and authors.is_empty():
+        authors = team_members(ratings["submission"], roster)
     table = grades.select("submission", half_up(pl.col("grade"), 2))
     table = table.join(authors.sort("id"), on="submission", how="left", maintain_order="left_right")
     blank = dict.fromkeys(("username", "email", "name", "canvas_id"), pl.lit(None, pl.String))

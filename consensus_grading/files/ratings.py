@@ -9,7 +9,7 @@ import polars as pl
 
 from consensus_grading.consensus.scale import Criterion, Rubric, Scale
 from consensus_grading.errors import InputError
-from consensus_grading.files.headings import names_a_group, simplified
+from consensus_grading.files.headings import is_known, names_a_group, simplified
 from consensus_grading.files.ids import check_ids, unify_spellings
 from consensus_grading.files.layout import MAX_REPEATS, Layout, find_layout, keep_the_last
 from consensus_grading.files.options import MISSING, Assume, Expected, ReadOptions, Scales
@@ -78,6 +78,8 @@ def arrange_ratings(source: Source, options: ReadOptions, expected: Expected | N
     if report := read_ora_report(sheet, staff=expected.staff):
         table, notes = _tidy(report.table, NAMES)
         return RawRatings(mark_own_work(table), (*sheet.notes, *report.notes, *notes), options)
+    if sheet.rows.is_empty() and not expected.staff:
+        raise InputError(_("The file has no scores."))
     layout = find_layout(sheet, options, expected)
     if layout.question:
         raise Unclear(layout.question)
@@ -96,6 +98,8 @@ def _how_it_was_read(layout: Layout, staff: bool) -> Iterator[str]:
         yield _("Each column was read as one rater.") if by_rater else _("Each column was read as one submission.")
     elif len(layout.columns["score"]) > 1:
         yield _("These columns were read as criteria: %(names)s.") % {"names": listing(layout.columns["score"])}
+    if unusual := [heading for heading in layout.columns["comment"] if not is_known(heading)]:
+        yield _("These columns were read as comments: %(names)s.") % {"names": listing(unusual)}
     if not (layout.grid or layout.columns["rater"] or staff):
         yield _("The file does not say who rated, so no reviewer's bias can be corrected.")
     if layout.unused:

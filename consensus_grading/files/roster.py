@@ -11,8 +11,8 @@ from consensus_grading.files.sheet import Sheet, Source, open_sheet
 from consensus_grading.files.tables import TableFile
 from consensus_grading.translation import gettext as _
 
-ROLES = ("email", "username", "id", "first_name", "last_name", "name", "role", "section")
-COLUMNS = ("id", "email", "username", "name", "section", "canvas_id")
+ROLES = ("email", "username", "id", "first_name", "last_name", "name", "role", "section", "team")
+COLUMNS = ("id", "email", "username", "name", "section", "team", "canvas_id")
 STAFF_ROLES = (
     r"(?i)teach|instruct|lectur|assist[ae]nt|tutor|grader|admin|manager|observer|designer|staff|^ta$"
     r"|professor|docente|instrutor|monitor|moderador"
@@ -21,7 +21,7 @@ CANVAS_NOT_STUDENTS = ("points possible", "test student")
 
 
 def read_roster(source: Source, options: ReadOptions | None = None) -> TableFile:
-    """One row per student: text id, email, username, name, section and canvas_id, and `row`.
+    """One row per student: text id, email, username, name, section, team and canvas_id, and `row`.
 
     `id` is always filled: by the username or the email, where there is no other.
     """
@@ -79,6 +79,20 @@ def people_in(sheet: Sheet, options: ReadOptions | None = None) -> pl.DataFrame:
     )
     is_student = ~comparable(pl.col("name")).is_in(CANVAS_NOT_STUDENTS).fill_null(False)
     return table.with_columns(pl.when(is_student).then(pl.col(COLUMNS)))
+
+
+def team_members(submissions: pl.Series, roster: pl.DataFrame) -> pl.DataFrame:
+    """`submission` and the roster's `id`, for work that is named after a team: "Team 3" and "3" are the same.
+
+    Empty unless nearly all of it is, since essays 1 to 30 have nothing to do with teams 1 to 5.
+    """
+
+    def key(name: str) -> pl.Expr:
+        return pl.col(name).str.to_lowercase().str.replace(r"^(team|group|grupo|equipe)\W*0*(\w)", "$2").alias("key")
+
+    work = submissions.unique(maintain_order=True).to_frame("submission").with_columns(key("submission"))
+    found = work.join(roster.select("id", key("team")), on="key", maintain_order="left_right").drop("key")
+    return found if found["submission"].n_unique() >= 0.8 * len(work) else found.clear()
 
 
 def _not_an_email(text: str) -> str:

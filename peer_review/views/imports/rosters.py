@@ -50,6 +50,7 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
         "email": _("Email"),
         "username": _("Username"),
         "section": _("Section"),
+        "team": _("Team"),
         "first_name": _("First name"),
         "last_name": _("Last name"),
         "role": _("Role"),

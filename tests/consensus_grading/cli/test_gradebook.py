@@ -33,6 +33,13 @@ def test_staff_grades_and_a_roster(run, tmp_path):
     assert 'not in the list of students: "a"' in done.stderr
 
 
+def test_a_teams_grade_goes_to_its_members_on_the_roster(run, tmp_path):
+    (tmp_path / "ratings.csv").write_text("team,judge,score\n1,x,4\n1,y,4\n2,x,2\n2,y,2")
+    (tmp_path / "roster.csv").write_text("id,Group name\na,Team 1\nb,Team 2\nc,Team 01\nd,")
+    done = run("--scale", "0", "5", "--for", "moodle", "--roster", "roster.csv", "--method", "mean")
+    assert done.stdout.splitlines()[1:] == ["a,4", "b,2", "c,4"]
+
+
 def test_an_input_is_never_overwritten(run, tmp_path):
     assert "would be overwritten" in run(*OPTIONS, "--for", "canvas", "--out", "ratings.csv").stderr
     assert (tmp_path / "ratings.csv").read_text() == RATINGS
