@@ -14,7 +14,7 @@ from peer_review.domain import spot_checks
 from peer_review.domain.assignments.gaps import staff_criteria
 from peer_review.domain.ratings.reviews import is_whole
 from peer_review.domain.reviewing.verdicts import Verdict
-from peer_review.models import Assignment, GradingRun, Review, Submission
+from peer_review.models import Assignment, Criterion, GradingRun, Review, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.paging import paged
 from peer_review.views.reviewing.writing_forms import ReviewForm
@@ -25,12 +25,15 @@ class CheckForm(ReviewForm):
 
     replaces = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
+    @staticmethod
+    def asks_for(line: Criterion) -> bool:
+        return line.takes_score
+
     def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
         initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
-        scored = [line for line in assignment.criteria.all() if line.takes_score]
-        super().__init__(*args, assignment=assignment, rubric=scored, initial=initial)
+        super().__init__(*args, assignment=assignment, initial=initial)
         self.by_staff = staff_criteria(assignment)
-        for line, (score, _comment) in zip(scored, self.lines, strict=True):
+        for line, (score, _comment) in zip(self.rubric, self.lines, strict=True):
             if score is not None and self.by_staff and line not in self.by_staff:
                 score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
         self.topics = []
