@@ -12,7 +12,7 @@ def keep_released_grades(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) ->
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0010_accommodations_and_early_close'),
+        ("peer_review", "0011_pull_previews"),
     ]
 
     operations = [
