@@ -25,7 +25,9 @@ Method = Annotated[Name, Meta(extra_json_schema={"enum": list(METHODS)})]
 MinRatings = Annotated[int, _within("min_ratings", "Work with fewer reviews is held. The default is 2.")]
 WaitDays = Annotated[int, _within("longest_wait_days", "After this, held work is graded on the reviews it has.")]
 Minutes = Annotated[int, _within("rolling_minutes", "Grade this often while the assignment is open.")]
-BlankMeans = Annotated[Blank, Meta(description="A criterion without a score holds the work, is its lowest score, or does not apply.")]
+BlankMeans = Annotated[
+    Blank, Meta(description="A criterion without a score holds the work, is its lowest score, or does not apply.")
+]
 AutoRelease = Annotated[bool, Meta(description="Release each new grade at once. Released grades never move by it.")]
 
 
@@ -43,7 +45,9 @@ class RubricLine(Input):
     description: Text = ""
     levels: Annotated[list[Level], Meta(max_length=MAX_LEVELS, description="Each with different points.")] = []
     comment_required: bool = False
-    by_staff: Annotated[bool, Meta(description="Staff mark it, and peers do not. Work is held until they have.")] = False
+    by_staff: Annotated[bool, Meta(description="Staff mark it, and peers do not. Work is held until they have.")] = (
+        False
+    )
 
 
 class Settings(Input, kw_only=True):

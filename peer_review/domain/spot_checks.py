@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils.translation import gettext as _
 
 from peer_review.db.cached_counts import remembered_count
@@ -79,7 +79,8 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH) -> list[Suggestion
     done = graded.filter(ratings__criterion__by_staff=False)
     waiting = Grade.objects.filter(~Exists(done), assignment=assignment, override=None)
     unmarked = Grade.objects.filter(assignment=assignment, value=None, ratings__gt=0)
-    unmarked = unmarked.exclude(Exists(graded.filter(submitted_at__gt=OuterRef("changed_at"))))
+    last_run = assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number").values("finished_at")[:1]
+    unmarked = unmarked.exclude(Exists(graded.filter(submitted_at__gt=Subquery(last_run))))
     ranked = waiting.filter(check_priority__isnull=False).order_by("-check_priority", "-pk")
     found: dict[int, str] = {}
     for rows, reason in (

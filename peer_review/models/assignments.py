@@ -65,7 +65,9 @@ class Assignment(models.Model):
     longest_wait_days = models.PositiveSmallIntegerField(
         _("longest hold, in days"), null=True, blank=True, validators=between(0, 3650)
     )
-    blank_means = models.CharField(_("when a criterion has no score"), max_length=4, choices=BlankMeaning, default=BlankMeaning.HOLD)
+    blank_means = models.CharField(
+        _("when a criterion has no score"), max_length=4, choices=BlankMeaning, default=BlankMeaning.HOLD
+    )
     auto_release = models.BooleanField(_("release grades automatically"), default=False)
     rolling_minutes = models.PositiveIntegerField(
         _("minutes between gradings while open"), null=True, blank=True, validators=between(1, 525_600)

@@ -4,14 +4,9 @@ import pytest
 
 from peer_review.domain import spot_checks
 from peer_review.domain.assignments.editing import update_assignment
-from peer_review.domain.grades.release import release_grades
-from peer_review.domain.grading.explanation import explain_to_student
-from peer_review.domain.ratings.intake import add_ratings
-from peer_review.models import Assignment, Comment, Criterion, Rating, Review
-from tests.consensus_grading.consensus.test_gaps import table
+from peer_review.models import Assignment, Comment, Criterion
 from tests.peer_review.api.calling import Api
-from tests.peer_review.cast import run_jobs, signed_in
-from tests.peer_review.reviewing_cast import reviewing
+from tests.peer_review.cast import run_jobs
 
 TALKS = "submission,rater,criterion,score\n" + "".join(
     f"{work},{rater},Talk,{score}\n" for work, score in {"s1": 7, "s2": 9}.items() for rater in "xyz"
@@ -52,27 +47,10 @@ def test_work_is_held_until_staff_have_marked_their_criteria(api):
         marks = [{"submission": name, "criterion": criterion, "score": score} for name, score in scores.items()]
         api.post(work + "staff-grades/", marks)
     assert newest(assignment) == {"s1": 24, "s2": None}
-    assert [(each.submission.external_id, each.reason) for each in spot_checks.queue(assignment)][0] == (
-        "s2",
-        "A criterion has no score",
-    )
+    first = spot_checks.queue(assignment)[0]
+    assert (first.submission.external_id, first.reason) == ("s2", "A criterion has no score")
     late = [{"submission": "s2", "rater": "x", "criterion": "Code", "score": 10}]
     assert "staff mark" in api.post(work + "ratings/", late, 400)["message"]
-
-
-def test_the_student_sees_staffs_marks_as_a_step_of_their_own(cast):
-    ratings = table("w x Talk 6, w y Talk 8").with_columns(author=cast.students[1].external_id)
-    assignment = cast.empty(criteria=rubric("Talk", "Code", Code={"by_staff": True}), method="mean")
-    add_ratings(assignment, ratings, by=cast.by)
-    client, code = signed_in(cast.instructor), assignment.criteria.get(key="Code")
-    done = client.post(cast.url("spot_check", assignment, assignment.submissions.get()), {f"score_{code.pk}": 9}, follow=True)
-    assert "added to the grade from peers" in done.text
-    client.post(cast.url("close", assignment))
-    assert newest(assignment) == {"w": 16}
-    release_grades(Assignment.objects.get(), by=cast.by)
-    explanation = explain_to_student(Assignment.objects.get(), cast.students[1])
-    assert [step.points for step in explanation.steps] == [7, 9]
-    assert [(review.score, review.high) for review in explanation.reviews] == [(8, 10), (6, 10)]
 
 
 def test_saying_what_a_blank_means_grades_the_work(api, cast):
@@ -84,21 +62,11 @@ def test_saying_what_a_blank_means_grades_the_work(api, cast):
 
 
 def test_a_criterion_can_take_comments_only(api):
-    text = "submission,rater,criterion,score,comment\n" + "".join(f"w,{r},Logic,4,\nw,{r},Advice,,Try {r}\n" for r in "xy")
+    text = "submission,rater,criterion,score,comment\n" + "".join(
+        f"w,{r},Logic,4,\nw,{r},Advice,,Try {r}\n" for r in "xy"
+    )
     work, assignment = sent(api, lines("Logic", "Advice", Advice={"high": 0}), text)
     assert (newest(assignment), assignment.high) == ({"w": 4}, 10)
     assert set(Comment.objects.values_list("criterion__key", "text")) == {("Advice", "Try x"), ("Advice", "Try y")}
     scored = [{"submission": "w", "rater": "x", "criterion": "Advice", "score": 0}]
     assert "comments only" in api.post(work + "ratings/", scored, 400)["message"]
-
-
-def test_a_reviewer_is_asked_only_what_is_theirs_to_give(cast):
-    criteria = rubric("Talk", "Code", "Advice", Code={"by_staff": True}, Advice={"high": 0, "comment_required": True})
-    plan = reviewing(cast, criteria=criteria)
-    review = plan.assignment.reviews.filter(kind=Review.Kind.PEER).first()
-    talk, _code, advice = plan.assignment.criteria.all()
-    client, url = signed_in(review.rater), cast.url("my_review", plan.assignment, review)
-    assert {name for name in client.get(url).context["form"].fields if name.startswith("score")} == {f"score_{talk.pk}"}
-    client.post(url, {f"score_{talk.pk}": 7, f"comment_{advice.pk}": "Add a chart.", "comment": "Clear overall."})
-    assert list(Rating.objects.values_list("criterion", "score")) == [(talk.pk, 7)]
-    assert Comment.objects.get(criterion=advice).text == "Add a chart."

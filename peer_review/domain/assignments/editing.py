@@ -21,7 +21,7 @@ from peer_review.models import Actor, Assignment, Course, Criterion, Rating
 
 MAX_CRITERIA = 100
 SCORING_FIELDS = ("low", "high", "weight")
-RUBRIC_FIELDS = (*SCORING_FIELDS, "title", "description", "levels", "comment_required", "position")
+RUBRIC_FIELDS = (*SCORING_FIELDS, "title", "description", "levels", "comment_required", "by_staff", "position")
 
 
 def single_score(low: float, high: float) -> list[Criterion]:
@@ -61,7 +61,7 @@ def update_assignment(assignment: Assignment, *, by: Actor, **settings: Any) -> 
     if not changed:
         return
     audit.record("change_settings", assignment, by, fields=changed)
-    if {"method", "min_ratings", "longest_wait_days", "auto_release"} & set(changed):
+    if {"method", "min_ratings", "longest_wait_days", "auto_release", "blank_means"} & set(changed):
         ratings_changed(assignment)
 
 
@@ -77,6 +77,7 @@ def set_rubric(assignment: Assignment, criteria: Sequence[Criterion], *, by: Act
     stored = {criterion.key: criterion for criterion in Criterion.objects.filter(assignment=assignment)}
     if _scoring(criteria) != _scoring(list(stored.values())) and rubric_is_frozen(assignment):
         raise Refused(_("This rubric has been used, so its points and weights are fixed. Its wording can change."))
+    markers_changed = any(line.key in stored and line.by_staff != stored[line.key].by_staff for line in criteria)
     for position, criterion in enumerate(criteria):
         criterion.position = position
         kept = stored.pop(criterion.key, None) or Criterion(assignment=assignment, key=criterion.key)
@@ -86,6 +87,8 @@ def set_rubric(assignment: Assignment, criteria: Sequence[Criterion], *, by: Act
     assignment.low, assignment.high = _grade_range(criteria)
     assignment.save(update_fields=["low", "high"])
     audit.record("change_rubric", assignment, by)
+    if markers_changed:
+        ratings_changed(assignment)
 
 
 @transaction.atomic
@@ -124,6 +127,8 @@ def _check_rubric(criteria: Sequence[Criterion]) -> None:
         raise InputError(_("A rubric needs 1 to %(most)s criteria.") % {"most": MAX_CRITERIA})
     if len({criterion.key.lower() for criterion in criteria}) < len(criteria):
         raise InputError(_("Two criteria have the same name."))
+    if not any(criterion.by_peers for criterion in criteria):
+        raise InputError(_("Peers need a criterion to score, whose highest score is above the lowest."))
 
 
 def _grade_range(criteria: Sequence[Criterion]) -> tuple[float, float]:

@@ -11,12 +11,13 @@ from consensus_grading.files.problems import Problems, quoted
 from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
+from peer_review.domain.assignments.gaps import staff_criteria
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
 from peer_review.domain.ratings.erased import works_without_erased
 from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
-from peer_review.domain.ratings.reviews import spot_check, void_review
+from peer_review.domain.ratings.reviews import is_whole, spot_check, void_review
 from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
 
 DETAILS = {"attempt": pl.Int64, "text": pl.String, "link": pl.String}
@@ -107,8 +108,11 @@ def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) 
     rows = rows.filter(pl.col("rater").is_null() | pl.struct("submission", "criterion_id", "rater").is_last_distinct())
     work = _graded_work(assignment, rows["submission"].unique())
     problems = _unknown_work(rows, work)
-    partial = rows.filter(pl.col("criterion_id").n_unique().over("submission") < len(rubric))
-    problems.add(partial["row"], _("a staff grade needs a score for every criterion."))
+    by_staff, partial = staff_criteria(assignment), []
+    for keys, lines in rows.group_by("submission").agg("criterion_id", "row").drop("submission").iter_rows():
+        if not is_whole([rubric[key] for key in keys], rubric.values(), by_staff):
+            partial += lines
+    problems.add(partial, _("a staff grade needs a score for every criterion."))
     problems.raise_if_any()
     # A mean of equal scores can come out a hair beyond them.
     mean = pl.col("score").mean().clip(pl.col("score").min(), pl.col("score").max())
@@ -116,7 +120,7 @@ def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) 
     for id_, criterion, score in rows.group_by("submission", "criterion_id", maintain_order=True).agg(mean).iter_rows():
         scores.setdefault(id_, {})[rubric[criterion]] = score
     for id_, given in scores.items():
-        spot_check(work[id_], given, by=by)
+        spot_check(work[id_], given, by=by, adding=True)
     return len(scores)
 
 

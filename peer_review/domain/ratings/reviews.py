@@ -62,7 +62,9 @@ def spot_check(
         assignment.criteria.filter(pk__in=taken).update(by_staff=True)
     earlier = submission.reviews.filter(kind=Review.Kind.SPOT_CHECK).exclude(state=Review.State.VOID).first()
     if earlier and adding:
-        scores = {rating.criterion: rating.score for rating in earlier.ratings.select_related("criterion")} | dict(scores)
+        scores = {rating.criterion: rating.score for rating in earlier.ratings.select_related("criterion")} | dict(
+            scores
+        )
     if earlier:
         if dict(earlier.ratings.values_list("criterion_id", "score")) == {c.pk: s for c, s in scores.items()}:
             return earlier

@@ -53,7 +53,12 @@ class SettingsForm(DeadlineForm):
             "Leave this empty to wait for staff."
         ),
     )
-    blank_means = field_of(Assignment, "blank_means", required=False, help_text=_("For imported ratings, where a rubric has several criteria."))
+    blank_means = field_of(
+        Assignment,
+        "blank_means",
+        required=False,
+        help_text=_("For imported ratings, where a rubric has several criteria."),
+    )
     auto_release = forms.BooleanField(
         label=_("Release grades automatically"),
         help_text=_("Students see new grades without a preview by you. A released grade never changes by itself."),

@@ -38,7 +38,9 @@ class CriterionForm(Form):
     title = field_of(Criterion, "title", label=_("Name"))
     description = TextArea(label=_("What reviewers should look for"), rows=2, longest=MAX_TEXT, required=False)
     kind = forms.ChoiceField(
-        label=_("Scoring"), choices=[("points", _("Points")), ("levels", _("Described levels")), ("comments", _("Comments only"))], initial="points"
+        label=_("Scoring"),
+        choices=[("points", _("Points")), ("levels", _("Described levels")), ("comments", _("Comments only"))],
+        initial="points",
     )
     low = forms.FloatField(label=_("From"), initial=0, required=False)
     high = forms.FloatField(label=_("To"), initial=10, required=False)
@@ -57,7 +59,9 @@ class CriterionForm(Form):
     def __init__(self, data: QueryDict | None, prefix: str, stored: Criterion | None, frozen: bool) -> None:
         initial = {}
         if stored:
-            initial = {name: getattr(stored, name) for name in ("key", "title", "description", "comment_required", "by_staff")}
+            initial = {
+                name: getattr(stored, name) for name in ("key", "title", "description", "comment_required", "by_staff")
+            }
             initial |= {name: as_typed(getattr(stored, name)) for name in ("low", "high", "weight")}
         if stored and not stored.takes_score:
             initial["kind"] = "comments"
