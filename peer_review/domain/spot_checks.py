@@ -143,7 +143,11 @@ def effect_of(review: Review) -> Effect | None:
 def class_moves(assignment: Assignment) -> ClassMoves:
     finished = assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number")
     facts = finished.values_list("summary__average_move", "summary__class_shift", "summary__converged").first()
-    *moves, converged = facts or (None, None, None)
+    average, by_staff, converged = facts or (None, None, None)
     notable = NOTABLE_SHIFT * (assignment.high - assignment.low)
-    average, by_staff = (move if move and abs(move) >= notable else None for move in moves)
+    if not by_staff or abs(by_staff) < notable:
+        by_staff = None
+    # Where staff grades account for the whole move, it is said once.
+    if not average or min(abs(average), abs(average - (by_staff or 0))) < notable:
+        average = None
     return ClassMoves(average, by_staff, unsettled=converged is not None and not converged)
