@@ -52,10 +52,12 @@ def fit(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", 
 def _why_held(held: "pl.DataFrame") -> list[str]:
     from consensus_grading.files.problems import listing
 
-    lines = [
-        f"Held without a grade, since nobody scored {listing([name])}: {listing(rows['submission'])}."
-        for (name,), rows in held.group_by("criterion", maintain_order=True)
-    ]
+    lines = []
+    for (assignment, name), rows in held.group_by("assignment", "criterion", maintain_order=True):
+        where = f" in {listing([assignment])}" if assignment else ""
+        lines.append(
+            f"Held without a grade{where}, since nobody scored {listing([name])}: {listing(rows['submission'])}."
+        )
     return [
         *lines,
         "Give the missing scores with --staff, or say what a blank means with --blank zero or --blank skip.",

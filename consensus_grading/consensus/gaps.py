@@ -42,8 +42,8 @@ class Gaps:
         return whole.join(self.held.cast(ids), on=WORK, how="anti", maintain_order="left")
 
     def add_ranges(self, assignments: pl.DataFrame) -> pl.DataFrame:
-        ranges = self.staff_criteria.cast(assignments.select("assignment").schema).group_by("assignment")
-        ranges = ranges.agg((pl.col("low", "high") * pl.col("weight")).sum().name.prefix("staff_"))
+        parts = self.staff_criteria.cast(assignments.select("assignment").schema).group_by("assignment")
+        ranges = parts.agg((pl.col("low", "high") * pl.col("weight")).sum().name.prefix("staff_"))
         table = assignments.join(ranges, on="assignment", how="left", maintain_order="left")
         ends = [pl.col(end) + pl.col(f"staff_{end}").fill_null(0) for end in ("low", "high")]
         return table.with_columns(ends).select(assignments.columns)

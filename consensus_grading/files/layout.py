@@ -10,9 +10,17 @@ from dataclasses import dataclass
 from consensus_grading.errors import InputError
 from consensus_grading.files.behaviour import Groups, is_prose
 from consensus_grading.files.comment_columns import find_comments
-from consensus_grading.files.headings import is_known, is_summary, names_a_group, simplified, subject_of, words_of
+from consensus_grading.files.headings import (
+    headings_for,
+    is_known,
+    is_summary,
+    names_a_group,
+    simplified,
+    subject_of,
+    words_of,
+)
 from consensus_grading.files.options import Assume, Expected, ReadOptions
-from consensus_grading.files.own_work import SMALL_NUMBER, name_keys
+from consensus_grading.files.own_work import SMALL_NUMBER, keys_of_people, name_keys
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.score_columns import ScoreColumns, is_bookkeeping
@@ -236,17 +244,7 @@ class _Reader:
             return False
         # Columns could also be criteria in a file that names only one side, so a grid needs a sign.
         down = [*side, *(aliases(sheet, "rater", side, self.free) if columns["rater"] else ())]
-        people = {
-            key
-            for h in down
-            for name in sheet.columns[h].head(2000).drop_nulls().unique()
-            for keys in name_keys(name)
-            for key in keys
-        }
-        if (
-            sheet.columns[side[0]].is_in(scores).any()
-            or sum(not people.isdisjoint(name_keys(h)[0]) for h in scores) > 1
-        ):
+        if self._heads_scores(down):
             return True
         rows = max(len(sheet.rows), 1)
         if self.distinct(*side, *columns["assignment"], *columns["criterion"]) < rows * (1 - MAX_REPEATS):
@@ -254,14 +252,21 @@ class _Reader:
         if sum(sheet.columns[heading].null_count() for heading in scores) >= 0.2 * len(scores) * rows:
             return True
         unknown = [h for h in self.free if h not in down and not (is_known(h) or is_summary(h) or is_bookkeeping(h))]
+        unknown = [heading for heading in unknown if not self.scores.holds_scores(sheet.columns[heading])]
         if not all(sheet.columns[heading].has_nulls() for heading in unknown):
             return False  # It may name the other side.
         if self.work:
             return all(_NUMBERED_PERSON.fullmatch(simplified(heading)) for heading in scores)
-        # Otherwise "Clarity" and "Style" would be graded, in a form whose one column of names is the rater's own.
-        return not any(
-            not subject_of(h) or names_a_group(h) for h in self.free if h not in down and h.casefold() != "id"
-        )
+        if is_form(sheet) and not all(re.search(r"\d", heading) and names_a_group(heading) for heading in scores):
+            return False  # Its headings are more likely "Clarity" and "Style", and it does not say what was rated.
+        others = [heading for heading in self.free if heading not in down and heading.casefold() != "id"]
+        return not any(not subject_of(heading) or names_a_group(heading) for heading in others)
+
+    def _heads_scores(self, headings: Sequence[str]) -> bool:
+        """Whether the people in these columns are also the headings of the scores."""
+        cells, scores = [self.sheet.columns[heading] for heading in headings], self.columns["score"]
+        people = keys_of_people(cells)
+        return cells[0].is_in(scores).any() or sum(not people.isdisjoint(name_keys(h)[0]) for h in scores) > 1
 
     def _missing(self, grid: bool) -> Iterator[Question]:
         columns, has_rater = self.columns, bool(self.columns["rater"])
@@ -269,6 +274,18 @@ class _Reader:
             text = _("A grid needs one column of raters or one of submissions, with the other kind as its headings.")
             first = [h for h in self.sheet.columns if h not in columns["score"]][:1] if not has_rater else []
             yield Question(text, [self._as(role, h) for h in first for role in ("submission", "rater")], first)
+        first = next(iter(self.sheet.columns))
+        is_open = not ({"rater", "submission", "author"} & self.given.keys() or has_rater or self.expected.staff)
+        if (
+            is_open
+            and not any(headings_for(role, [first]) for role in ROLES)
+            and first not in columns["score"]
+            and self._heads_scores([first])
+        ):
+            text = _(
+                "The same people head the rows and the columns. Does each row hold the scores that one gave, or got?"
+            )
+            yield Question(text, [self._as(role, first) for role in ("rater", "submission")], [first])
         if not grid and not self.work:
             yield self._ask_for("submission", _("Which column says who or what was rated?"), self._could_be_ids())
         if not grid and not has_rater and not self.expected.staff and "rater" not in self.given:
@@ -276,8 +293,9 @@ class _Reader:
             offered = [h for h in self._could_be_ids() if not works.hold_steady(self.sheet.columns[h])]
             if works.count == len(self.sheet.rows):  # Then a column that never repeats is another name of the work.
                 offered = [heading for heading in offered if self.distinct(heading) < works.count]
-            # A number in each row of its own, such as a response's, tells no rater from another.
-            offered = [h for h in offered if not is_bookkeeping(h) or self.distinct(h) < len(self.sheet.rows)]
+            # Raters' numbers come again and again, unlike a response's number or a total.
+            numbers = [h for h in offered if is_bookkeeping(h) or self.scores.holds_scores(self.sheet.columns[h])]
+            offered = [h for h in offered if h not in numbers or self.distinct(h) <= len(self.sheet.rows) * 2 / 3]
             if offered or works.count == len(self.sheet.rows):
                 yield self._ask_for("rater", _("Which column says who gave the rating?"), offered)
         if not columns["score"]:

@@ -32,6 +32,12 @@ def name_keys(text: str) -> tuple[set[str], set[str]]:
     return {"".join(parts), "".join([last, *parts[:-1]])}, short
 
 
+def keys_of_people(columns: Sequence[pl.Series]) -> set[str]:
+    """Every way in which a heading could name one of the first people in these columns."""
+    names = {name for cells in columns for name in cells.drop_nulls().head(2000).unique() if len(name) < 80}
+    return {key for name in names for keys in name_keys(name) for key in (*keys, name.casefold())}
+
+
 def join_aliases(table: pl.DataFrame, raters: Sequence[pl.Series], authors: Sequence[pl.Series]) -> pl.DataFrame:
     """A row in which any name of the rater is any name of the author gets the author as its rater."""
     pairs = [(pl.lit(r), pl.lit(a)) for r in raters for a in authors][1:]

@@ -31,16 +31,17 @@ MIN_CERTAIN_COUNT = 6
 
 # These match simplified headings.
 FORM_STAMP = re.compile("timestamp|completiontime|recordeddate|carimbodedatahora|marcatemporal|horodateur|zeitstempel")
+MAXIMUM = re.compile("max(imum)?(score|points|mark)?|pointspossible|outof")
 _THING = (
     "rating|review|response|assessment|record|row|user|student|course|sis|rater|reviewer|author|submission|question"
     "|item|section|group|team|class|cohort|week|year|month|day|term|semester|attempt|round|version|session|room|table"
-    "|seat|batch|period|slot|sequence|seq|position|rank|matricula|turma|grupo|equipe|ano|semestre"
+    "|booth|station|stand|desk|poster|lab|campus|school|seat|batch|period|slot|sequence|seq|position|rank|matricula|turma|grupo|equipe|ano|semestre"
 )
 _NOT_A_THING_ALONE = {"rating", "review", "response", "assessment"}
 _BOOKKEEPING = re.compile(
     rf"(id|your|my)?({_THING}){{0,2}}(id|no|nr|num|number|time|date|order|size|count)?|(column|unnamed)\d+|n|index"
-    r"|(start|end|completion|lastmodified)(time|date)|duration.*|time(spent|taken).*|minutes|seconds|age|wordcount|words"
-    r"|weight|confidence|max(imum)?(score|points)?|pointspossible|outof|dayslate|latedays|(late)?penalty|progress"
+    r"|(start|end|completion|lastmodified)(time|date)|duration.*|time(spent|taken).*|hours|minutes|seconds|age|wordcount|words"
+    rf"|weight|confidence|{MAXIMUM.pattern}|dayslate|latedays|(late)?penalty|progress"
     r"|finished|status|location(lat|long)itude|(created|updated|submitted)(at|on)?"
 )
 _STAFF_WORDS = frozenset(

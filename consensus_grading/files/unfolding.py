@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -11,12 +12,12 @@ from consensus_grading.files.behaviour import is_prose
 from consensus_grading.files.comment_columns import asks_for_comment
 from consensus_grading.files.headings import headings_for, is_summary, simplified, split_range, words_of
 from consensus_grading.files.options import Assume, ReadOptions
-from consensus_grading.files.own_work import name_keys
+from consensus_grading.files.own_work import keys_of_people, name_keys
 from consensus_grading.files.problems import listing
 from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Sheet
-from consensus_grading.files.sides import find_respondent, find_work_by_heading, is_about_a_person
+from consensus_grading.files.sides import aliases, find_respondent, find_work_by_heading, is_about_a_person
 from consensus_grading.translation import gettext as _
 
 Review = Mapping[str, pl.Series]  # One review's columns, by their new heading.
@@ -28,8 +29,9 @@ _ORDINALS = (
 # A heading in two parts. One may be a name.
 _TWO_PARTS = [
     re.compile(pattern)
-    for pattern in (r"(.+?) ?\[(.+)\]", r"(.+?) ?\((.+)\)", r"(.+)(?: [-–] |: )(.+)", r"(.+)[_.](.+)", r"(.+) (\S+)")
+    for pattern in (r"(.+?) ?\[(.+)\]", r"(.+?) ?\((.+)\)", r"(.+)(?: [-–] |: )(.+)", r"(.+)[_.](.+)")
 ]
+_PLAINLY_PARTED = 3  # The first of these, whose marks leave no doubt that there are two parts.
 _NUMBERED = {
     "Submission": re.compile(
         r"(team|group|grupo|equipe|project|poster|talk|presentation|essay) ?#?(\d+|[a-z])\b.*", re.I
@@ -146,41 +148,54 @@ def _by_names(sheet: Sheet, reader: ScoreReader, options: ReadOptions) -> Sheet 
     if bool(rater) == bool(work):
         return None
     scores = [h for h, cells in sheet.columns.items() if h not in (*rater, *work) and reader.holds_scores(cells)]
-    people = {key for h, cells in sheet.columns.items() if h not in scores for key in _keys_of_people(cells)}
+    others = [heading for heading in sheet.columns if heading not in (*rater, *work)]
+    own = [*rater, *aliases(sheet, "rater", rater, [h for h in others if h not in scores])] if rater else work
+    people = keys_of_people([sheet.columns[heading] for heading in own])
+    if len(scores) < 2 or sum(_is_one_of(people, heading) for heading in scores) > 1:
+        return None  # A grid headed by full names, in which "Ada" and "Moss" are not a person and a question.
     numbered = "Submission" if rater else "Reviewer"
-    for pattern in _TWO_PARTS:
-        parts = {h: match.groups() for h in sheet.columns if h not in (*rater, *work) and (match := _split(pattern, h))}
-        scored = [pair for heading, pair in parts.items() if heading in scores]
-        if len(scored) < 2:
-            continue
+    splitters = [*(partial(_split, pattern) for pattern in _TWO_PARTS), partial(_fill_frame, _frames(scores, people))]
+    splits = [{h: pair for h in others if (pair := split(split_range(h)[0][:400]))} for split in splitters]
+    for place, parts in enumerate(splits):
         for side, assumption in ((1, Assume.NAME_LAST), (0, Assume.NAME_FIRST)):
-            names = list(dict.fromkeys(pair[side] for pair in scored))
+            names = list(dict.fromkeys(pair[side] for heading, pair in parts.items() if heading in scores))
             is_numbered = all(map(_NUMBERED[numbered].fullmatch, names))
-            known = sum(not people.isdisjoint(name_keys(name)[0] | {name.casefold()}) for name in names)
-            is_chosen = assumption in options.assumed and pattern in _TWO_PARTS[:3]
-            # In a grid headed by full names, "Ada" and "Moss" are not a person and a question.
-            are_whole_names = any(not people.isdisjoint(name_keys(heading)[0]) for heading in parts)
-            if len(names) > 1 and not are_whole_names and (is_chosen or is_numbered or known >= min(2, len(names) / 2)):
+            is_chosen = assumption in options.assumed and place < _PLAINLY_PARTED
+            known = sum(_is_one_of(people, name) for name in names)
+            if len(names) > 1 and (is_chosen or is_numbered or known >= min(2, len(names) / 2)):
                 title = numbered if is_numbered or not rater else "Person rated"
                 return _stack_by_name(sheet, {h: (p[side], p[1 - side]) for h, p in parts.items()}, names, title)
-        if (
-            rater
-            and pattern in _TWO_PARTS[:3]
-            and len(scored) >= len(scores) / 2
-            and not options.columns.keys() & found.keys() - {"rater"}
-        ):
+    for parts in splits[:_PLAINLY_PARTED] if rater and not {"author", "submission"} & options.columns.keys() else ():
+        scored = [pair for heading, pair in parts.items() if heading in scores]
+        if len(scored) >= max(2, len(scores) / 2):
             _ask_which_part(sheet, scored, rater, scores)
     return None
 
 
-def _split(pattern: re.Pattern[str], heading: str) -> re.Match[str] | None:
-    return pattern.fullmatch(split_range(heading)[0][:400])
+def _split(pattern: re.Pattern[str], heading: str) -> Sequence[str]:
+    return match.groups() if (match := pattern.fullmatch(heading)) else ()
 
 
-def _keys_of_people(cells: pl.Series) -> set[str]:
-    values = cells.drop_nulls().head(2000).unique()
-    short = values.filter(values.str.len_chars() < 80)
-    return {key for value in short for keys in name_keys(value) for key in (*keys, value.casefold())}
+def _is_one_of(people: set[str], name: str) -> bool:
+    return not people.isdisjoint(name_keys(name[:100])[0] | {name.casefold()})
+
+
+def _frames(headings: Sequence[str], people: set[str]) -> list[tuple[str, str]]:
+    """The words around a name, as in "How well did Ada Moss work?". They also find those who sent no form."""
+    frames: dict[tuple[str, str], None] = {}
+    for heading in (split_range(heading)[0][:400] for heading in headings[:200]):
+        words = list(re.finditer(r"[^\W_]+(?:-\w+)?", heading))
+        spans = ((a.start(), b.end()) for size in (3, 2, 1) for a, b in zip(words, words[size - 1 :], strict=False))
+        if span := next(((start, end) for start, end in spans if _is_one_of(people, heading[start:end])), None):
+            frames[heading[: span[0]], heading[span[1] :]] = None
+    return sorted(filter(any, frames), key=lambda frame: -len("".join(frame)))
+
+
+def _fill_frame(frames: Sequence[tuple[str, str]], heading: str) -> Sequence[str]:
+    for before, after in frames:
+        if heading.startswith(before) and heading.endswith(after) and len(heading) > len(before + after):
+            return f"{before}…{after}", heading[len(before) : len(heading) - len(after)]
+    return ()
 
 
 def _ask_which_part(sheet: Sheet, scored: Sequence[Sequence[str]], rater: Sequence[str], scores: Sequence[str]) -> None:

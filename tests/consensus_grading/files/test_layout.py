@@ -89,6 +89,12 @@ CERTAIN = {
         {"Ada": 8, "Ben": 3},
     ),
     "subtotals": ("work,judge,Ideas,Form,A,B,C,D|a,x,3,9,1,2,4,5|a,y,5,4,4,1,1,3|a,z,7,8,2,5,6,2", {"a": 12}),
+    "a sentence for each classmate": (
+        "Timestamp,Email Address,Did Ada Moss help?,Did Ben Li help?,Did Cyd Orr help?"
+        "|t,ada.moss@x.edu,10,3,7|t,ben.li@x.edu,8,10,5",
+        {"Ada Moss": 8, "Ben Li": 3, "Cyd Orr": 6},
+    ),
+    "numbered raters beside a teacher": ("Student,Rater 1,Rater 2,Teacher|Ada,4,6,9|Ben,2,3,1", {"Ada": 5, "Ben": 2.5}),
     "a grid of first names": ("Your name,Ada,Ben|Ada,10,3|Ben,8,10", {"Ada": 8, "Ben": 3}),
     "a block for each team-mate": (
         "Timestamp,Your name,Teammate's name,Effort,Skill,Teammate's name,Effort,Skill,Anything else?"
@@ -163,6 +169,7 @@ UNCLEAR = {
         "Timestamp,Username,Pace [Owls],Pace [Elks]|t,x@x.edu,1,3|t,y@x.edu,3,5",
         [{"Owls": 2, "Elks": 4}],
     ),
+    "gave, or got": ("Student,Ada,Ben|Ada,10,3|Ben,8,10", [{"Ada": 8, "Ben": 3}, {"Ada": 3, "Ben": 8}]),
     "the same number": ("submission,rater,score|1,1,10|1,2,4|2,1,6|2,2,8", [{"1": 4, "2": 6}, {"1": 7, "2": 7}]),
     "rate themselves": (
         "author,rater,score|Ada Moss,amoss@x.edu,10|Ada Moss,bli@x.edu,4",
@@ -170,7 +177,7 @@ UNCLEAR = {
     ),
     "no score was given": ("author,rater,score|a,x,4|a,y,Was away", [{"a": 4}]),
     "decimal comma": ("author,rater,score,comment|a,x,7,5|a,y,8,Good", [{"a": 7.75}, {"a": 7.5}]),
-    "The headings say": ("author,rater,A (/4),B (/4)|a,x,4,3", [{"a": 7}] * 2),
+    "The file says": ("author,rater,A (/4),B (/4)|a,x,4,3", [{"a": 7}] * 2),
 }
 
 
@@ -207,6 +214,10 @@ def test_a_file_without_headings_loses_no_row():
 def test_a_maximum_in_a_heading_is_that_criterions_range(headings, scale, ranges):
     rubric = read(f"author,rater,{headings}|a,x,4,3", scales=scale).rubrics[""]
     assert [(criterion.low, criterion.high) for criterion in rubric.criteria] == ranges
+
+
+def test_a_column_can_give_each_criterions_maximum():
+    assert read("author,rater,criterion,score,Points possible|a,x,A,4,5|a,x,B,9,10").rubrics[""].scale.high == 15
 
 
 def test_a_heading_that_contradicts_the_rubric_is_named():
