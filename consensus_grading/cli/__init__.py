@@ -1,5 +1,6 @@
 """The `consensus-grading` command: files in, files out, no database."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -42,3 +43,5 @@ class Commands(click.Group):
 @click.version_option(package_name="consensus-grading")
 def main() -> None:
     """Fair grades from peer ratings."""
+    # A run is too short to earn back the cost of huge pages, which was a fifth of its time on a virtual machine.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
