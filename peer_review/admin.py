@@ -153,6 +153,7 @@ for model, columns in {
     models.GradingRun: ["id", "assignment", "number", "state", "method", "finished_at"],
     models.Result: ["id", "submission", "run_id", "grade", "mean", "median"],
     models.Grade: ["id", "submission", "value", "released_value", "version"],
+    models.StudentGrade: ["id", "rater_id", "status", "value", "released_value", "version"],
     models.AuditEntry: ["created_at", "course", "action", "actor_kind"],
     models.Job: ["name", "course", "run_after", "attempts", "leased_until"],
 }.items():

@@ -12,8 +12,8 @@ ratings_changed = Signal()
 authors_changed = Signal()
 run_finished = Signal()  # run
 run_failed = Signal()  # run
-releasing = Signal()  # by, automatic. Sent before any grade moves.
-grades_changed = Signal()  # versions, as for grades_released. Version 1 is a grade's first release.
+releasing = Signal()  # students: a queryset of the StudentGrade rows. Sent before any grade moves.
+grades_changed = Signal()  # entry, and versions as for grades_released. The students' are `entry.student_versions`.
 comments_flagged = Signal()  # flags: a queryset of the new Flag rows
 
 # The sender is the Rater class, with `person`, whose role, section or `active` may have changed.

@@ -11,11 +11,13 @@ from peer_review.api.endpoint import Call
 from peer_review.api.paging import Page, page_of
 from peer_review.api.ratings import SubmissionQuery, authors_of, chosen_work, criterion_keys
 from peer_review.api.shapes import Count, Id, Input, Key, Moment, Reason, Score, check_moment
-from peer_review.domain.grades import overrides, release
+from peer_review.domain.grades import overrides, preview, release
 from peer_review.domain.grades.final_grades import gradebook_of
 from peer_review.models import Assignment, Grade
 
-GRADEBOOK = "Each author's final grade, with any grade for reviewing. Only on their latest released attempt."
+GRADEBOOK = "Each author's final grade, with any reviewing grade and late penalty. Only on the work that it rests on."
+STATUS = "`held` has too few reviews, or its authors have other work. `changed` differs from released."
+MAX_FALLS_LISTED = 10_000
 
 
 class GradeQuery(SubmissionQuery):
@@ -32,10 +34,11 @@ class GradeInfo(Struct):
     submission: str
     authors: list[str]
     attempt: int
-    status: Annotated[Grade.Status, Meta(description="`held` has too few reviews. `changed` differs from released.")]
+    status: Annotated[Grade.Status, Meta(description=STATUS)]
+    kept: Annotated[bool, Meta(description="It is not offered for release, since a higher grade was kept.")]
     grade: Annotated[float | None, Meta(description="The newest result, or its override. For staff.")]
     released_grade: Annotated[float | None, Meta(description="What the authors see, or null.")]
-    version: Annotated[int, Meta(description="0 until released. It rises whenever `released_grade` is set.")]
+    version: Annotated[int, Meta(description="0 until released. It rises with `released_grade` or `gradebook`.")]
     gradebook: Annotated[dict[str, float], Meta(description=GRADEBOOK)]
     low: Annotated[float | None, Meta(description="With `high`, the computed grade's 90% interval.")]
     high: float | None
@@ -58,9 +61,18 @@ class NewOverride(Input):
 
 class Release(Input):
     reason: Reason = ""
-    confirm_lowering: Annotated[bool, Meta(description="Let released grades fall.")] = False
+    confirm_lowering: Annotated[bool, Meta(description="Let released grades fall, kept ones too.")] = False
+    leave_kept: Annotated[bool, Meta(description="Do not lower the grades that were kept before.")] = False
     keep_higher: Annotated[bool, Meta(description="Leave the released grades that would fall.")] = False
     revision: Annotated[Key | None, Meta(description="The preview's, to release only what it showed.")] = None
+
+
+class Fall(Struct):
+    learner: Annotated[str | None, Meta(description="Null for work whose grade is no learner's.")]
+    submission: str | None
+    before: float | None
+    after: Annotated[float | None, Meta(description="Null if the grade would be taken away.")]
+    kept: bool
 
 
 class ReleasePreview(Struct):
@@ -70,6 +82,9 @@ class ReleasePreview(Struct):
     falling: int
     held: int
     revision: int
+    kept: Annotated[int, Meta(description="How many lower grades were declined with `keep_higher`.")]
+    undecided: Annotated[int, Meta(description="How many learners are held until you say which work counts.")]
+    falls: Annotated[list[Fall], Meta(description=f"What `confirm_lowering` would lower, up to {MAX_FALLS_LISTED:,}.")]
 
 
 def _in_full(rows: QuerySet[Grade]) -> QuerySet[Grade]:
@@ -79,7 +94,7 @@ def _in_full(rows: QuerySet[Grade]) -> QuerySet[Grade]:
 
 def _show_all(assignment: Assignment, grades: list[Grade]) -> list[GradeInfo]:
     keys = criterion_keys(assignment)
-    gradebook = gradebook_of(assignment, (grade.submission for grade in grades if grade.version))
+    gradebook = gradebook_of(grade.submission_id for grade in grades if grade.version)
     return [_show(grade, keys, gradebook.get(grade.submission_id, {})) for grade in grades]
 
 
@@ -90,6 +105,7 @@ def _show(grade: Grade, keys: dict[int | None, str], gradebook: dict[str, float]
         authors=authors_of(grade.submission),
         attempt=grade.submission.attempt,
         status=grade.status,
+        kept=grade.is_kept,
         grade=grade.value,
         released_grade=grade.released_value,
         version=grade.version,
@@ -139,9 +155,14 @@ def override(call: Call, assignment: Assignment, body: NewOverride) -> GradeInfo
 
 def preview_release(call: Call, assignment: Assignment) -> ReleasePreview:
     """See what a release would do."""
-    seen = release.preview_release(assignment)
-    possible = release.can_release(assignment)
-    return ReleasePreview(possible, seen.first, seen.rising, seen.falling, seen.held, seen.revision)
+    seen, possible = preview.grade_counts(assignment), release.can_release(assignment)
+    falls = [
+        Fall(row["learner"], row["work_id"], row["before"], row["after"], kept)
+        for kept, count in ((False, seen.falling), (True, seen.kept))
+        for row in preview.falls_in(assignment, kept=kept)[: MAX_FALLS_LISTED if count else 0]
+    ]
+    counts = (seen.first, seen.rising, seen.falling, seen.held)
+    return ReleasePreview(possible, *counts, assignment.revision, seen.kept, seen.undecided, falls)
 
 
 def release_grades(call: Call, assignment: Assignment, body: Release) -> Count:

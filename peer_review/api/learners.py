@@ -9,6 +9,7 @@ from peer_review.api.endpoint import Call
 from peer_review.api.people import person_named
 from peer_review.domain.grading.explanation import AnonymousReview, explain_to_student
 from peer_review.models import Assignment
+from peer_review.models.student_grades import GradeState
 
 
 class Step(Struct):
@@ -33,6 +34,7 @@ class LearnerView(Struct):
     learner: str
     released: Annotated[bool, Meta(description="Until this is true, the rest is null or empty.")]
     grade: Annotated[float | None, Meta(description="What a gradebook records for this learner.")] = None
+    state: Annotated[GradeState | None, Meta(description="`missing` is a zero. `excused` has no grade.")] = None
     version: int = 0
     submission: str | None = None
     attempt: int | None = None
@@ -59,15 +61,22 @@ def read_learner(call: Call, assignment: Assignment, learner: str) -> LearnerVie
     student = person_named(assignment.course, learner)
     seen = explain_to_student(assignment, student)
     if seen is None:
-        return LearnerView(learner, released=False)
+        own = student.grades.filter(assignment=assignment).first()
+        if own and own.released_state == GradeState.EXCUSED:
+            return LearnerView(
+                learner, True, state=GradeState.EXCUSED, version=own.version, released_at=own.released_at
+            )
+        return LearnerView(learner, released=False, version=own.version if own else 0)
+    work = seen.own.released_submission
     return LearnerView(
         learner,
         released=True,
         grade=float(seen.value),
-        version=seen.grade.version,
-        submission=seen.grade.submission.external_id,
-        attempt=seen.grade.submission.attempt,
-        released_at=seen.grade.released_at,
+        state=GradeState(seen.own.released_state),
+        version=seen.own.version,
+        submission=work.external_id if work else None,
+        attempt=work.attempt if work else None,
+        released_at=seen.own.released_at,
         steps=[Step(step.kind, step.title, step.note, float(step.points)) for step in seen.steps],
         reviews=[_show(review) for review in seen.reviews],
         criteria={line.key: score for line, score in seen.criteria},

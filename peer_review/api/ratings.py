@@ -11,7 +11,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from peer_review.api.endpoint import Call
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.people import key_of
-from peer_review.api.shapes import MAX_ROWS, Count, Id, Input, Name, Score, Text, table_of
+from peer_review.api.shapes import MAX_ROWS, Count, Id, Input, Moment, Name, Score, Text, check_moment, table_of
 from peer_review.domain.ratings import batches, intake
 from peer_review.domain.ratings.reviews import share_comments
 from peer_review.models import Assignment, Authorship, Comment, Review, Submission
@@ -28,6 +28,10 @@ class NewSubmission(Input):
     attempt: Annotated[int, Meta(ge=1, le=10_000, description="A learner sees their latest.")] | UnsetType = UNSET
     text: Text | UnsetType = UNSET
     link: Link | UnsetType = UNSET
+    handed_in_at: Annotated[Moment | None, Meta(description="For the late penalty.")] | UnsetType = UNSET
+
+    def __post_init__(self) -> None:
+        check_moment(self.handed_in_at)
 
 
 class SubmissionQuery(PageQuery):

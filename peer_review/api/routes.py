@@ -12,6 +12,7 @@ from peer_review.api import (
     people,
     rater_reports,
     ratings,
+    student_grades,
     webhooks,
 )
 from peer_review.api.endpoint import route
@@ -39,6 +40,11 @@ ROUTES = [
     route(ONE + "comment-sharing/", "comment_sharing", post=ratings.set_comment_sharing),
     route(ONE + "reviews/", "reviews", get=ratings.list_reviews),
     route(ONE + "grades/", "grades", get=grades.list_grades),
+    route(ONE + "learner-grades/", "learner_grades", get=student_grades.list_learner_grades),
+    route(ONE + "counted-work/", "counted_work", post=student_grades.choose_work),
+    route(ONE + "missing-work/", "missing_work", post=student_grades.decide_missing),
+    route(ONE + "late-rule/", "late_rule", get=student_grades.read_late_rule, patch=student_grades.change_late_rule),
+    route(ONE + "waivers/", "waivers", post=student_grades.waive_penalty),
     route(ONE + "overrides/", "overrides", post=grades.override),
     route(ONE + "release/", "release", get=grades.preview_release, post=grades.release_grades),
     route(ONE + "raters/", "raters", get=rater_reports.list_raters),

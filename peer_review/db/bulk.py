@@ -83,6 +83,9 @@ def write_frame(
         changed = [quote(name) for name in (*table.columns, *constants) if name not in update_on]
         action = "UPDATE SET " + ", ".join(f"{name} = EXCLUDED.{name}" for name in changed) if changed else "NOTHING"
         tail = f" ON CONFLICT ({', '.join(map(quote, update_on))}) DO {action}"
+    if connection.vendor == "sqlite":
+        # As Django stores them, so that they compare as text.
+        table = table.with_columns(pl.selectors.datetime().dt.strftime("%F %T%.6f").str.strip_suffix(".000000"))
     placeholders, suffix = f"({', '.join(['%s'] * len(names))})", tuple(fixed.values())
     with connection.cursor() as cursor:
         for part in table.iter_slices(MAX_VALUES // len(names)):

@@ -15,7 +15,7 @@ from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.rounding import to_grade
 from peer_review.domain.mail.outbox import notify
 from peer_review.errors import Refused
-from peer_review.models import Actor, Grade, Rater
+from peer_review.models import Actor, Grade, Rater, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.assignments import Policy
 from peer_review.models.mail import Notice
@@ -31,14 +31,22 @@ class Terms:
     is_open: bool
 
 
-def terms_for(grade: Grade) -> Terms:
-    """A grade can be appealed once, and again if it is later lowered. The time runs from its newest release."""
-    policy, earlier = Policy.of(grade.assignment), list(grade.submission.appeals.all())
-    if not policy.appeal_days or grade.released_at is None or grade.released_value is None:
+def _resting_on(grade: Grade, student: Rater) -> StudentGrade | None:
+    return student.grades.filter(released_submission=grade.submission_id, released_submission__authors=student).first()
+
+
+def terms_for(grade: Grade, student: Rater) -> Terms:
+    """A grade can be appealed once, and again if it is later lowered.
+
+    The time runs from when the student first saw this grade for the work, whatever became of the other parts since.
+    """
+    policy, own = Policy.of(grade.assignment), _resting_on(grade, student)
+    earlier = list(grade.submission.appeals.all()) if own else []
+    if not policy.appeal_days or own is None or own.work_released_at is None or own.released_work is None:
         return Terms(None, policy.appeal_can_lower, earlier, is_open=False)
-    last_day = grade.released_at.astimezone(ZoneInfo(grade.assignment.course.time_zone))
+    last_day = own.work_released_at.astimezone(ZoneInfo(grade.assignment.course.time_zone))
     deadline = (last_day + timedelta(days=policy.appeal_days)).replace(hour=23, minute=59, second=59)
-    unused = not earlier or (earlier[-1].grade_after is not None and grade.released_value < earlier[-1].grade_after)
+    unused = not earlier or (earlier[-1].grade_after is not None and own.released_work < earlier[-1].grade_after)
     return Terms(deadline, policy.appeal_can_lower, earlier, unused and timezone.now() <= deadline)
 
 
@@ -46,9 +54,8 @@ def terms_for(grade: Grade) -> Terms:
 def make_appeal(grade: Grade, student: Rater, text: str, *, warned_of_lowering: bool) -> Appeal:
     """The grade can fall only if the rules allow it and the student was told so."""
     lock_assignment(grade.assignment)
-    grade.refresh_from_db(fields=["released_value", "released_at"])
-    terms = terms_for(grade)
-    if grade.released_value is None or not grade.submission.authorships.filter(rater=student).exists():
+    terms, own = terms_for(grade, student), _resting_on(grade, student)
+    if own is None or own.released_work is None:
         raise Refused(_("You can appeal only a released grade of your own."))
     if not terms.is_open:
         raise Refused(
@@ -61,7 +68,7 @@ def make_appeal(grade: Grade, student: Rater, text: str, *, warned_of_lowering: 
         student=student,
         text=text,
         can_lower=terms.can_lower and warned_of_lowering,
-        grade_before=grade.released_value,
+        grade_before=own.released_work,
     )
     audit.record("appeal", grade.submission, Actor.of(student), appeal=appeal.pk, can_lower=appeal.can_lower)
     return appeal
@@ -86,17 +93,27 @@ def draft_answer(appeal: Appeal, regrade: float, answer: str) -> None:
 
 @transaction.atomic
 def answer_appeal(appeal: Appeal, regrade: float, answer: str, *, by: Actor) -> None:
-    """The regrade becomes the grade, unless it is lower and the student was promised that the grade would not fall."""
+    """The regrade becomes the grade. An appeal that could not lower it sets a floor instead, and costs nothing."""
     draft_answer(appeal, regrade, answer)
     submission = appeal.submission
-    before = Grade.objects.get(submission=submission).released_value
+    grade = Grade.objects.select_related("override").get(submission=submission)
+    before = grade.released_value
     assert before is not None and appeal.regrade is not None
-    appeal.grade_after = appeal.regrade if appeal.can_lower else max(appeal.regrade, before)
+    seen = submission.released_grades.values_list("released_work", flat=True)
+    value = appeal.regrade if appeal.can_lower else max(appeal.regrade, before, *filter(None, seen))
+    # The computed grade does not come back where an instructor has set it aside.
+    at_least = not appeal.can_lower and (grade.override is None or grade.override.at_least)
     with translation.override(submission.assignment.course.language):
-        reason = _("Kept after an appeal.") if appeal.grade_after == before else _("Graded again after an appeal.")
+        reason = _("Kept after an appeal.") if value == before else _("Graded again after an appeal.")
     # Also when it stays the same, so that no later run undoes the answer.
-    override_grade(submission, appeal.grade_after, reason, by=by, confirm_lowering=appeal.can_lower)
+    grade = override_grade(submission, value, reason, by=by, confirm_lowering=appeal.can_lower, at_least=at_least)
+    appeal.grade_after = grade.value
     appeal.answered_at = timezone.now()
     appeal.save(update_fields=["grade_after", "answered_at"])
     audit.record("answer_appeal", submission, by, appeal=appeal.pk, before=before, after=appeal.grade_after)
-    notify(submission.assignment, submission.authors.all(), Notice.Kind.APPEAL_ANSWERED, appeal.pk)
+    notify(
+        submission.assignment,
+        submission.authors.filter(grades__released_submission=submission),
+        Notice.Kind.APPEAL_ANSWERED,
+        appeal.pk,
+    )

@@ -1,68 +1,94 @@
 """An assignment's results as tables: for staff to read, and for a gradebook to import."""
 
 import polars as pl
+from django.db.models import Case, F, Q, When
 from django.utils.translation import gettext as _
 
 from consensus_grading.files import TableFile
 from consensus_grading.files.gradebooks import gradebook
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.workbook import workbook
-from peer_review.db.bulk import read_frame
+from peer_review.db.bulk import read_frame, read_matching
 from peer_review.domain.flags.queue import flags_table
 from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.grades.parts import KINDS
 from peer_review.domain.imports.rosters import CANVAS, USERNAME
 from peer_review.domain.rater_reports.reports import rater_table
-from peer_review.models import Assignment, Authorship, Grade, OutsideId, Role
+from peer_review.models import Assignment, Authorship, OutsideId, Role
+from peer_review.models.grades import STATUS
+from peer_review.models.student_grades import GradeState, GradeStatus
 
 NUMBERS = ("low", "high", "mean", "median")
+PARTS = ("submission_id", "value", "work", "reviewing", "reviewing_weight", "days_late", "penalty")
+PERSON = {"author": "rater__external_id", "name": "rater__name", "email": "rater__email"}
 
 
 def grades_table(assignment: Assignment) -> pl.DataFrame:
-    """One row per submission. Held work has no grade here, so that none reaches a gradebook by way of this file."""
-    grades = read_frame(
-        assignment.grades.all(),
-        key=("submission_id", pl.Int64),
+    """One row per student, with their final grade and then its parts, and one for each piece of work left over.
+
+    Held work has no grade here, so that none reaches a gradebook by way of this file.
+    """
+    works = read_frame(
+        assignment.grades.annotate(shown=Case(When(held=False, then="value")), stands=STATUS),
+        submission_id=("submission_id", pl.Int64),
         submission=("submission__external_id", pl.String),
         attempt=("submission__attempt", pl.Int64),
-        grade=("value", pl.Float64),
+        own_grade=("shown", pl.Float64),
         **{name: (f"result__{name}", pl.Float64) for name in NUMBERS},
         ratings=("ratings", pl.Int64),
-        released_grade=("released_value", pl.Float64),
-        held=("held", pl.Boolean),
+        own_released=("released_value", pl.Float64),
+        own_status=("stands", pl.String),
         override=("override_id", pl.Int64),
     )
-    authors = read_frame(
-        Authorship.objects.filter(submission__assignment=assignment),
-        key=("submission_id", pl.Int64),
-        author=("rater__external_id", pl.String),
-        name=("rater__name", pl.String),
-        email=("rater__email", pl.String),
+    students = _students(assignment)
+    left_over = works.select("submission_id").join(students, on="submission_id", how="anti")["submission_id"]
+    columns = {name: (lookup, pl.String) for name, lookup in PERSON.items()}
+    authors = read_matching(
+        Authorship.objects.all(), "submission_id", left_over, submission_id=("submission_id", pl.Int64), **columns
     )
-    authors = authors.sort("author").group_by("key").agg(pl.all().replace("", None).str.join("; "))
-    held, released, overridden = pl.col("held"), pl.col("released_grade"), pl.col("override").is_not_null()
-    status = (
-        pl.when(held)
-        .then(pl.lit(Grade.Status.HELD.value))
-        .when(released.is_null())
-        .then(pl.lit(Grade.Status.READY.value))
-        .when(released == pl.col("grade"))
-        .then(pl.lit(Grade.Status.RELEASED.value))
-        .otherwise(pl.lit(Grade.Status.CHANGED.value))
-    )
+    rows = pl.concat([students, authors.with_columns(status=pl.lit("not_counted"))], how="diagonal")
+    authorless, overridden = pl.col("status").is_null(), pl.col("override").is_not_null()
     return (
-        grades.join(authors, on="key", how="left")
-        .sort("submission")
+        rows.join(works, on="submission_id", how="full")
+        .sort("submission", "author", nulls_last=True)
         .select(
             pl.lit(assignment.title).alias("assignment"),
-            *("submission", "attempt", "author", "name", "email"),
-            pl.when(~held).then("grade"),
-            pl.when(~held & ~overridden).then(pl.col("low", "high").round(assignment.decimals)),
+            *("submission", "attempt", "author"),
+            pl.col("name", "email").replace("", None),
+            pl.when(authorless).then("own_grade").otherwise("value").alias("grade"),
+            pl.coalesce("status", "own_status"),
+            pl.when(authorless).then("own_released").otherwise("released_grade").alias("released_grade"),
+            pl.coalesce("work", "own_grade").alias("work_grade"),
+            pl.col("reviewing").alias("reviewing_grade"),
+            "reviewing_weight",
+            "days_late",
+            pl.col("penalty").alias("late_penalty"),
+            pl.when(pl.col("state").is_in([GradeState.MISSING.value, GradeState.EXCUSED.value]))
+            .then("state")
+            .alias("no_work"),
+            pl.when(pl.col("own_grade").is_not_null() & ~overridden).then(
+                pl.col("low", "high").round(assignment.decimals)
+            ),
             pl.col("mean", "median").round(assignment.decimals),
             "ratings",
             overridden.alias("overridden"),
-            status.alias("status"),
-            released,
         )
+    )
+
+
+def _students(assignment: Assignment) -> pl.DataFrame:
+    """Each student's newest grade, or their released one where an instructor kept that."""
+    rows, kept = assignment.student_grades.present(), Q(status=GradeStatus.KEPT)
+    return pl.concat(
+        read_frame(
+            chosen,
+            **{name: (lookup, pl.String) for name, lookup in PERSON.items()},
+            **{name: (side + name, KINDS[name]) for name in ("state", *PARTS)},
+            released_grade=("seen", pl.Float64),
+            status=("status", pl.String),
+        )
+        for side, which in (("", ~kept), ("released_", kept))
+        for chosen in [rows.filter(which).annotate(seen=F("released_value"))]
     )
 
 
@@ -89,5 +115,5 @@ def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None =
         aliases = OutsideId.objects.filter(course=assignment.course_id, source=source)
         ids = read_frame(aliases, key=("pk", pl.Int64), rater_id=("rater_id", pl.Int64), **{name: ("value", pl.String)})
         students = students.join(ids.sort("key").unique("rater_id", keep="last").drop("key"), on="rater_id", how="left")
-    grades = students.join(final_grades(assignment).select("rater_id", grade="value"), on="rater_id")
+    grades = students.join(final_grades(assignment, parts=()).select("rater_id", grade="value"), on="rater_id")
     return gradebook(platform, grades.sort("name", "id"), column or assignment.title, assignment.high, export)

@@ -23,6 +23,7 @@ from peer_review.models.grading import GradingRun, Result
 from peer_review.models.jobs import Job
 from peer_review.models.rater_reports import RaterResult
 from peer_review.models.ratings import Authorship, Comment, Rating, Review, Submission
+from peer_review.models.student_grades import StudentGrade
 
 __all__ = [
     "SYSTEM",
@@ -45,6 +46,7 @@ __all__ = [
     "Result",
     "Review",
     "Role",
+    "StudentGrade",
     "Submission",
     "api_tokens",
     "appeals",

@@ -1,7 +1,7 @@
-"""Each submission's newest grade, the one its authors see, and how that changed."""
+"""Each piece of work's newest grade, its released one, and how that changed. A student's own is a StudentGrade."""
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -18,34 +18,49 @@ class Override(AppendOnly):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="overrides")
     entry = models.OneToOneField(AuditEntry, models.CASCADE, related_name="+")
     value = models.FloatField()
+    # From an appeal that could not lower the grade: a higher computed grade counts instead.
+    at_least = models.BooleanField(default=False)
+
+
+ON_HOLD = Q(held=True) | Q(blocked="undecided")
+DIFFERS = Q(released_value__isnull=True) | ~Q(released_value=F("value"))
+KEPT = Q(blocked="kept") | Q(declined__isnull=False, declined=F("value"))
+STATUS = Case(
+    When(ON_HOLD, then=Value("held")),
+    When(released_value=None, then=Value("ready")),
+    When(released_value=F("value"), then=Value("released")),
+    default=Value("changed"),
+)
 
 
 class GradeQuerySet(models.QuerySet["Grade"]):
     def with_status(self, status: str) -> "GradeQuerySet":
-        conditions: dict[str, Q] = {
-            Grade.Status.HELD: Q(held=True),
-            Grade.Status.READY: Q(held=False, released_value=None),
-            Grade.Status.RELEASED: Q(held=False, released_value=F("value")),
-            Grade.Status.CHANGED: Q(held=False, released_value__isnull=False) & ~Q(released_value=F("value")),
-        }
-        return self.filter(conditions[status])
+        return self.alias(stands=STATUS).filter(stands=status)
 
     def releasable(self) -> "GradeQuerySet":
         """Grades that a release would show for the first time, or change."""
-        return self.filter(
-            Q(released_value__isnull=True) | ~Q(released_value=F("value")), held=False, value__isnull=False
-        )
+        return self.filter(DIFFERS & ~ON_HOLD & ~KEPT)
 
     def falling(self) -> "GradeQuerySet":
         return self.releasable().filter(value__lt=F("released_value"))
 
+    def kept(self) -> "GradeQuerySet":
+        """Grades that stay unreleased because an instructor chose to keep a higher one."""
+        return self.filter(DIFFERS & ~ON_HOLD & KEPT)
+
 
 class Grade(models.Model):
     class Status(models.TextChoices):
-        HELD = "held", _("Held: too few reviews")
+        HELD = "held", _("Held")
         READY = "ready", _("Not released")
         RELEASED = "released", _("Released")
         CHANGED = "changed", _("Changed since release")
+
+    class Block(models.TextChoices):
+        """Why work counts for none of its authors."""
+
+        UNDECIDED = "undecided", _("Held: which work counts?")
+        KEPT = "kept", _("Higher grade kept")
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="grades", db_index=False)
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="grade")
@@ -55,6 +70,9 @@ class Grade(models.Model):
     override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
     value = models.FloatField(null=True)
     held = models.BooleanField(default=False)
+    blocked = models.CharField(max_length=10, choices=Block, blank=True, default="")
+    # The lower grade that an instructor declined to release.
+    declined = models.FloatField(null=True)
 
     # Copied from the result, so that an index can sort a large class by them.
     mean = models.FloatField(null=True)
@@ -63,7 +81,7 @@ class Grade(models.Model):
     adjustment = models.FloatField(null=True)
     check_priority = models.FloatField(null=True)
 
-    # What the authors see. Only a release moves these.
+    # Only `publish` moves these.
     released_result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
     released_override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
     released_value = models.FloatField(null=True)
@@ -97,11 +115,21 @@ class Grade(models.Model):
 
     @property
     def status(self) -> "Grade.Status":
-        if self.held:
+        if self.held or self.blocked == self.Block.UNDECIDED:
             return self.Status.HELD
         if self.released_value is None:
             return self.Status.READY
         return self.Status.RELEASED if self.released_value == self.value else self.Status.CHANGED
+
+    @property
+    def is_kept(self) -> bool:
+        waiting = self.status in (self.Status.READY, self.Status.CHANGED)
+        return waiting and (self.blocked == self.Block.KEPT or self.declined == self.value)
+
+    def get_status_display(self) -> str:
+        if self.is_kept:
+            return str(self.Block.KEPT.label)
+        return str(self.Block.UNDECIDED.label if self.blocked == self.Block.UNDECIDED else self.status.label)
 
 
 class GradeVersion(AppendOnly):
@@ -110,6 +138,7 @@ class GradeVersion(AppendOnly):
     grade = models.ForeignKey(Grade, models.CASCADE, related_name="versions", db_index=False)
     entry = models.ForeignKey(AuditEntry, models.CASCADE, related_name="versions")
     version = models.PositiveIntegerField()
+    first = models.BooleanField(default=False)
     value = models.FloatField()
     result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
 

@@ -22,6 +22,8 @@ class Submission(models.Model):
     # Staff-graded work for students to practise on. It gets no grade of its own.
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    # For work that was handed in elsewhere, if its platform says when.
+    handed_in_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [

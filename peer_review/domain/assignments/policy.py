@@ -4,6 +4,7 @@ from django.db import transaction
 
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing_grades.scoring import request_scoring
 from peer_review.domain.validation import change
 from peer_review.models import Actor, Assignment
@@ -18,4 +19,5 @@ def update_policy(assignment: Assignment, *, by: Actor, **rules: int | bool) -> 
     assignment.revision += 1
     assignment.save(update_fields=["revision"])
     audit.record("change_policy", assignment, by, rules=rules)
+    refresh_pending(assignment)
     request_scoring(assignment)

@@ -1,5 +1,6 @@
 """What waits for staff across a course, and who is behind."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,15 +11,16 @@ from django.utils import timezone
 
 from peer_review.db.cached_counts import is_very_large
 from peer_review.domain import jobs
+from peer_review.domain.grades.preview import apart_from
 from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, owed_reviews
-from peer_review.models import Assignment, Course, Grade, Rater, Review
+from peer_review.models import Assignment, Course, Grade, Rater, Review, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.courses import Overview
 from peer_review.models.flags import Flag, Report
 from peer_review.models.reviewing import Plan, UnreadableReport
 
 # The most pressing first.
-KINDS = ("failed", "appeals", "reports", "unreadable", "held", "flags", "checks", "missing", "ready")
+KINDS = ("failed", "appeals", "reports", "unreadable", "undecided", "held", "flags", "checks", "missing", "ready")
 BEHIND = ("late_work", "late_reviews")
 NAMED = 5
 # A very large course is counted by a worker, at most this often, and its page shows the latest count.
@@ -89,9 +91,14 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     assignments = Assignment.objects.filter(course=course_id)
     for key in assignments.filter(state=Assignment.State.FAILED).values_list("pk", flat=True):
         yield "failed", key, 1, []
-    graded = Grade.objects.filter(assignment__state=Assignment.State.GRADED)
     yield from _count("held", Grade.objects.filter(held=True), "assignment", course_id)
-    yield from _count("ready", graded.releasable(), "assignment", course_id)
+    undecided = StudentGrade.objects.filter(status=StudentGrade.Status.UNDECIDED)
+    yield from _count("undecided", undecided, "assignment", course_id)
+    graded = {"assignment__state": Assignment.State.GRADED, "assignment__course": course_id}
+    works, ready = Grade.objects.filter(**graded).releasable(), Counter[int]()
+    for rows in (works, apart_from(StudentGrade.objects.filter(**graded).releasable(), works)):
+        ready.update({key: count for _kind, key, count, _people in _count("ready", rows, "assignment", course_id)})
+    yield from (("ready", key, count, []) for key, count in ready.items())
     yield from _count("flags", Flag.objects.filter(state=Flag.State.OPEN), "assignment", course_id)
     checks = Review.objects.filter(
         assignment=OuterRef("pk"),

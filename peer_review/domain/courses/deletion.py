@@ -25,6 +25,7 @@ def _delete_in_parts(rows: QuerySet[Any]) -> None:
 
 
 def purge_assignment(assignment: Assignment) -> None:
+    _delete_in_parts(assignment.student_grades.all())
     _delete_in_parts(assignment.submissions.all())
     assignment.delete()
 

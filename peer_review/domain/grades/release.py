@@ -1,77 +1,26 @@
 """Showing grades to students."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
-import polars as pl
 from django.db import transaction
-from django.db.models import Count, F, Q
-from django.db.models.functions import Abs, Coalesce
+from django.db.models import F, Q, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from peer_review import signals
-from peer_review.db.bulk import read_frame, write_frame
-from peer_review.db.cached_counts import remembered
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.errors import NeedsConfirmation, Refused
-from peer_review.models import SYSTEM, Actor, Assignment, AuditEntry, Grade, GradeVersion
+from peer_review.domain.grades.pending import NO_GRADE, refresh_after_upgrade, refresh_pending
+from peer_review.domain.grades.preview import apart_from
+from peer_review.domain.grades.publishing import publish
+from peer_review.domain.grades.work import newest_value, store_newest
+from peer_review.domain.job_names import name_of
+from peer_review.errors import Refused
+from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
 from peer_review.models.grades import GradeQuerySet
-
-PREVIEW_ROWS = 10
-CHANGE = F("value") - Coalesce("released_value", "mean", "value")
-
-
-@dataclass(frozen=True)
-class GradeCounts:
-    """A release would show `first` grades for the first time, and move the `rising` and the `falling`."""
-
-    first: int
-    rising: int
-    falling: int
-    held: int
-    released: int
-
-    @property
-    def ready(self) -> int:
-        return self.first + self.rising + self.falling
-
-
-@dataclass(frozen=True)
-class Preview(GradeCounts):
-    """`largest` are the grades farthest from what students might expect: the released grade, or the peer average."""
-
-    largest: list[Grade]
-    revision: int
-
-
-@remembered
-def grade_counts(assignment: Assignment) -> GradeCounts:
-    counts = Grade.objects.filter(assignment=assignment).aggregate(
-        first=Count("pk", filter=Q(held=False, released_value__isnull=True)),
-        rising=Count("pk", filter=Q(held=False, value__gt=F("released_value"))),
-        falling=Count("pk", filter=Q(held=False, value__lt=F("released_value"))),
-        on_hold=Count("pk", filter=Q(held=True)),
-        released=Count("released_value"),
-    )
-    return GradeCounts(held=counts.pop("on_hold"), **counts)
-
-
-@remembered
-def _largest_changes(assignment: Assignment) -> list[int]:
-    grades = Grade.objects.filter(assignment=assignment).releasable()
-    return list(grades.order_by(Abs(CHANGE).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
-
-
-def preview_release(assignment: Assignment) -> Preview:
-    largest = Grade.objects.filter(pk__in=_largest_changes(assignment)).annotate(change=CHANGE)
-    shown = (
-        largest.order_by(Abs(CHANGE).desc(), "pk").select_related("submission").prefetch_related("submission__authors")
-    )
-    return Preview(**asdict(grade_counts(assignment)), largest=list(shown), revision=assignment.revision)
+from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
 
 
 @transaction.atomic
@@ -82,11 +31,13 @@ def release_grades(
     reason: str = "",
     confirm_lowering: bool = False,
     keep_higher: bool = False,
+    leave_kept: bool = False,
     revision: int | None = None,
 ) -> int:
     """Release every grade that is ready or has changed, and return how many.
 
-    A released grade falls only with `confirm_lowering`; `keep_higher` leaves those as they are instead.
+    A released grade falls only with `confirm_lowering`, which also lowers those that were kept before, unless you
+    `leave_kept`. With `keep_higher` they stay, and are offered again only if they change again.
     Pass the preview's `revision` to release only what was previewed.
     """
     lock_assignment(assignment)
@@ -94,58 +45,64 @@ def release_grades(
         raise Refused(_("Grades can be released once grading has finished."))
     if revision not in (None, assignment.revision):
         raise Refused(_("The grades have changed since this preview. Look at them again."))
-    grades = Grade.objects.filter(assignment=assignment).releasable()
+    if Job.objects.filter(name=name_of(refresh_after_upgrade), course=assignment.course_id).exists():
+        refresh_pending(assignment)
     if keep_higher:
-        grades = grades.filter(Q(released_value__isnull=True) | Q(value__gt=F("released_value")))
-    elif not confirm_lowering and (falling := grades.falling().count()):
-        raise NeedsConfirmation(
-            ngettext(
-                "This would lower %(count)s grade that was already released.",
-                "This would lower %(count)s grades that were already released.",
-                falling,
-            )
-            % {"count": falling}
-        )
-    return _release(assignment, grades, by, reason, automatic=False)
+        _keep_higher(assignment, by, reason)
+    elif confirm_lowering and not leave_kept:
+        _offer_kept_again(assignment)
+    works, students = assignment.grades.releasable(), assignment.student_grades.releasable()
+    return _release(assignment, works, students, by, reason, confirm_lowering)
 
 
 def can_release(assignment: Assignment) -> bool:
-    return assignment.state == Assignment.State.GRADED or (assignment.is_open and bool(assignment.rolling_minutes))
+    if not (assignment.is_open and assignment.rolling_minutes):
+        return assignment.state == Assignment.State.GRADED
+    return not assignment.runs.filter(state__in=GradingRun.UNFINISHED, following=True).exists()
 
 
-def _release(assignment: Assignment, grades: GradeQuerySet, by: Actor, reason: str, *, automatic: bool) -> int:
-    if not grades.exists():
-        return 0
-    signals.releasing.send(Assignment, assignment=assignment, by=by, automatic=automatic)
-    return publish(assignment, grades, audit.record("release", assignment, by, reason))
+def _keep_higher(assignment: Assignment, by: Actor, reason: str) -> None:
+    # The work's own grade first: a student whose work keeps its grade may then not fall at all.
+    if works := assignment.grades.falling().update(declined=F("value"), changed_at=timezone.now()):
+        refresh_pending(assignment)
+    falling = assignment.student_grades.falling()
+    people = list(falling.values_list("rater_id", flat=True))
+    if people:
+        falling.update(declined=Coalesce("value", Value(NO_GRADE)))
+        refresh_pending(assignment, people)
+    if works or people:
+        audit.record("keep_higher", assignment, by, reason, submissions=works, students=len(people))
 
 
-def publish(assignment: Assignment, grades: GradeQuerySet, entry: AuditEntry) -> int:
-    """Give these grades a new released version, logged under `entry`. The caller holds the assignment's lock."""
-    versions = read_frame(
-        grades,
-        grade_id=("pk", pl.Int64),
-        version=("version", pl.Int64),
-        value=("value", pl.Float64),
-        result_id=("result_id", pl.Int64),
-    )
-    write_frame(GradeVersion, versions.with_columns(pl.col("version") + 1).sort("grade_id"), entry_id=entry.pk)
-    now = timezone.now()
-    grades.update(
-        released_value=F("value"),
-        released_result=F("result"),
-        released_override=F("override"),
-        version=F("version") + 1,
-        released_at=now,
-        changed_at=now,
-    )
-    if not assignment.released_at:
-        assignment.released_at = now
-        assignment.save(update_fields=["released_at"])
-    event: dict[str, Any] = {"assignment": assignment, "versions": GradeVersion.objects.filter(entry=entry)}
-    signals.grades_changed.send(Assignment, **event)
-    transaction.on_commit(lambda: signals.grades_released.send_robust(Assignment, **event))
-    return versions.height
+def _offer_kept_again(assignment: Assignment) -> None:
+    kept = assignment.grades.exclude(declined=None).update(declined=None)
+    if assignment.student_grades.exclude(declined=None).update(declined=None) or kept:
+        refresh_pending(assignment)
+
+
+def _release(
+    assignment: Assignment,
+    works: GradeQuerySet,
+    students: StudentGradeQuerySet,
+    by: Actor,
+    reason: str = "",
+    confirm_lowering: bool = False,
+) -> int:
+    if count := works.count() + apart_from(students, works).count():
+        signals.releasing.send(Assignment, assignment=assignment, students=students)
+        entry = audit.record("release", assignment, by, reason)
+        publish(assignment, entry, works, students, confirm_lowering=confirm_lowering)
+    return count
+
+
+def _release_what_is_new(assignment: Assignment) -> None:
+    """First grades, and later attempts that lower nobody's. All else waits for an instructor."""
+    students = assignment.student_grades
+    lowering = students.falling().exclude(submission=None).values("submission")
+    works = assignment.grades.releasable().filter(released_value=None).exclude(submission__in=lowering)
+    with_its_work = Q(submission__in=works.values("submission"), status__in=[GradeStatus.READY, GradeStatus.CHANGED])
+    alone = Q(submission=None) | Q(work=F("submission__grade__released_value"))
+    _release(assignment, works, students.filter(with_its_work | (alone & Q(status=GradeStatus.READY))), SYSTEM)
 
 
 def waited_long_enough(assignment: Assignment) -> GradeQuerySet:
@@ -160,15 +117,29 @@ def waited_long_enough(assignment: Assignment) -> GradeQuerySet:
 
 
 @transaction.atomic
-def settle(assignment: Assignment) -> None:
-    """End the holds whose wait is over. Under automatic release, release new grades, and move no released one."""
+def settle(assignment: Assignment, people: Iterable[int] | None = None) -> None:
+    """After the grades of work have changed: end the holds whose wait is over, and bring each student's up to date.
+
+    Name the `people` if only their grades are concerned.
+    """
     lock_assignment(assignment)
-    if waited_long_enough(assignment).update(held=False, changed_at=timezone.now()):
+    if waited_long_enough(assignment).update(held=False, changed_at=timezone.now()) + _pass_floors(assignment):
         assignment.revision += 1
         assignment.save(update_fields=["revision"])
+        people = None
+    refresh_pending(assignment, people)
     if assignment.auto_release and can_release(assignment):
-        new = Grade.objects.filter(assignment=assignment, held=False, released_value__isnull=True)
-        _release(assignment, new, SYSTEM, "", automatic=True)
+        _release_what_is_new(assignment)
+
+
+def _pass_floors(assignment: Assignment) -> int:
+    """An appeal that could not lower a grade leaves a floor, which a higher computed grade passes."""
+    floors = Override.objects.filter(at_least=True, submission__assignment=assignment)
+    below = Grade.objects.filter(override__in=floors, result__grade__gt=F("value")).select_related("result", "override")
+    grades = [grade for grade in below if newest_value(assignment, grade) != grade.value]
+    for grade in grades:
+        store_newest(assignment, grade)
+    return len(grades)
 
 
 def end_waits() -> None:

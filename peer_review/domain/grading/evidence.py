@@ -2,10 +2,21 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from peer_review.domain.audit import with_actor_names
-from peer_review.models import AuditEntry, Comment, Criterion, Grade, RaterResult, Result, Review, Submission
+from peer_review.models import (
+    AuditEntry,
+    Comment,
+    Criterion,
+    GradeVersion,
+    RaterResult,
+    Result,
+    Review,
+    StudentGrade,
+    Submission,
+)
 from peer_review.models.grading import CountedReview
 
 
@@ -68,8 +79,8 @@ class Event:
     value: float | None
 
 
-def history_of(submission: Submission, *, name_students: bool = True) -> list[Event]:
-    titles = {
+def _titles() -> dict[str, str]:
+    return {
         "release": _("Grade released"),
         "override": _("Grade overridden"),
         "remove_override": _("Override removed"),
@@ -85,20 +96,55 @@ def history_of(submission: Submission, *, name_students: bool = True) -> list[Ev
         "undo_flag": _("A decision on a flag was undone"),
         "dismiss_report": _("A report on a review was dismissed"),
         "set_reviewing_grade": _("Reviewing grade set by the instructor"),
-        "update_reviewing_grades": _("Reviewing grade updated"),
+        "choose_work": _("The work that counts was chosen"),
+        "decide_missing": _("Missing work was decided on"),
+        "waive_penalty": _("Late penalty waived"),
+        "restore_penalty": _("A waiver was taken back"),
         "report_unreadable": _("A reviewer could not read the work"),
         "give_back": _("The work was given back to its authors"),
         "appeal": _("Appeal made"),
         "answer_appeal": _("Appeal answered"),
     }
-    released = dict(Grade.objects.filter(submission=submission).values_list("versions__entry_id", "versions__value"))
-    entries = submission.audit_entries.all() | AuditEntry.objects.filter(pk__in=released.keys() - {None})
+
+
+def _events(
+    entries: QuerySet[AuditEntry], values: dict[int, float | None], titles: dict[str, str], *, name_students: bool
+) -> list[Event]:
     return [
         Event(
             entry,
-            titles.get(entry.action, entry.action.replace("_", " ").capitalize()),
+            (titles if entry.pk in values else _titles()).get(
+                entry.action, entry.action.replace("_", " ").capitalize()
+            ),
             actor,
-            released.get(entry.pk, entry.details.get("after", entry.details.get("total"))),
+            values.get(entry.pk, entry.details.get("after", entry.details.get("total"))),
         )
         for entry, actor in with_actor_names(entries.order_by("pk"), name_students=name_students)
     ]
+
+
+def history_of(submission: Submission) -> list[Event]:
+    """What happened to the work and its own grade. A version that only tells platforms of an author's is left out."""
+    versions = GradeVersion.objects.filter(grade__submission=submission).order_by("version")
+    moves: dict[int, float | None] = {}
+    last = None
+    for entry, value in versions.values_list("entry_id", "value"):
+        if value != last:
+            moves[entry] = last = value
+    entries = submission.audit_entries.all() | AuditEntry.objects.filter(pk__in=moves)
+    return _events(entries, moves, _titles(), name_students=True)
+
+
+def student_history(own: StudentGrade, submission: Submission | None) -> list[Event]:
+    """What happened to the work, and to the student's grade. A version gives the final grade. No student is named."""
+    versions = dict(own.versions.exclude(entry__action="restore").values_list("entry_id", "value"))
+    about = Q(pk__in=versions) | Q(assignment=own.assignment_id, submission=None, details__person=own.rater_id)
+    titles = _titles() | {
+        "override": _("Grade after an override"),
+        "remove_override": _("Grade after an override was removed"),
+        "set_reviewing_grade": _("Grade after the reviewing grade was set by the instructor"),
+        "update_reviewing_grades": _("Grade after the reviewing grades were updated"),
+        "waive_penalty": _("Grade after the late penalty was waived"),
+    }
+    entries = AuditEntry.objects.filter(about | Q(submission=submission) if submission else about)
+    return _events(entries, versions, titles, name_students=False)

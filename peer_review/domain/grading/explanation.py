@@ -1,19 +1,21 @@
 """A grade as its author may see it: anonymous scores, comments, and steps that add up exactly."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
+import polars as pl
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
-from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.grades.parts import KINDS, running_totals
 from peer_review.domain.grades.rounding import to_points
-from peer_review.models import Assignment, Comment, Criterion, Grade, Override, Rater, Result, Review
+from peer_review.models import Assignment, Comment, Criterion, Grade, Override, Rater, Result, Review, StudentGrade
 
-StepKind = Literal["average", "reviewers", "class", "staff", "override", "reviewing"]
+StepKind = Literal["average", "reviewers", "class", "staff", "override", "team", "reviewing", "late", "missing"]
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,10 @@ class AnonymousReview:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The steps add up to `value`. From `explain_to_student`, that is what a gradebook records."""
+    """The steps add up to `value`, which is what a gradebook records. `grade` is the work's, if there was any."""
 
-    grade: Grade
+    own: StudentGrade
+    grade: Grade | None
     value: Decimal
     steps: list[Step]
     reviews: list[AnonymousReview]
@@ -66,7 +69,10 @@ def _peer_totals(result: Result, mean: float) -> list[_Total]:
         note = _("The middle score is used, so that one unusual score counts for little.")
         return [average, ("reviewers", _("From the average to the middle score"), note, before_staff)]
     title = _("Reviewer adjustments")
-    note = _("Allows for reviewers who usually mark higher or lower than others, and for how steady they are.")
+    note = _(
+        "Allows for reviewers who usually mark higher or lower than others. "
+        "Those who usually agree with others count for more."
+    )
     if method.startswith("paper-"):
         return [average, ("reviewers", title, note, before_staff)]
     # The average plus each step is the grade, but for rounding, which goes to a step that is not nil.
@@ -75,23 +81,70 @@ def _peer_totals(result: Result, mean: float) -> list[_Total]:
     return [average, ("reviewers", title, note, corrected), ("class", _("Pull towards the class"), luck, before_staff)]
 
 
-def steps_to(assignment: Assignment, result: Result | None, override: Override | None) -> list[Step]:
-    """Each step is the difference of two rounded running totals, so that what is shown adds up."""
+def _work_totals(result: Result | None, override: Override | None, work: float | None) -> list[_Total]:
     totals: list[_Total] = []
     if result and result.mean is not None:
         totals += _peer_totals(result, result.mean)
     if result and result.checked:
         totals.append(("staff", _("Graded by staff"), _("Staff graded this work themselves."), result.grade))
     elif result and result.staff_step:
-        note = _("Staff graded some of the class's work themselves, and all grades were corrected to match.")
+        note = _("Staff graded some work themselves, and the class's grades were corrected to match how they mark.")
         totals.append(("staff", _("Staff correction"), note, result.grade))
-    if override:
+    # An appeal's floor has no part in a grade that is above it.
+    if override and override.value == work:
         totals.append(("override", _("Set by the instructor"), override.entry.reason, override.value))
+    return totals
+
+
+def _own_totals(assignment: Assignment, side: dict[str, Any]) -> list[_Total]:
+    if side["state"] == StudentGrade.State.MISSING:
+        return [("missing", _("No work was handed in"), "", side["value"])]
+    after = pl.DataFrame([side], KINDS).select(**running_totals(assignment)).row(0, named=True)
+    totals: list[_Total] = []
+    if side["factor"] != 1:
+        totals.append(("team", _("Your part in the team"), "", after["own"]))
+    if side["reviewing"] is not None:
+        note = _(
+            "Your work (%(work)s) counts for %(rest)s%% of the grade, and your reviewing (%(own)s) for %(weight)s%%."
+        )
+        facts = {
+            "work": number_format(to_points(after["own"], assignment)),
+            "own": number_format(to_points(side["reviewing"], assignment)),
+            "weight": side["reviewing_weight"],
+            "rest": 100 - side["reviewing_weight"],
+        }
+        totals.append(("reviewing", _("Your reviewing"), note % facts, after["blended"]))
+    if side["late_percent"]:
+        note = ngettext(
+            "The work was %(days)s day late, which costs %(percent)g%% of full marks.",
+            "The work was %(days)s days late, which costs %(percent)g%% of full marks.",
+            side["days_late"],
+        ) % {"days": side["days_late"], "percent": side["late_percent"]}
+        totals.append(("late", _("Late penalty"), note, side["value"]))
+    return totals
+
+
+def _steps(assignment: Assignment, totals: list[_Total]) -> list[Step]:
+    """Each step is the difference of two rounded running totals, so that what is shown adds up."""
     steps, so_far = [], Decimal(0)
     for kind, title, note, total in totals:
         steps.append(Step(kind, title, note, to_points(total, assignment) - so_far))
         so_far += steps[-1].points
     return steps
+
+
+def work_steps(assignment: Assignment, grade: Grade) -> list[Step]:
+    """From the average to the work's newest grade."""
+    return _steps(assignment, _work_totals(grade.result, grade.override, grade.value))
+
+
+def student_steps(own: StudentGrade, *, released: bool) -> list[Step]:
+    """From the average to one side of a student's grade."""
+    side = own.side(released=released)
+    if side["value"] is None:
+        return []
+    result, override = (own.released_result, own.released_override) if released else (own.result, own.override)
+    return _steps(own.assignment, _work_totals(result, override, side["work"]) + _own_totals(own.assignment, side))
 
 
 def visible_comments() -> QuerySet[Comment]:
@@ -103,13 +156,24 @@ def _handle(review_id: int) -> str:
     return salted_hmac("peer_review.review_handle", str(review_id), algorithm="sha256").hexdigest()[:16]
 
 
-def explain_released(grade: Grade, student: Rater | None = None) -> Explanation | None:
-    """Reads only the released side of the grade. With `student`, adds how they scored their own work."""
-    if grade.released_value is None:
+def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | None:
+    """Reads only the released side. None until the student has a grade."""
+    own = (
+        student.grades.filter(assignment=assignment)
+        .select_related("released_result__run", "released_override__entry", "released_submission__grade")
+        .defer("released_result__run__summary")
+        .first()
+    )
+    if own is None or own.released_value is None:
         return None
-    assignment, result, override = grade.assignment, grade.released_result, grade.released_override
+    own.assignment, work, result = assignment, own.released_submission, own.released_result
+    grade = work.grade if work else None
+    if grade:
+        grade.assignment = assignment
     rubric = list(assignment.criteria.all())
-    counted = result.counted_reviews if result else []
+    # Someone who was taken off the work keeps the grade until the next release, but its reviews are not theirs to read.
+    is_author = work is not None and work.authorships.filter(rater=student).exists()
+    counted = result.counted_reviews if result and is_author else []
     comments = list(
         visible_comments()
         .filter(review__in=[review.review_id for review in counted], review__state=Review.State.SUBMITTED)
@@ -128,41 +192,20 @@ def explain_released(grade: Grade, student: Rater | None = None) -> Explanation 
     ]
     # The order of the rows could tell who wrote which.
     reviews.sort(key=lambda review: (-review.score, review.handle))
-    parts = {key: value for key, value, _mean in result.criteria} if result and not override and rubric[1:] else {}
-    own = dict(
+    steps = student_steps(own, released=True)
+    computed = result.criteria if result and rubric[1:] and all(step.kind != "override" for step in steps) else []
+    parts = {key: value for key, value, _mean in computed}
+    own_scores = dict(
         Review.objects.filter(
-            submission=grade.submission_id, rater=student, kind=Review.Kind.SELF, state=Review.State.SUBMITTED
+            submission=own.released_submission_id, rater=student, kind=Review.Kind.SELF, state=Review.State.SUBMITTED
         ).values_list("ratings__criterion_id", "ratings__score")
     )
     return Explanation(
+        own,
         grade,
-        to_points(grade.released_value, assignment),
-        steps_to(assignment, result, override),
+        to_points(own.released_value, assignment),
+        steps,
         reviews,
         [(line, parts[line.pk]) for line in rubric if line.pk in parts],
-        [(line, own[line.pk]) for line in rubric if line.pk in own],
+        [(line, own_scores[line.pk]) for line in rubric if line.pk in own_scores],
     )
-
-
-def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | None:
-    """None until the student has a released grade."""
-    final = final_grades(assignment, [student.pk])
-    if final.is_empty():
-        return None
-    row = final.row(0, named=True)
-    grades = Grade.objects.select_related("released_result__run", "released_override__entry", "submission")
-    grade = grades.defer("released_result__run__summary").get(pk=row["grade_id"])
-    grade.assignment = assignment
-    work = explain_released(grade, student)
-    if work is None or row["reviewing"] is None:
-        return work
-    value = to_points(row["value"], assignment)
-    note = _("Your work (%(work)s) counts for %(rest)s%% of the grade, and your reviewing (%(own)s) for %(weight)s%%.")
-    facts = {
-        "work": number_format(work.value),
-        "own": number_format(to_points(row["reviewing"], assignment)),
-        "weight": row["reviewing_weight"],
-        "rest": 100 - row["reviewing_weight"],
-    }
-    step = Step("reviewing", _("Your reviewing"), note % facts, value - work.value)
-    return replace(work, value=value, steps=[*work.steps, step])

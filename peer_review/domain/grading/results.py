@@ -11,7 +11,7 @@ from consensus_grading.grade_rules import is_held
 from peer_review.db.bulk import delete_matching, read_frame, write_frame
 from peer_review.domain.grades.rounding import rounded
 from peer_review.domain.grading.run_input import RunInput
-from peer_review.models import Assignment, Grade, GradingRun, Result
+from peer_review.models import Assignment, Grade, GradingRun, Result, StudentGrade
 from peer_review.models.base import relations_to
 
 if TYPE_CHECKING:
@@ -99,6 +99,8 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         grade_id=("grade__pk", pl.Int64),
         override_id=("grade__override_id", pl.Int64),
         override=("grade__override__value", pl.Float64),
+        declined=("grade__declined", pl.Float64),
+        blocked=("grade__blocked", pl.String),
         newest=("grade__value", pl.Float64),
         released=("grade__released_value", pl.Float64),
         old_result=("grade__result_id", pl.Int64),
@@ -112,8 +114,9 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
     everything = everything.with_columns(ratings=pl.coalesce("ratings", "reviews", 0)).drop("reviews")
     changed = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"old_{name}")) for name in SHOWN)
     if run.following or assignment.rolling_minutes:
-        # Released work gets a new result only when its own ratings change.
-        changed &= pl.col("released").is_null() | pl.col("released").ne_missing(pl.col("newest"))
+        # Work that is released, or whose higher grade was kept, gets a new result only when its own ratings change.
+        kept = (pl.col("declined") == pl.col("newest")) | (pl.col("blocked") == Grade.Block.KEPT.value)
+        changed &= ~((pl.col("released") == pl.col("newest")) | kept).fill_null(False)
     changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
     work = everything.filter(changed | pl.col("old_ratings").ne_missing(pl.col("ratings")))
     write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)
@@ -148,8 +151,10 @@ def forget_unseen(replaced: pl.Series) -> None:
     # The page of a spot check tells what it changed from the first result that counted it.
     unseen = Result.objects.filter(checked=False)
     for relation in relations_to(Result):
-        pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
-        unseen = unseen.filter(~Exists(pointing))
+        # A student's grade only copies the work's keys, and has no index on them.
+        if relation.field.model is not StudentGrade:
+            pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
+            unseen = unseen.filter(~Exists(pointing))
     delete_matching(unseen, replaced)
 
 

@@ -83,7 +83,7 @@ def landing(person: Rater, link: LtiLink) -> str:
     if person.role != Role.STUDENT:
         return assignment.get_absolute_url()
     # Until there is a grade, whatever the student has to do is on their home page.
-    graded = person.submissions.filter(grade__released_value__isnull=False).values_list("assignment", flat=True)
+    graded = person.grades.shown().values_list("assignment", flat=True)
     if not assignment.is_open or assignment.pk in graded:
         return reverse("peer_review:my_grade", args=[course.slug, assignment.pk])
     return course.get_absolute_url()

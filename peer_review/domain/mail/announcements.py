@@ -16,8 +16,8 @@ def announce_release(entry_id: int) -> None:
     ).exists():
         return
     for kind, versions in (
-        (Notice.Kind.RELEASED, entry.versions.filter(version=1)),
-        (Notice.Kind.CHANGED, entry.versions.filter(version__gt=1)),
+        (Notice.Kind.RELEASED, entry.student_versions.filter(first=True)),
+        (Notice.Kind.CHANGED, entry.student_versions.filter(first=False)),
     ):
-        authors = Rater.objects.filter(pk__in=versions.values("grade__submission__authors"), role=Role.STUDENT)
+        authors = Rater.objects.filter(pk__in=versions.values("grade__rater"), role=Role.STUDENT)
         notify(entry.assignment, authors, kind, entry.pk)

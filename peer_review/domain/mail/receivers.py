@@ -1,22 +1,21 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from peer_review import signals
 from peer_review.domain import jobs
-from peer_review.models import Assignment, AuditEntry, GradeVersion
+from peer_review.models import Assignment, AuditEntry
 from peer_review.models.reviewing import Plan
 
 
 @receiver(signals.grades_changed)
-def announce_grades(assignment: Assignment, versions: QuerySet[GradeVersion], **_: Any) -> None:
+def announce_grades(assignment: Assignment, entry: AuditEntry, **_: Any) -> None:
     from peer_review.domain.mail.announcements import announce_release
     from peer_review.domain.mail.outbox import sends_mail
 
-    if sends_mail(assignment) and (entry := versions.values_list("entry_id", flat=True).first()):
-        jobs.enqueue(announce_release, assignment.course_id, priority=jobs.BACKGROUND, entry_id=entry)
+    if sends_mail(assignment) and entry.action != "restore":
+        jobs.enqueue(announce_release, assignment.course_id, priority=jobs.BACKGROUND, entry_id=entry.pk)
 
 
 @receiver(post_save, sender=Plan)

@@ -15,6 +15,7 @@ from consensus_grading.files.ids import EMAIL
 from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import merge_grades
 from peer_review.domain.grading.runs import evidence_changed
 from peer_review.domain.ratings.authors import announce_authors, separate_self_ratings
 from peer_review.domain.ratings.reviews import void_review
@@ -184,7 +185,8 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
         raise Refused(_("Only two different people in one course can be merged."))
     lock_course(kept.course_id)
     _void_double_reviews(kept, duplicate)
-    had_work = duplicate.authorships.exists()
+    had_work = duplicate.authorships.exists() or duplicate.grades.exists()
+    merge_grades(kept, duplicate)
     if duplicate.reviews.exists() and kept.reviews.exists():
         evidence_changed(kept.course_id)
     for relation in relations_to(Rater):

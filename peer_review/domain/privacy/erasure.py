@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.people.members import update_person
 from peer_review.domain.ratings.erased import remember_person, remember_work
 from peer_review.models import (
@@ -26,6 +27,7 @@ from peer_review.models import (
     Result,
     Review,
     Role,
+    StudentGrade,
     Submission,
 )
 from peer_review.models.appeals import Appeal
@@ -84,10 +86,14 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     # A file that waits to be imported may list them.
     person.course.uploads.all().delete()
     person.course.pulls.all().delete()
-    _clear_below(alone)
+    graded_in = [own.assignment for own in person.grades.select_related("assignment").order_by("assignment")]
+    # Someone who was taken off this work may still see its grade.
+    _clear_below(alone, but=(StudentGrade,))
     _clear_below(person.reviews.all())
     _leave_requests_to_the_team(person, work.exclude(pk__in=alone))
     _clear_below(Rater.objects.filter(pk=person.pk), but=(Appeal, Report))
+    for assignment in graded_in:
+        refresh_pending(assignment, [person.pk])
 
     person.external_id, person.name, person.email, person.section = _erased_id(), "", "", ""
     person.user, person.enrolled = None, False

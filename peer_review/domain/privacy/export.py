@@ -7,9 +7,9 @@ from django.apps import apps
 from django.db.models import QuerySet
 from django.db.models.fields.files import FieldFile
 
-from peer_review.domain.grading.explanation import explain_released
+from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.privacy.tables import EXPORTED
-from peer_review.models import AuditEntry, Grade, Rater, Submission
+from peer_review.models import AuditEntry, Rater, Submission
 from peer_review.models.reviewing import Attachment
 
 
@@ -24,7 +24,7 @@ def export_person(person: Rater) -> dict[str, Any]:
         ],
         "account": person.user.get_username() if person.user else None,
         "assignments": dict(person.course.assignments.values_list("pk", "title")),
-        "submissions": _rows(work, "id assignment_id external_id attempt text link created_at"),
+        "submissions": _rows(work, "id assignment_id external_id attempt text link created_at handed_in_at"),
         "files": list(files_of(person)),
         "released_grades": _released_grades(person),
         "records": _records(person),
@@ -42,19 +42,22 @@ def files_of(person: Rater) -> dict[str, FieldFile]:
 
 
 def _released_grades(person: Rater) -> list[dict[str, Any]]:
-    grades = Grade.objects.filter(submission__authors=person).select_related("assignment", "submission")
     return [
         {
-            "submission_id": grade.submission_id,
-            "grade": float(explanation.value),
-            "steps": [{"step": s.title, "note": s.note, "points": float(s.points)} for s in explanation.steps],
+            "assignment_id": own.assignment_id,
+            "grade": own.released_value,
+            "state": own.released_state,
+            "submission_id": own.released_submission_id,
+            "steps": [
+                {"step": s.title, "note": s.note, "points": float(s.points)} for s in (seen.steps if seen else [])
+            ],
             "reviews": [
                 {"score": float(review.score), "comments": [comment.text for comment in review.comments]}
-                for review in explanation.reviews
+                for review in (seen.reviews if seen else [])
             ],
         }
-        for grade in grades
-        if (explanation := explain_released(grade))
+        for own in person.grades.shown().select_related("assignment").order_by("assignment")
+        for seen in [explain_to_student(own.assignment, person)]
     ]
 
 

@@ -34,6 +34,7 @@ EXPORTED = {
         "assignment_id released_asked released_done released_order_agreement released_helpfulness released_by_hand "
         "released_share released_weight",
     ),
+    "StudentGradeVersion": ("grade__rater", "grade__assignment_id version state value entry__created_at"),
     "TeamMember": ("student", "assignment_id team"),
     "UnreadableReport": ("review__rater", "review_id note settled created_at"),
     "Vote": ("student", "value"),
@@ -55,6 +56,7 @@ NOT_EXPORTED = {
     "GradeVersion",
     "Override",
     "Result",
+    "StudentGrade",
     # About a classmate as much as about them.
     "KeptApart",
     # About the course or the site, and no one person.
@@ -70,6 +72,7 @@ NOT_EXPORTED = {
     "GradingRun",
     "Job",
     "JoinLink",
+    "LateRule",
     "LtiColumn",
     "LtiContext",
     "LtiInvitation",
@@ -85,6 +88,7 @@ NOT_EXPORTED = {
     "Pull",
     "PullSource",
     "Receipt",
+    "Restoration",
     "SecondOpinion",
     "Upload",
     "Webhook",

@@ -11,8 +11,10 @@ from django.utils import timezone
 from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.grades.parts import read_people
+from peer_review.domain.grades.release import settle
 from peer_review.domain.grading.runs import ratings_changed
-from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, Submission
+from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, StudentGrade, Submission
 from peer_review.models.privacy import ERASED
 from peer_review.signals import authors_changed
 
@@ -36,6 +38,7 @@ def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by:
         mark_changed(new["submission_id"].unique())
         audit.record("add_authors", assignment, by, count=new.height)
         separate_self_ratings(assignment)
+        settle(assignment, new["rater_id"])
         authors_changed.send(Assignment, assignment=assignment)
     return new.height
 
@@ -49,23 +52,34 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
         submission.authorships.filter(rater__in=wrong).delete()
         mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
-        announce_authors(wrong, assignment)
         authors_changed.send(Assignment, assignment=assignment)
         if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
             ratings_changed(assignment)
     add_authors(assignment, [(submission.pk, key) for key in keys], by=by)
+    if wrong:
+        announce_authors(wrong, assignment)
 
 
 def announce_authors(people: Iterable[int], within: Assignment | None = None) -> None:
-    """Have gradebooks read all of these people's grades again, since another may now count or go by another id."""
-    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
-    written = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
+    """Work out these people's grades again and have gradebooks read them: other work may count, or another id."""
+    keys = list(people)
+    written, seen = (
+        read_people(rows, keys, work=(work, pl.Int64), owner=(owner, pl.Int64))
+        for rows, work, owner in (
+            (Authorship.objects.all(), "submission_id", "submission__assignment_id"),
+            (StudentGrade.objects.all(), "released_submission_id", "assignment_id"),
+        )
+    )
+    theirs = pl.concat([written, seen])
     if within:
-        written = written.filter(owner=within.pk)
-    for assignment in Assignment.objects.filter(pk__in=written["owner"].unique().to_list()).order_by("pk"):
+        theirs = theirs.filter(owner=within.pk)
+    for assignment in Assignment.objects.filter(pk__in=theirs["owner"].unique().to_list()).order_by("pk"):
         lock_assignment(assignment)
-        mark_changed(written.filter(owner=assignment.pk)["work"])
+        mark_changed(theirs.filter(owner=assignment.pk)["work"].drop_nulls().unique())
+        settle(assignment, keys)
         authors_changed.send(Assignment, assignment=assignment)
+    if within:
+        within.refresh_from_db(fields=["revision", "released_at"])
 
 
 def mark_changed(submissions: pl.Series) -> None:

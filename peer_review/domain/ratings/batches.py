@@ -12,6 +12,7 @@ from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.assignments.gaps import staff_criteria
+from peer_review.domain.grades.lateness import MOMENT
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
@@ -20,12 +21,15 @@ from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
 from peer_review.domain.ratings.reviews import is_whole, spot_check, void_review
 from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
 
-DETAILS = {"attempt": pl.Int64, "text": pl.String, "link": pl.String}
+DETAILS: dict[str, Any] = {"attempt": pl.Int64, "text": pl.String, "link": pl.String, "handed_in_at": MOMENT}
 
 
 @transaction.atomic
 def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]], *, by: Actor) -> int:
-    """Each has a `submission` id, and perhaps `authors`, `attempt`, `text` and `link`. What is left out stays."""
+    """Each has a `submission` id, and perhaps `authors`, `attempt`, `text`, `link` and `handed_in_at`.
+
+    What is left out stays.
+    """
     lock_course(assignment.course_id)
     lock_assignment(assignment)
     merged: dict[str, dict[str, Any]] = {}
@@ -44,7 +48,7 @@ def store_submissions(assignment: Assignment, works: Sequence[Mapping[str, Any]]
         )
         changed = table.join(stored, on=table.columns, how="anti")
         write_frame(Submission, changed, update_on=["assignment_id", "external_id"], assignment_id=assignment.pk)
-        if name == "attempt" and changed.height:
+        if name in ("attempt", "handed_in_at") and changed.height:
             moved = pl.Series([keys[id_] for id_ in changed["external_id"]])
             mark_changed(moved)
             announce_authors(authorships_of(moved)["rater_id"], assignment)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.validation import validate
 from peer_review.models import Actor, Assignment, Course
@@ -81,6 +82,7 @@ def apply_accommodations(plan: Plan) -> None:
         extensions.append(Extension(assignment=assignment, student_id=student, standing_days=days, **dates))
     _standing(plan).delete()
     Extension.objects.bulk_create(extensions)
+    refresh_pending(assignment)
 
 
 def closes_too_soon(plan: Plan) -> bool:

@@ -13,6 +13,7 @@ from consensus_grading.errors import InputError
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.people.members import find_people
 from peer_review.domain.ratings.authors import add_authors
 from peer_review.domain.reviewing.accommodations import apply_accommodations
@@ -55,6 +56,7 @@ def extend(
         own.save()
     assignment.extensions.filter(submit_by=None, review_by=None).delete()
     audit.record("extend", assignment, by, person=student.pk)
+    refresh_pending(assignment, team_of(assignment, student).values_list("pk", flat=True))
     request_allocation(assignment)
 
 

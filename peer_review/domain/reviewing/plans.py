@@ -26,6 +26,7 @@ from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, TeamMember
+from peer_review.models.student_grades import LateRule
 
 WEEK = timedelta(weeks=1)
 ASSIGNMENT_FIELDS = ("title", "instructions", "closes_at")
@@ -83,6 +84,9 @@ def create_peer_review(
             policy.pk, policy.assignment, policy.scored_run = None, plan.assignment, None
             policy.counts_unfinished = False
             policy.save(force_insert=True)
+        if rule := LateRule.objects.filter(assignment=like).first():
+            rule.pk, rule.assignment, rule.due_at = None, plan.assignment, None
+            rule.save(force_insert=True)
     return plan
 
 
@@ -102,6 +106,8 @@ def start_reviewing(plan: Plan, *, by: Actor) -> None:
     lock_assignment(plan.assignment)
     if plan.phase != "submitting":
         raise Refused(_("This assignment is not collecting work."))
+    # Nobody is penalised for work that meets the deadline that they were given.
+    LateRule.objects.update_or_create(assignment=plan.assignment, defaults={"due_at": plan.submit_by})
     update_plan(plan, by=by, submit_by=timezone.now())
 
 

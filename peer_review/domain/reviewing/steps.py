@@ -14,7 +14,7 @@ from peer_review.domain.reviewing.progress import FINISHED
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.reviewing.work import hand_in_of, typed_content, why_closed, work_of
 from peer_review.domain.reviewing.writing import reviews_by
-from peer_review.models import Grade, Rater, Review, Submission
+from peer_review.models import Rater, Review, Submission
 from peer_review.models.reviewing import Plan
 
 Step = Literal[
@@ -159,5 +159,4 @@ class Agenda:
 
 def released_to(student: Rater) -> set[int]:
     """The keys of the assignments in which the student has a grade to read."""
-    grades = Grade.objects.filter(submission__authors=student, released_value__isnull=False)
-    return set(grades.values_list("assignment", flat=True))
+    return set(student.grades.shown().values_list("assignment", flat=True))

@@ -4,6 +4,7 @@ from django.dispatch import receiver
 
 from peer_review import signals
 from peer_review.models import Assignment
+from peer_review.models.student_grades import StudentGradeQuerySet
 
 
 @receiver(signals.run_finished)
@@ -14,7 +15,7 @@ def score_reviewers(assignment: Assignment, **_: Any) -> None:
 
 
 @receiver(signals.releasing)
-def fix_reviewing_grades(assignment: Assignment, **_: Any) -> None:
-    from peer_review.domain.reviewing_grades.scoring import fix_at_release
+def fix_reviewing_grades(assignment: Assignment, students: StudentGradeQuerySet, **_: Any) -> None:
+    from peer_review.domain.reviewing_grades.releasing import fix_at_release
 
-    fix_at_release(assignment)
+    fix_at_release(assignment, students)

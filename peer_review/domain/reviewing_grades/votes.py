@@ -14,8 +14,8 @@ SCORING_DELAY_SECONDS = 60
 @transaction.atomic
 def rate_review(seen: Explanation, review: AnonymousReview, student: Rater, value: Helpfulness) -> None:
     """`seen` is the student's own explanation, and `review` is one of its reviews. A new vote replaces the old."""
-    strict = float(review.score) < (seen.grade.released_value or 0)
+    strict = float(review.score) < (seen.own.released_work or 0)
     Vote.objects.update_or_create(
         review_id=review.review_id, student=student, defaults={"value": value, "strict": strict}
     )
-    request_scoring(seen.grade.assignment, SCORING_DELAY_SECONDS)
+    request_scoring(seen.own.assignment, SCORING_DELAY_SECONDS)

@@ -7,15 +7,18 @@ from django.db.models import QuerySet
 
 from peer_review.domain.api_tokens.owners import course_id_of
 from peer_review.domain.grades.final_grades import gradebook_of
-from peer_review.models import Assignment, Grade, GradeVersion
+from peer_review.models import AuditEntry, Grade, GradeVersion
+from peer_review.models.student_grades import StudentGradeVersion
 from peer_review.models.webhooks import Delivery, Event
 
 # A message lists this many grades or flags, and counts the rest.
 LISTED = 100
 
 
-def versions_in(event: str, versions: QuerySet[GradeVersion]) -> QuerySet[GradeVersion]:
-    return versions.filter(version=1) if event == Event.RELEASED else versions.filter(version__gt=1)
+def versions_in(event: str, entry: AuditEntry) -> tuple[QuerySet[GradeVersion], QuerySet[StudentGradeVersion]]:
+    """The entry's first releases, or its changes: of work, and of students."""
+    first = event == Event.RELEASED
+    return entry.versions.filter(first=first), entry.student_versions.filter(first=first)
 
 
 def payload_of(delivery: Delivery) -> bytes:
@@ -28,9 +31,9 @@ def payload_of(delivery: Delivery) -> bytes:
     if delivery.run:
         data |= {"run": delivery.run.number, "error": delivery.run.error or None}
     if delivery.entry:
-        versions = versions_in(delivery.event, delivery.entry.versions.all())
+        versions, students = versions_in(delivery.event, delivery.entry)
         data |= {"count": versions.count(), "changed_since": delivery.entry.created_at}
-        data["grades"] = _grades(assignment, versions)
+        data |= {"grades": _grades(versions), "learner_count": students.count(), "learners": _learners(students)}
     if delivery.first_flag:
         flags = assignment.flags.filter(pk__range=(delivery.first_flag, delivery.last_flag))
         listed = flags.order_by("-priority", "pk").values_list("pk", "review__submission__external_id", "reason")
@@ -39,12 +42,18 @@ def payload_of(delivery: Delivery) -> bytes:
     return msgspec.json.encode({"type": delivery.event, "timestamp": delivery.created_at, "data": data})
 
 
-def _grades(assignment: Assignment, versions: QuerySet[GradeVersion]) -> list[dict[str, Any]]:
+def _learners(versions: QuerySet[StudentGradeVersion]) -> list[dict[str, Any]]:
+    columns = ("rater__external_id", "released_state", "released_value", "version")
+    rows = versions.order_by("pk").values_list(*(f"grade__{name}" for name in columns))[:LISTED]
+    return [dict(zip(("learner", "state", "grade", "version"), row, strict=True)) for row in rows]
+
+
+def _grades(versions: QuerySet[GradeVersion]) -> list[dict[str, Any]]:
     """As they stand now, so that a message which comes late cannot put an older grade back."""
     keys = list(versions.order_by("pk").values_list("grade", flat=True)[:LISTED])
     grades = Grade.objects.filter(pk__in=keys).select_related("submission").defer("submission__text")
     listed = list(grades.order_by("pk").prefetch_related("submission__authors"))
-    gradebook = gradebook_of(assignment, (grade.submission for grade in listed))
+    gradebook = gradebook_of(grade.submission_id for grade in listed)
     return [
         {
             "submission": grade.submission.external_id,

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from peer_review import signals
 from peer_review.domain.webhooks.delivery import announce, subscribers
 from peer_review.domain.webhooks.payloads import versions_in
-from peer_review.models import Assignment, GradeVersion, GradingRun
+from peer_review.models import Assignment, AuditEntry, GradingRun
 from peer_review.models.flags import Flag
 from peer_review.models.webhooks import Event
 
@@ -29,11 +29,11 @@ def announce_failure(assignment: Assignment, run: GradingRun, **_event: Any) -> 
 
 
 @receiver(signals.grades_changed)
-def announce_grades(assignment: Assignment, versions: QuerySet[GradeVersion], **_event: Any) -> None:
+def announce_grades(assignment: Assignment, entry: AuditEntry, **_event: Any) -> None:
     """One event for the first releases and one for the changes, however many grades moved."""
     for event in (Event.RELEASED, Event.CHANGED):
-        if subscribers(assignment, event) and (version := versions_in(event, versions).first()):
-            announce(assignment, event, entry_id=version.entry_id)
+        if subscribers(assignment, event) and any(versions.exists() for versions in versions_in(event, entry)):
+            announce(assignment, event, entry_id=entry.pk)
 
 
 @receiver(signals.comments_flagged)

@@ -18,7 +18,7 @@ def add(demo: Demo) -> None:
     set_join_link(demo.course, active=True, by=demo.by)
     for student, text in zip(demo.students[1:], APPEALS, strict=False):
         seen = explain_to_student(demo.released, student)
-        assert seen is not None
+        assert seen is not None and seen.grade is not None
         appeal = make_appeal(seen.grade, student, text, warned_of_lowering=False)
     regrade = min(round(appeal.grade_before) + 2, demo.released.high)
     answer_appeal(appeal, regrade, "(Simulated) You are right: a letter was allowed.", by=demo.by)

@@ -27,9 +27,9 @@ class AppealForm(Form):
 def appeal(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     student = request.access.member
     seen = explain_to_student(assignment, student)
-    if seen is None:
+    if seen is None or seen.grade is None:
         return to_my_grade(assignment)
-    terms = terms_for(seen.grade)
+    terms = terms_for(seen.grade, student)
     form = AppealForm(*submitted(request), initial={"warned": terms.can_lower})
     # After a double click the appeal is in, and there is no text to lose.
     sent = form.is_valid() and any(each.text == form.cleaned_data["text"] for each in terms.earlier)
@@ -40,4 +40,5 @@ def appeal(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             make_appeal(seen.grade, student, form.cleaned_data["text"], warned_of_lowering=form.cleaned_data["warned"])
             messages.success(request, _("Your appeal was sent. The answer will appear on this page."))
             return to_my_grade(assignment)
-    return page(request, "appeals/appeal", form=form, terms=terms, grade=seen.grade)
+    in_team = seen.grade.submission.authorships.exclude(rater=student).exists()
+    return page(request, "appeals/appeal", form=form, terms=terms, work=seen.own.released_work, in_team=in_team)

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered, remembered_count
 from peer_review.domain.assignments.editing import create_assignment, delete_assignment, single_score, update_assignment
-from peer_review.domain.grades.release import can_release, grade_counts
+from peer_review.domain.grades.preview import grade_counts
+from peer_review.domain.grades.release import can_release
 from peer_review.domain.grading.runs import regrade, reopen_assignment
 from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.reviews import share_comments

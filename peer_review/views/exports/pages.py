@@ -17,10 +17,11 @@ from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.exports import gradebook_file, grades_table, results_workbook
-from peer_review.domain.grades.release import grade_counts
+from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.models import Assignment
 from peer_review.models.imports import Upload
+from peer_review.models.privacy import ERASED
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.imports.reading import ROWS_SHOWN, file_field, find_upload
@@ -66,13 +67,15 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
             return response
     counts = grade_counts(assignment)
     authorless = assignment.grades.filter(released_value__isnull=False, submission__authorships=None)
+    authorless = authorless.exclude(submission__external_id__startswith=ERASED)
     return page(
         request,
         "exports/choose",
         form=form,
         has_grades=assignment.grades.exists(),
         has_released=counts.released > 0,
-        has_unreleased=counts.ready + counts.held > 0,
+        has_unreleased=counts.first + counts.held + counts.undecided > 0,
+        has_changes=counts.rising + counts.falling > 0,
         has_authorless=remembered_count(assignment, authorless) > 0,
     )
 

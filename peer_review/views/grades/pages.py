@@ -1,22 +1,30 @@
 """An assignment's grades, and their release."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
 from django import forms
 from django.contrib import messages
-from django.db.models import Q
+from django.core.paginator import Page, Paginator
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.grades.release import can_release, preview_release, release_grades
+from peer_review.domain.grades.preview import falls_in, grade_counts, preview_release
+from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_author, without_submission
-from peer_review.models import Assignment, Authorship, Grade
+from peer_review.errors import NeedsConfirmation
+from peer_review.models import Assignment, Authorship, Grade, StudentGrade
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text, sorting
 
+FALLS_PER_PAGE = 500
 COLUMNS = {
     "submission": "submission__external_id",
     "grade": "value",
@@ -25,6 +33,25 @@ COLUMNS = {
     "adjustment": "adjustment",
     "reviews": "ratings",
 }
+
+
+def attach_finals(grades: Iterable[Grade]) -> None:
+    """Give each its authors' `finals`, unless they all just repeat its own grade. Prefetch the authors."""
+    by_work: dict[int | None, Any] = {grade.submission_id: grade for grade in grades}
+    resting: dict[int | None, list[StudentGrade]] = {}
+    rows = StudentGrade.objects.filter(Q(submission__in=by_work) | Q(released_submission__in=by_work))
+    for own in rows.select_related("rater").order_by("rater__name", "pk"):
+        work = own.released_submission_id if own.status == own.Status.UNDECIDED else own.standing["submission_id"]
+        resting.setdefault(work, []).append(own)
+    for key, grade in by_work.items():
+        finals = resting.get(key, [])
+        plain = all(
+            not own.days_late and (grade.held or (own.standing["value"] == grade.value and own.reviewing is None))
+            for own in finals
+        )
+        grade.finals = [] if plain else finals
+        waits = grade.status == Grade.Status.HELD
+        grade.counts_for_nobody = not finals and not waits and bool(grade.submission.authors.all())
 
 
 @course_view(permissions.is_staff)
@@ -46,7 +73,33 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         .prefetch_related("submission__authors")
     )
     shown = paged(request, rows, under=assignment)
-    return page(request, "grades/table", rows=shown, sort=sort, statuses=Grade.Status.choices, chosen=status)
+    attach_finals(shown)
+    return page(
+        request,
+        "grades/table",
+        rows=shown,
+        sort=sort,
+        statuses=Grade.Status.choices,
+        chosen=status,
+        counts=grade_counts(assignment),
+    )
+
+
+class LoweringForm(Form):
+    """Its box appears once the change turns out to lower a released grade."""
+
+    confirm_lowering = forms.BooleanField(
+        label=gettext_lazy("Yes, lower a grade that the student has seen"), required=False, widget=forms.HiddenInput
+    )
+
+    @contextmanager
+    def asking(self) -> Iterator[bool]:
+        try:
+            yield self.cleaned_data["confirm_lowering"]
+        except NeedsConfirmation:
+            self.fields["confirm_lowering"] = self.fields.pop("confirm_lowering")
+            self.fields["confirm_lowering"].widget = forms.CheckboxInput()
+            raise
 
 
 class ReleaseForm(Form):
@@ -59,7 +112,16 @@ class ReleaseForm(Form):
         ],
         widget=forms.RadioSelect,
     )
+    lower_kept = forms.BooleanField(label=gettext_lazy("Also lower the grades that I kept before"), required=False)
     reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("lower_kept") and self.cleaned_data.get("falling") == "keep":
+            self.add_error("lower_kept", gettext_lazy("Choose either to keep the higher grades or to lower them."))
+
+
+def _falls(request: CourseRequest, assignment: Assignment, *, kept: bool) -> "Page[Any]":
+    return Paginator(falls_in(assignment, kept=kept), FALLS_PER_PAGE).get_page(request.GET.get("page"))
 
 
 @course_view(permissions.is_instructor)
@@ -68,7 +130,9 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     form = ReleaseForm(*submitted(request), initial={"revision": preview.revision})
     if not preview.falling:
         del form.fields["falling"]
-    if not preview.falling and not preview.rising:
+    if not preview.kept:
+        del form.fields["lower_kept"]
+    if not preview.falling and not preview.rising and not preview.kept:
         del form.fields["reason"]
     if form.is_valid():
         values = form.cleaned_data
@@ -77,20 +141,31 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
                 assignment,
                 by=request.access.actor,
                 reason=values.get("reason", ""),
-                confirm_lowering=values.get("falling") == "lower",
+                confirm_lowering=values.get("falling") == "lower" or values.get("lower_kept", False),
+                leave_kept=not values.get("lower_kept"),
                 keep_higher=values.get("falling") == "keep",
                 revision=values["revision"],
             )
-            done = ngettext("Released %(count)s grade.", "Released %(count)s grades.", count)
-            messages.success(request, done % {"count": count})
+            if count or values.get("falling") != "keep":
+                done = ngettext("Released %(count)s grade.", "Released %(count)s grades.", count)
+                messages.success(request, done % {"count": count})
+            if values.get("falling") == "keep":
+                messages.success(request, gettext_lazy("The higher grades were kept."))
             return redirect(assignment)
         return redirect(request.path)
+    attach_finals(preview.largest)
+    due = assignment.student_grades.releasable()
+    decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=StudentGrade.State.NONE)
     return page(
         request,
         "grades/release",
+        falls=_falls(request, assignment, kept=False) if preview.falling else None,
+        kept=_falls(request, assignment, kept=True) if preview.kept else None,
+        zeros=remembered_count(assignment, due.filter(state=StudentGrade.State.MISSING)),
+        penalties=remembered_count(assignment, due.filter(penalty__gt=0)),
         form=form,
         preview=preview,
         can_release=can_release(assignment),
         without_author=remembered_count(assignment, without_author(assignment)),
-        without_submission=remembered_count(assignment, without_submission(assignment)),
+        without_submission=remembered_count(assignment, without_submission(assignment).filter(~Exists(decided))),
     )

@@ -10,7 +10,7 @@ from peer_review import permissions
 from peer_review.domain.appeals import terms_for
 from peer_review.domain.grading.explanation import AnonymousReview, Explanation, explain_to_student
 from peer_review.domain.reviewing_grades.advice import advice_for
-from peer_review.models import Assignment, Grade, Rater
+from peer_review.models import Assignment, Rater
 from peer_review.models.reviewing_grades import Helpfulness
 from peer_review.views.access import CourseRequest, course_view, page
 
@@ -20,22 +20,26 @@ def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     student = request.access.member
     if explanation := explain_to_student(assignment, student):
         return page(request, "grades/my_grade", explanation=explanation, **_after_release(explanation, student))
-    waiting = Grade.objects.filter(assignment=assignment, submission__authors=student, released_value=None)
+    own = student.grades.filter(assignment=assignment).first()
     # That work is held says nothing of its grade, but is news only once classmates have theirs.
-    held = bool(assignment.released_at or assignment.auto_release) and waiting.filter(held=True).exists()
+    status = own.status if own and (assignment.released_at or assignment.auto_release) else ""
     has_work = assignment.submissions.filter(authors=student).exists()
-    return page(request, "grades/my_grade", held=held, has_work=has_work)
+    excused = own is not None and own.released_state == own.State.EXCUSED
+    return page(request, "grades/my_grade", waiting=status, has_work=has_work, excused=excused)
 
 
 def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
-    assignment, work = explanation.grade.assignment, explanation.grade.submission_id
+    if explanation.grade is None:
+        return {}
+    assignment, work = explanation.own.assignment, explanation.grade.submission_id
     votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
     reports = {report.review_id: report for report in student.reports.filter(review__submission=work)}
+    reviewing = student.reviewing_grades.filter(assignment=assignment)
     return {
         "reviews": [(each, votes.get(each.review_id), reports.get(each.review_id)) for each in explanation.reviews],
         "levels": Helpfulness.choices,
-        "terms": terms_for(explanation.grade),
-        "reviewing": student.reviewing_grades.filter(assignment=assignment, released_weight__gt=0).first(),
+        "terms": terms_for(explanation.grade, student),
+        "reviewing": reviewing.first() if explanation.own.released_reviewing_weight else None,
         "advice": advice_for(assignment, student),
     }
 

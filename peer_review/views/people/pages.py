@@ -15,11 +15,11 @@ from consensus_grading.files import write_csv
 from peer_review import permissions
 from peer_review.conf import options
 from peer_review.domain import audit
-from peer_review.domain.grading.evidence import evidence_for, history_of
-from peer_review.domain.grading.explanation import steps_to
+from peer_review.domain.grading.evidence import evidence_for, student_history
+from peer_review.domain.grading.explanation import student_steps
 from peer_review.domain.people.members import add_person, end_sign_ins, search_people, update_person
 from peer_review.domain.people.sign_in import sign_in_path
-from peer_review.models import Grade, Rater, Review, Role
+from peer_review.models import Rater, Review, Role, StudentGrade
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text
@@ -73,9 +73,8 @@ def add(request: CourseRequest) -> HttpResponse:
     return page(request, "form", form=form, heading=_("Add a person"), button=_("Add"))
 
 
-def _grades_of(person: Rater) -> list[Grade]:
-    grades = Grade.objects.filter(submission__authors=person).order_by("assignment__created_at", "submission__attempt")
-    return list(grades.select_related("assignment", "submission"))
+def _grades_of(person: Rater) -> list[StudentGrade]:
+    return list(person.grades.present().order_by("assignment__created_at").select_related("assignment"))
 
 
 @course_view(permissions.is_staff)
@@ -127,24 +126,24 @@ def sign_in_links(request: CourseRequest) -> FileResponse:
 def record(request: CourseRequest, person: Rater) -> HttpResponse:
     """What stands behind each of a student's grades, for print. Classmates are numbered and never named."""
     parts = []
-    for grade in _grades_of(person):
-        released = grade.released_value is not None
-        result, override = (
-            (grade.released_result, grade.released_override) if released else (grade.result, grade.override)
-        )
-        grade.submission.assignment = grade.assignment
+    for own in _grades_of(person):
+        released = own.released_state != own.State.NONE
+        work, result = (own.released_submission, own.released_result) if released else (own.submission, own.result)
+        if work:
+            work.assignment = own.assignment
+        evidence = evidence_for(work, result) if work else []
         parts.append(
             {
-                "grade": grade,
-                "value": grade.released_value if released else grade.value,
+                "own": own,
+                "released": released,
+                "side": own.side(released=released),
+                "work": work,
                 "result": result,
-                "steps": steps_to(grade.assignment, result, override),
+                "steps": student_steps(own, released=released),
                 "evidence": [
-                    each
-                    for each in evidence_for(grade.submission, result)
-                    if each.review.kind != Review.Kind.SELF or each.review.rater_id == person.pk
+                    e for e in evidence if e.review.kind != Review.Kind.SELF or e.review.rater_id == person.pk
                 ],
-                "history": history_of(grade.submission, name_students=False),
+                "history": student_history(own, work),
             }
         )
     return page(request, "grades/record", person=person, parts=parts)

@@ -11,7 +11,7 @@ from peer_review import permissions
 from peer_review.db.cached_counts import remembered, remembered_count
 from peer_review.domain.grades.overrides import override_grade, remove_override
 from peer_review.domain.grading.evidence import evidence_for, history_of
-from peer_review.domain.grading.explanation import steps_to
+from peer_review.domain.grading.explanation import work_steps
 from peer_review.domain.people.members import find_people
 from peer_review.domain.ratings.authors import (
     add_authors,
@@ -20,10 +20,10 @@ from peer_review.domain.ratings.authors import (
     without_author,
     without_submission,
 )
-from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Grade, Rater, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
+from peer_review.views.grades.pages import LoweringForm, attach_finals
 from peer_review.views.paging import PAGE_SIZE, paged
 
 EXAMPLES = 5
@@ -37,19 +37,20 @@ def _back_to(submission: Submission) -> HttpResponseRedirect:
 @course_view(permissions.is_staff)
 def detail(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     grade = Grade.objects.select_related("result", "override__entry").filter(submission=submission).first()
+    attach_finals([grade] if grade else [])
     return page(
         request,
         "ratings/submission",
         submission=submission,
         authors=submission.authors.all(),
         grade=grade,
-        steps=steps_to(assignment, grade.result, grade.override) if grade else [],
+        steps=work_steps(assignment, grade) if grade else [],
         evidence=evidence_for(submission, grade.result if grade else None),
         history=history_of(submission),
     )
 
 
-class OverrideForm(Form):
+class OverrideForm(LoweringForm):
     value = forms.FloatField(
         label=gettext_lazy("Grade"), help_text=gettext_lazy("Leave this empty to return to the computed grade.")
     )
@@ -58,9 +59,6 @@ class OverrideForm(Form):
         help_text=gettext_lazy("The student reads this with their grade."),
         max_length=2000,
         widget=forms.Textarea(attrs={"rows": 3}),
-    )
-    confirm_lowering = forms.BooleanField(
-        label=gettext_lazy("Yes, lower a grade that the student has seen"), required=False, widget=forms.HiddenInput
     )
 
 
@@ -76,19 +74,15 @@ def override(request: CourseRequest, assignment: Assignment, submission: Submiss
             "high": assignment.high,
         }
     if form.is_valid():
-        value, reason, confirmed = (form.cleaned_data[name] for name in ("value", "reason", "confirm_lowering"))
-        with showing_errors(request, form):
-            try:
-                if value is None:
-                    remove_override(submission, reason, by=request.access.actor, confirm_lowering=confirmed)
-                else:
-                    override_grade(submission, value, reason, by=request.access.actor, confirm_lowering=confirmed)
-            except NeedsConfirmation:
-                form.fields["confirm_lowering"].widget = forms.CheckboxInput()
-                raise
+        value, reason = form.cleaned_data["value"], form.cleaned_data["reason"]
+        with showing_errors(request, form), form.asking() as confirmed:
+            if value is None:
+                remove_override(submission, reason, by=request.access.actor, confirm_lowering=confirmed)
+            else:
+                override_grade(submission, value, reason, by=request.access.actor, confirm_lowering=confirmed)
             messages.success(request, _("The grade was changed."))
             return _back_to(submission)
-    released = grade is not None and grade.released_value is not None
+    released = submission.released_grades.exists()
     return page(
         request,
         "form",
@@ -135,7 +129,9 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 class AuthorsForm(Form):
     ids = forms.CharField(
         label=gettext_lazy("Authors"),
-        help_text=gettext_lazy("One student id or email address on each line. They will see this work's grade."),
+        help_text=gettext_lazy(
+            "One student id or email address on each line. A change reaches their grades at the next release."
+        ),
         required=False,
         max_length=10_000,
         widget=forms.Textarea(attrs={"rows": 3}),

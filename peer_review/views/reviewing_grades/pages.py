@@ -9,18 +9,18 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.domain.people.members import search_people
-from peer_review.domain.reviewing_grades.scoring import is_scored, pending_changes, set_by_hand, update_released
+from peer_review.domain.reviewing_grades.releasing import pending_changes, set_by_hand, update_released
+from peer_review.domain.reviewing_grades.scoring import is_scored
 from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.forms import Form
-from peer_review.views.grades.pages import ReleaseForm
+from peer_review.views.grades.pages import LoweringForm, ReleaseForm
 from peer_review.views.paging import paged, search_text, sorting
 
 COLUMNS = {"student": "rater__name rater__external_id", "grade": "share"}
 
 
-class ByHandForm(Form):
+class ByHandForm(LoweringForm):
     percent = forms.IntegerField(
         label=gettext_lazy("Reviewing grade, in percent"),
         help_text=gettext_lazy("Leave it empty for the computed one. After release, the student sees it at once."),
@@ -68,7 +68,7 @@ def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     pending, form = pending_changes(assignment), ReleaseForm(*submitted(request))
-    del form.fields["revision"]
+    del form.fields["revision"], form.fields["lower_kept"]
     if not pending["falling"]:
         del form.fields["falling"]
     if form.is_valid():
@@ -88,9 +88,11 @@ def by_hand(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
     form = ByHandForm(*submitted(request), initial=initial)
     if form.is_valid():
         percent, reason = form.cleaned_data["percent"], form.cleaned_data["reason"]
-        set_by_hand(row, None if percent is None else percent / 100, reason, by=request.access.actor)
-        messages.success(request, _("Saved."))
-        return to_reviewing_grades(assignment)
+        share, by = None if percent is None else percent / 100, request.access.actor
+        with showing_errors(request, form), form.asking() as confirmed:
+            set_by_hand(row, share, reason, by=by, confirm_lowering=confirmed)
+            messages.success(request, _("Saved."))
+            return to_reviewing_grades(assignment)
     heading = _("Reviewing grade of %(person)s") % {"person": person}
     lead = _("The computed one is %(percent)s%%.") % {"percent": round(100 * row.share)}
     return page(request, "form", form=form, heading=heading, lead=lead, button=_("Save"))

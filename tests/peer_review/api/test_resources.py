@@ -207,6 +207,8 @@ def test_changed_since_brings_an_earlier_attempt_that_counts_again(api, correcti
     api.post(work + "release/")
     since = api.every(work + "grades/")[-1]["changed_at"]
     api.post(work + "submissions/", [{"submission": "second", **correction}])
+    assert list(api.grades(work)["second"]["gradebook"]) == ["s1"]
+    api.post(work + "release/")
     assert list(api.grades(work, f"changed_since={since}")["first"]["gradebook"]) == ["s1"]
 
 

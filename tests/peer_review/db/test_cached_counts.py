@@ -5,7 +5,8 @@ from django.test.utils import CaptureQueriesContext
 
 from peer_review.db.cached_counts import recent_count, remembered_count
 from peer_review.domain.grades.overrides import override_grade
-from peer_review.domain.grades.release import GradeCounts, grade_counts, release_grades
+from peer_review.domain.grades.preview import GradeCounts, grade_counts
+from peer_review.domain.grades.release import release_grades
 from peer_review.domain.people.members import enrol_students
 from peer_review.domain.ratings.authors import without_submission
 

@@ -18,7 +18,7 @@ from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.reviewing.work import Content, hand_in
-from peer_review.domain.reviewing_grades.scoring import set_by_hand
+from peer_review.domain.reviewing_grades.releasing import set_by_hand
 from peer_review.errors import Refused
 from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Rater, Result, Submission
 from peer_review.models.appeals import Appeal

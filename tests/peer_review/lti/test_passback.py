@@ -141,6 +141,7 @@ def test_a_corrected_attempt_reaches_the_gradebook(lms, cast, assignment):
     run_jobs()
     release(cast, assignment)
     store_submissions(assignment, [{"submission": "work-0", "attempt": 3}], by=cast.by)
+    release_grades(assignment, by=cast.by, confirm_lowering=True)
     later(lms)
     assert lms.grades[1] == expected(cast, assignment)
 
@@ -256,6 +257,7 @@ def test_a_grade_that_changes_while_it_is_being_posted_is_posted_again(lms, cast
 def test_a_grade_for_work_that_was_someone_elses_is_pointed_out(lms, cast, assignment):
     release(cast, assignment)
     set_authors(assignment.submissions.get(authors=cast.students[0]), [], by=cast.by)
+    release_grades(assignment, by=cast.by, confirm_lowering=True)
     later(lms)
     assert "Remove the grade in the LMS" in signed_in(cast.instructor).get(cast.url("lti_gradebook", assignment)).text
 

@@ -3,7 +3,8 @@ from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.flags.reports import report_review
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.people.places import set_join_link
-from peer_review.domain.reviewing_grades.scoring import score_reviewers, update_released
+from peer_review.domain.reviewing_grades.releasing import update_released
+from peer_review.domain.reviewing_grades.scoring import score_reviewers
 
 
 def make_rows(cast, assignment, values):

@@ -11,7 +11,7 @@ from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.grading.runs import close_assignment, regrade
 from peer_review.domain.ratings.reviews import exclude_review
 from peer_review.domain.reviewing_grades.advice import advice_for
-from peer_review.domain.reviewing_grades.scoring import pending_changes, update_released
+from peer_review.domain.reviewing_grades.releasing import pending_changes, update_released
 from peer_review.domain.reviewing_grades.votes import rate_review
 from peer_review.models import Job
 from peer_review.models.reviewing_grades import Helpfulness, Vote
@@ -54,7 +54,10 @@ def test_the_instructor_sees_it_before_the_release_and_can_set_it(cast, weighted
     release_grades(weighted, by=cast.by)
     before = finals(weighted)
     assert final_grades(weighted, [student.pk])["reviewing"][0] == 10
-    client.post(cast.url("set_reviewing_grade", weighted, student), {"reason": "Not ill after all."})
+    lower = {"reason": "Not ill after all."}
+    assert "This lowers a released grade" in client.post(cast.url("set_reviewing_grade", weighted, student), lower).text
+    assert finals(weighted) == before
+    client.post(cast.url("set_reviewing_grade", weighted, student), lower | {"confirm_lowering": "on"})
     assert finals(weighted) == before | {student.pk: pytest.approx(before[student.pk] - 1.5)}
 
 
@@ -149,11 +152,12 @@ def test_students_are_told_the_weight_beforehand(cast):
 
 def test_staff_can_tell_the_works_grade_from_the_one_that_the_student_sees(cast, weighted):
     client, student = signed_in(cast.instructor), cast.students[0]
-    for name in ("grades", "release"):
-        assert "for the work alone" in client.get(cast.url(name, weighted)).text
+    run_jobs()
+    preview = client.get(cast.url("release", weighted)).text
     release_grades(weighted, by=cast.by)
     seen = explain_to_student(weighted, student).value
-    assert f"the student sees {seen}" in client.get(cast.url("person", student)).text
+    for text in (preview, client.get(cast.url("grades", weighted)).text, client.get(cast.url("person", student)).text):
+        assert "reviewing 0.00" in text.partition(f"<strong>{seen}</strong>")[2]
     assert f"<h2>Essay: {seen} / 10" in client.get(cast.url("record", student)).text
 
 

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 
 from peer_review.site.backups import restore
@@ -19,4 +20,6 @@ class Command(BaseCommand):
             aside = restore(file)
         except OSError as error:
             raise CommandError(f"Cannot restore {file}: {error.strerror}.") from error
+        call_command("migrate", verbosity=0)
+        call_command("after_restore", stdout=self.stdout)
         self.stdout.write("Restored." + (f" The earlier site is in {aside}" if aside else ""))

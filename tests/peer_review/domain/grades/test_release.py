@@ -8,11 +8,13 @@ from consensus_grading.errors import InputError
 from peer_review.domain import schedule
 from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.grades.overrides import override_grade, remove_override
-from peer_review.domain.grades.release import preview_release, release_grades
+from peer_review.domain.grades.preview import preview_release
+from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.evidence import history_of
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.grading.runs import close_assignment, regrade
 from peer_review.domain.ratings.authors import set_authors
+from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.ratings.reviews import spot_check
 from peer_review.errors import NeedsConfirmation, Refused
@@ -155,10 +157,11 @@ def test_a_student_keeps_seeing_the_released_result_after_a_new_run(cast):
 
 
 def test_a_team_shares_a_grade_and_the_latest_attempt_counts(cast):
-    assignment = cast.released()
+    assignment = cast.graded()
     second = grade_of(assignment, "work-1").submission
     set_authors(second, [cast.students[0].pk, cast.students[1].pk], by=cast.by)
-    assignment.submissions.filter(external_id="work-0").update(attempt=2)
+    store_submissions(assignment, [{"submission": "work-0", "attempt": 2}], by=cast.by)
+    release_grades(assignment, by=cast.by)
     finals = dict(final_grades(assignment).select("rater_id", "submission_id").rows())
     assert (finals[cast.students[0].pk], finals[cast.students[1].pk]) == (grade_of(assignment).submission_id, second.pk)
 

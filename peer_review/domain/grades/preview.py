@@ -1,0 +1,105 @@
+"""What a release would do."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.db.models import CharField, Count, F, Q, QuerySet, Value
+from django.db.models.functions import Abs, Coalesce, NullIf
+
+from peer_review.db.cached_counts import remembered
+from peer_review.models import Assignment, Grade
+from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD, GradeQuerySet
+from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
+
+PREVIEW_ROWS = 10
+CHANGE = F("value") - Coalesce("released_value", "mean", "value")
+
+
+@dataclass(frozen=True)
+class GradeCounts:
+    """A release would show `first` grades for the first time, and move the `rising` and the `falling`.
+
+    A team's grade counts once. The `kept` would fall, but an instructor chose to leave them. `undecided` students
+    have two pieces of work.
+    """
+
+    first: int
+    rising: int
+    falling: int
+    held: int
+    released: int
+    kept: int = 0
+    undecided: int = 0
+
+    @property
+    def ready(self) -> int:
+        return self.first + self.rising + self.falling
+
+
+@dataclass(frozen=True)
+class Preview(GradeCounts):
+    """`largest` are the grades farthest from what students might expect: the released grade, or the peer average."""
+
+    largest: tuple[Grade, ...] = ()
+    revision: int = 0
+
+
+def apart_from(students: StudentGradeQuerySet, works: GradeQuerySet) -> StudentGradeQuerySet:
+    return students.exclude(submission__in=works.values("submission"))
+
+
+def _works_of(students: StudentGradeQuerySet) -> Q:
+    return Q(submission__in=students.exclude(submission=None).values("submission"))
+
+
+@remembered
+def grade_counts(assignment: Assignment) -> GradeCounts:
+    works, students = Grade.objects.filter(assignment=assignment), assignment.student_grades.all()
+    due, falls = DIFFERS & ~ON_HOLD & ~KEPT, Q(value__lt=F("released_value")) | _works_of(students.falling())
+    counts = works.aggregate(
+        ready=Count("pk", filter=due),
+        first=Count("pk", filter=due & Q(released_value=None) & ~_works_of(students.falling())),
+        falling=Count("pk", filter=due & falls),
+        on_hold=Count("pk", filter=Q(held=True)),
+        released=Count("released_value"),
+        kept=Count("pk", filter=DIFFERS & ~ON_HOLD & KEPT),
+    )
+    # Students whose grade moves although their work's does not.
+    own = dict(apart_from(students.releasable(), works.releasable()).values_list("status").annotate(Count("pk")))
+    return GradeCounts(
+        first=counts["first"] + own.get(GradeStatus.READY, 0),
+        rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
+        falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
+        held=counts["on_hold"],
+        released=counts["released"] + students.shown().filter(released_submission=None).count(),
+        kept=counts["kept"] + apart_from(students.filter(status=GradeStatus.KEPT), works.kept()).count(),
+        undecided=students.filter(status=GradeStatus.UNDECIDED).count(),
+    )
+
+
+@remembered
+def _largest_changes(assignment: Assignment) -> list[int]:
+    grades = Grade.objects.filter(assignment=assignment).releasable()
+    return list(grades.order_by(Abs(CHANGE).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
+
+
+def preview_release(assignment: Assignment) -> Preview:
+    largest = Grade.objects.filter(pk__in=_largest_changes(assignment)).annotate(change=CHANGE)
+    shown = (
+        largest.order_by(Abs(CHANGE).desc(), "pk").select_related("submission").prefetch_related("submission__authors")
+    )
+    return Preview(**asdict(grade_counts(assignment)), largest=tuple(shown), revision=assignment.revision)
+
+
+def falls_in(assignment: Assignment, *, kept: bool = False) -> QuerySet[Any]:
+    """Every grade that would fall, or that was `kept` from falling, by student. Work is listed where no student is.
+
+    Each has `learner`, `name`, `work_id`, `before` and `after`, which is None where the grade would be taken away.
+    """
+    students = assignment.student_grades.filter(status=GradeStatus.KEPT if kept else GradeStatus.FALLING)
+    works = assignment.grades.kept() if kept else assignment.grades.falling()
+    rest = {"work_id": F("submission__external_id"), "before": F("released_value"), "after": F("value")}
+    name, nobody = Coalesce(NullIf("rater__name", Value("")), "rater__external_id"), Value(None, CharField())
+    unlisted = works.exclude(_works_of(students)).values(learner=nobody, name=nobody, **rest)
+    listed: QuerySet[Any] = students.values(learner=F("rater__external_id"), name=name, **rest)
+    return listed.union(unlisted, all=True).order_by("name", "learner", "work_id")

@@ -1,0 +1,155 @@
+"""Each student's final grade, and what an instructor decides about it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+from django.views.decorators.http import require_POST
+
+from peer_review import permissions
+from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.grades import decisions
+from peer_review.domain.grades.parts import authorships_in
+from peer_review.domain.people.members import search_people
+from peer_review.domain.ratings.authors import without_submission
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.models import Assignment, Rater, StudentGrade
+from peer_review.models.student_grades import MAX_GRACE_MINUTES, GradeState, GradeStatus, LateRule
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form, MomentField, posted_key
+from peer_review.views.paging import paged, search_text
+
+
+def _groups(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Rater]]]:
+    people, own = assignment.course.raters.all(), assignment.student_grades.filter(rater=OuterRef("pk"))
+    return {
+        "": (_("Everyone with a grade"), people.filter(Exists(own.present()))),
+        "late": (_("Late"), people.filter(Exists(own.filter(days_late__gt=0)))),
+        "missing": (_("No work"), without_submission(assignment)),
+        "undecided": (
+            _("More than one piece of work"),
+            people.filter(Exists(own.filter(status=GradeStatus.UNDECIDED))),
+        ),
+    }
+
+
+def _describe(assignment: Assignment, students: list[Any]) -> None:
+    """Give each their `own` grade, their `works`, and the `rivals` among those of which one must be chosen."""
+    grades = {own.rater_id: own for own in StudentGrade.objects.filter(assignment=assignment, rater__in=students)}
+    written = authorships_in(assignment, by_person=True).filter(rater__in=students).order_by("submission")
+    authorships = list(written.select_related("submission__grade").defer("submission__text"))
+    for student in students:
+        student.own = grades.get(student.pk)
+        student.works = [each.submission for each in authorships if each.rater_id == student.pk]
+        graded = [work for work in student.works if hasattr(work, "grade")]
+        latest = max((work.attempt for work in graded if not work.grade.held), default=0)
+        rivals = [work for work in graded if work.attempt >= latest]
+        student.rivals = rivals if len(rivals) > 1 else []
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    groups, show = _groups(assignment), request.GET.get("show", "")
+    show = show if show in groups else ""
+    students = groups[show][1]
+    if text := search_text(request):
+        students = students.filter(pk__in=search_people(assignment.course, text))
+    rows = paged(request, students.order_by("name", "external_id"), under=assignment)
+    _describe(assignment, list(rows))
+    decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)
+    open_cases = groups["missing"][1].filter(~Exists(decided))
+    return page(
+        request,
+        "grades/by_student",
+        rows=rows,
+        show=show,
+        groups={name: label for name, (label, _people) in groups.items()},
+        open_cases=remembered_count(assignment, open_cases) if show == "missing" and not text else 0,
+    )
+
+
+def _back(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    address = reverse("peer_review:student_grades", args=[assignment.course.slug, assignment.pk])
+    return redirect(f"{address}?{request.GET.urlencode()}")
+
+
+def _decide_missing(request: CourseRequest, assignment: Assignment, people: list[int] | None) -> None:
+    state = request.POST.get("if_missing", "")
+    count = decisions.decide_missing(assignment, people, state, by=request.access.actor)
+    if state == GradeState.MISSING:
+        done = ngettext("%(count)s student gets zero.", "%(count)s students get zero.", count)
+    elif state == GradeState.EXCUSED:
+        done = ngettext("%(count)s student is excused.", "%(count)s students are excused.", count)
+    else:
+        done = ngettext("%(count)s student gets no grade.", "%(count)s students get no grade.", count)
+    messages.success(request, done % {"count": count})
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def decide_all_missing(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    with showing_errors(request):
+        _decide_missing(request, assignment, None)
+    return _back(request, assignment)
+
+
+@course_view(permissions.is_instructor)
+@require_POST
+def decide(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
+    by, names = request.access.actor, {"person": person}
+    with showing_errors(request):
+        if "work" in request.POST:
+            work = get_object_or_404(assignment.submissions, pk=posted_key(request, "work"))
+            decisions.choose_work(person, work, by=by)
+            messages.success(request, _("“%(work)s” counts for %(person)s.") % (names | {"work": work}))
+        elif "waived" in request.POST:
+            waived = request.POST["waived"] == "yes"
+            decisions.waive_penalty(assignment, person, waived, by=by)
+            done = (
+                _("%(person)s has no late penalty.") if waived else _("The late penalty applies to %(person)s again.")
+            )
+            messages.success(request, done % names)
+        else:
+            _decide_missing(request, assignment, [person.pk])
+    return _back(request, assignment)
+
+
+class LateRuleForm(Form):
+    percent_per_day = forms.FloatField(
+        label=gettext_lazy("Penalty for each day, in percent of full marks"),
+        help_text=gettext_lazy("Each day that has begun counts. With 0 there is no penalty."),
+        min_value=0,
+        max_value=100,
+    )
+    grace_minutes = forms.IntegerField(
+        label=gettext_lazy("Grace, in minutes"),
+        help_text=gettext_lazy("Work that comes within this time is not late."),
+        min_value=0,
+        max_value=MAX_GRACE_MINUTES,
+    )
+    max_percent = forms.FloatField(label=gettext_lazy("Largest penalty, in percent"), min_value=0, max_value=100)
+    due_at = MomentField(
+        label=gettext_lazy("Work was due"),
+        help_text=gettext_lazy("This works only if your platform says when each piece of work was handed in."),
+        required=False,
+    )
+
+
+@course_view(permissions.is_instructor)
+def late_rule(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    form = LateRuleForm(*submitted(request), initial=forms.model_to_dict(LateRule.of(assignment)))
+    if plan_of(assignment):
+        del form.fields["due_at"]
+    if form.is_valid():
+        with showing_errors(request, form):
+            decisions.set_late_rule(assignment, by=request.access.actor, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect("peer_review:assignment_settings", assignment.course.slug, assignment.pk)
+    lead = _("Students read this rule before they hand in. A released grade changes only at your next release.")
+    return page(request, "form", form=form, heading=_("Late penalty"), lead=lead, button=_("Save"))

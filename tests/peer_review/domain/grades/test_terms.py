@@ -1,0 +1,322 @@
+"""A term played at random, and what must hold after every step of it.
+
+To cover a new feature, add a rule that calls its domain function inside `self.acting()`. Say there whether the action
+may move a released grade, and whether the instructor confirmed a fall. The invariants need no change.
+"""
+
+import os
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+
+import polars as pl
+from django.db import transaction
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from peer_review import host
+from peer_review.domain.appeals import answer_appeal, make_appeal
+from peer_review.domain.assignments.policy import update_policy
+from peer_review.domain.exports import gradebook_file, grades_table
+from peer_review.domain.grades import decisions
+from peer_review.domain.grades.overrides import override_grade, remove_override
+from peer_review.domain.grades.pending import refresh_pending
+from peer_review.domain.grades.preview import falls_in, grade_counts
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grades.restoring import reissue_grades
+from peer_review.domain.grading.explanation import explain_to_student
+from peer_review.domain.grading.runs import close_assignment, reopen_assignment
+from peer_review.domain.people.members import merge_people
+from peer_review.domain.privacy.erasure import erase_person
+from peer_review.domain.privacy.export import export_person
+from peer_review.domain.ratings.authors import set_authors
+from peer_review.domain.ratings.batches import store_submissions
+from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.ratings.reviews import exclude_review, spot_check
+from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
+from peer_review.errors import Refused
+from peer_review.models import StudentGrade
+from peer_review.models.appeals import Appeal
+from peer_review.models.student_grades import SIDE
+from tests.peer_review.api.calling import Api, address_of
+from tests.peer_review.cast import make_cast, run_jobs
+
+STUDENTS = 6
+DUE = datetime(2026, 3, 2, 12, tzinfo=UTC)
+RELEASED = [f"released_{name}" for name in SIDE]
+# The audit entries under which a released grade may move.
+MOVING = {
+    *("release", "override", "remove_override", "waive_penalty"),
+    *("set_reviewing_grade", "update_reviewing_grades", "restore"),
+}
+
+picks, scores, yes_or_no = st.integers(0, 11), st.integers(0, 10), st.booleans()
+
+
+def one_of(rows, pick):
+    rows = list(rows.order_by("pk"))
+    if not rows:
+        raise Refused("There is none to choose from.")
+    return rows[pick % len(rows)]
+
+
+class Term(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.transaction = transaction.atomic()
+        self.transaction.__enter__()
+        self.cast = make_cast(students=STUDENTS)
+        self.by, self.api = self.cast.by, Api(self.cast.course)
+        self.assignment = self.compared = None
+
+    def teardown(self):
+        transaction.set_rollback(True)
+        self.transaction.__exit__(None, None, None)
+
+    def student(self, pick):
+        return one_of(self.cast.course.raters.filter(role="student", active=True), pick)
+
+    def work(self, pick):
+        return one_of(self.assignment.submissions.all(), pick)
+
+    def seen(self):
+        return {row["rater"]: row for row in self.assignment.student_grades.values("rater", "version", *RELEASED)}
+
+    def copied(self):
+        """What a platform holds that follows the manual: for each submission, its version and its grades."""
+        grades = self.assignment.grades.filter(version__gt=0)
+        return {
+            grade.pk: (
+                grade.version,
+                grade.released_value,
+                dict(grade.submission.released_grades.values_list("rater", "released_value")),
+            )
+            for grade in grades.select_related("submission")
+        }
+
+    @contextmanager
+    def acting(self, *, moves=False, lowers=False, replaces=()):
+        """One action, and the jobs that follow from it. It `replaces` the people whom it merges away or erases."""
+        before, copied = self.seen(), self.copied()
+        with suppress(Refused), transaction.atomic():
+            yield
+        run_jobs()
+        self.assignment.refresh_from_db()
+        after = self.seen()
+        for key in (before.keys() | after.keys()) - set(replaces):
+            old, new = before.get(key, {}), after.get(key, {})
+            if old.get("version", 0) == new.get("version", 0):
+                assert old == new or not old.get("version"), "a grade moved without a version"
+                continue
+            version = self.assignment.student_grades.get(rater=key).versions.latest("version")
+            assert (version.version, version.value) == (new["version"], new["released_value"])
+            assert version.version > old.get("version", 0)
+            assert version.entry.action in MOVING
+            assert moves or (self.assignment.auto_release and version.entry.actor_kind == "system")
+            was, now = old.get("released_value"), new["released_value"]
+            forgiven = (old.get("released_state"), new["released_state"]) == ("missing", "excused")
+            assert was is None or lowers or forgiven or (now is not None and now >= was), "a grade fell unconfirmed"
+        for key, (version, value, gradebook) in self.copied().items():
+            old_version, old_value, old_gradebook = copied.get(key, (0, value, {}))
+            assert lowers or value >= old_value
+            assert version > old_version or (value, gradebook) == (old_value, old_gradebook) or replaces
+
+    @initialize(automatic=yes_or_no, weight=st.sampled_from([20, 0]), released=st.sampled_from([True, True, False]))
+    def begin(self, automatic, weight, released):
+        """The last student hands nothing in."""
+        rows = [
+            {"submission": f"w{n}", "author": f"s{n}", "rater": f"s{(n + step) % STUDENTS}", "score": 2.0 * n + step}
+            for n in range(STUDENTS - 1)
+            for step in (1, 2)
+        ]
+        self.assignment = self.cast.rated(table=pl.DataFrame(rows), method="mean", auto_release=automatic)
+        update_policy(self.assignment, by=self.by, reviewing_weight=weight, expected_reviews=2)
+        decisions.set_late_rule(self.assignment, by=self.by, percent_per_day=10, max_percent=25, due_at=DUE)
+        with self.acting():
+            close_assignment(self.assignment, by=self.by)
+        if released:
+            self.release("neither")
+
+    @rule(work=st.integers(0, 7), author=st.none() | picks, score=scores, raters=st.sampled_from(["xy", "x"]))
+    def import_ratings(self, work, author, score, raters):
+        with self.acting():
+            name = None if author is None else self.student(author).external_id
+            rows = [{"submission": f"w{work}", "author": name, "rater": rater, "score": score} for rater in raters]
+            add_ratings(self.assignment, pl.DataFrame(rows), by=self.by)
+
+    @rule(work=picks, authors=st.lists(picks, max_size=2))
+    def change_authors(self, work, authors):
+        with self.acting():
+            set_authors(self.work(work), [self.student(each).pk for each in authors], by=self.by)
+
+    @rule(work=picks, attempt=st.integers(1, 3), days=st.integers(0, 4))
+    def describe_work(self, work, attempt, days):
+        with self.acting():
+            details = {"attempt": attempt, "handed_in_at": DUE + timedelta(days=days)}
+            store_submissions(self.assignment, [{"submission": self.work(work).external_id, **details}], by=self.by)
+
+    @rule(one=picks, other=picks)
+    def merge(self, one, other):
+        kept, duplicate = self.student(one), self.student(other)
+        own, theirs = (self.assignment.student_grades.shown().filter(rater=each).first() for each in (kept, duplicate))
+        with self.acting(replaces=[duplicate.pk, *([] if own else [kept.pk])]):
+            merge_people(kept, duplicate)
+        if theirs and not own and not self.assignment.auto_release:
+            assert self.seen()[kept.pk]["released_value"] == theirs.released_value
+
+    @precondition(lambda self: self.cast.course.raters.filter(role="student", active=True).count() > 3)
+    @rule(who=picks)
+    def erase(self, who):
+        person = self.student(who)
+        with self.acting(replaces=[person.pk]):
+            erase_person(person, by=self.by)
+
+    @rule(work=picks, score=scores)
+    def check(self, work, score):
+        with self.acting():
+            spot_check(self.work(work), {self.assignment.criteria.get(): score}, by=self.by)
+
+    @rule(review=picks)
+    def leave_out(self, review):
+        with self.acting():
+            exclude_review(one_of(self.assignment.reviews.filter(kind="peer"), review), by=self.by)
+
+    @rule(work=picks, value=st.none() | scores, confirmed=yes_or_no)
+    def override(self, work, value, confirmed):
+        with self.acting(moves=True, lowers=confirmed):
+            if value is None:
+                remove_override(self.work(work), "Undone.", by=self.by, confirm_lowering=confirmed)
+            else:
+                override_grade(self.work(work), value, "Set.", by=self.by, confirm_lowering=confirmed)
+
+    @rule(who=picks)
+    def appeal(self, who):
+        with self.acting():
+            student = self.student(who)
+            if (seen := explain_to_student(self.assignment, student)) and seen.grade:
+                make_appeal(seen.grade, student, "Look again.", warned_of_lowering=True)
+
+    @precondition(lambda self: Appeal.objects.filter(answered_at=None).exists())
+    @rule(regrade=scores)
+    def answer(self, regrade):
+        appeal = Appeal.objects.filter(answered_at=None).first()
+        pending = appeal.submission.grade
+        with self.acting(moves=True, lowers=appeal.can_lower):
+            answer_appeal(appeal, regrade, "Looked.", by=self.by)
+        assert appeal.can_lower or pending.held or appeal.grade_after >= pending.value
+
+    @rule(weight=st.sampled_from([0, 20, 50]), can_lower=yes_or_no, lower=st.none() | yes_or_no)
+    def change_rules(self, weight, can_lower, lower):
+        with self.acting():
+            update_policy(self.assignment, by=self.by, reviewing_weight=weight, appeal_can_lower=can_lower)
+        if lower is not None:
+            with self.acting(moves=True, lowers=lower):
+                update_released(self.assignment, "New weight.", by=self.by, lower=lower)
+
+    @rule(who=picks, share=st.sampled_from([None, 0, 1]), confirmed=yes_or_no)
+    def set_reviewing_grade(self, who, share, confirmed):
+        with self.acting(moves=True, lowers=confirmed):
+            row = one_of(self.assignment.reviewing_grades.all(), who)
+            set_by_hand(row, share, "Set.", by=self.by, confirm_lowering=confirmed)
+
+    @rule(who=picks, work=picks)
+    def choose_work(self, who, work):
+        with self.acting():
+            student = one_of(self.assignment.student_grades.filter(status="undecided"), who).rater
+            decisions.choose_work(student, one_of(student.submissions.all(), work), by=self.by)
+
+    @rule(who=st.none() | picks, state=st.sampled_from(decisions.IF_MISSING))
+    def decide_missing(self, who, state):
+        with self.acting():
+            decisions.decide_missing(
+                self.assignment, None if who is None else [self.student(who).pk], state, by=self.by
+            )
+
+    @rule(who=picks, waived=yes_or_no)
+    def waive(self, who, waived):
+        with self.acting(moves=waived):
+            student = one_of(self.assignment.student_grades.filter(days_late__gt=0), who).rater
+            decisions.waive_penalty(self.assignment, student, waived, by=self.by)
+
+    @rule()
+    def reopen_or_close(self):
+        with self.acting():
+            (close_assignment if self.assignment.is_open else reopen_assignment)(self.assignment, by=self.by)
+
+    @rule()
+    def restore(self):
+        before = host.released_grades(self.assignment)
+        with self.acting(moves=True):
+            reissue_grades()
+        assert host.released_grades(self.assignment) == before
+
+    @rule(falling=st.sampled_from(["keep", "lower", "neither"]))
+    def release(self, falling):
+        if self.assignment.is_open:
+            self.reopen_or_close()
+        before = host.released_grades(self.assignment)
+        listed = {row["learner"] for row in falls_in(self.assignment)}
+        with self.acting(moves=True, lowers=falling == "lower"):
+            choice = {"keep_higher": falling == "keep", "confirm_lowering": falling == "lower"}
+            release_grades(self.assignment, by=self.by, leave_kept=True, **choice)
+        after = host.released_grades(self.assignment)
+        excused = self.assignment.student_grades.filter(released_state="excused")
+        fallen = {id_ for id_, value in before.items() if after.get(id_, -1) < value}
+        assert fallen - set(excused.values_list("rater__external_id", flat=True)) <= listed
+        if falling != "neither" and self.assignment.state == "graded":
+            assert grade_counts(self.assignment).ready == 0
+
+    @precondition(lambda self: self.assignment)
+    @invariant()
+    def outputs_agree(self):
+        rows = self.assignment.student_grades.order_by("pk")
+        stored = list(rows.values()), list(self.assignment.grades.order_by("pk").values())
+        if stored == self.compared:
+            return
+        self.compared = stored
+        refresh_pending(self.assignment)
+        assert stored == (list(rows.values()), list(self.assignment.grades.order_by("pk").values())), "a stale side"
+
+        grades = dict(rows.exclude(released_value=None).values_list("rater__external_id", "released_value"))
+        address, table = address_of(self.assignment), grades_table(self.assignment)
+        listed = self.api.every(address + "learner-grades/")
+        in_file = gradebook_file(self.assignment, "brightspace").table.rows() if grades else []
+        assert {
+            "host": host.released_grades(self.assignment),
+            "api": {id_: value for row in self.api.grades(address).values() for id_, value in row["gradebook"].items()}
+            | {row["learner"]: 0 for row in listed if row["released"] and row["released"]["state"] == "missing"},
+            "learners": {row["learner"]: row["released"]["grade"] for row in listed if row["learner"] in grades},
+            "csv": dict(table.select("author", "released_grade").drop_nulls().iter_rows()),
+            "gradebook": {row[0].removeprefix("#"): float(row[-2]) for row in in_file},
+        } == dict.fromkeys(("host", "api", "learners", "csv", "gradebook"), grades)
+        for own in rows.exclude(released_value=None).select_related("rater"):
+            seen = explain_to_student(self.assignment, own.rater)
+            assert float(sum(step.points for step in seen.steps)) == float(seen.value) == own.released_value
+            if own.status == StudentGrade.Status.RELEASED and seen.grade:
+                assert seen.grade.released_value == own.released_work
+        # An export is slow, so only the grade that moved last is looked up in one.
+        if last := rows.shown().order_by("released_at").last():
+            assert [each["grade"] for each in export_person(last.rater)["released_grades"]] == [last.released_value]
+
+
+def test_random_terms_keep_every_promise(db):
+    """For a longer search, set TERMS to the number to play."""
+    run_state_machine_as_test(
+        Term,
+        settings=settings(
+            max_examples=int(os.environ.get("TERMS", "5")),
+            stateful_step_count=20,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
