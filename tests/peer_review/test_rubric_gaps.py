@@ -4,9 +4,10 @@ import pytest
 
 from peer_review.domain import spot_checks
 from peer_review.domain.assignments.editing import update_assignment
-from peer_review.models import Assignment, Comment, Criterion
+from peer_review.models import Assignment, Comment, Criterion, Rating, Review
 from tests.peer_review.api.calling import Api
-from tests.peer_review.cast import run_jobs
+from tests.peer_review.cast import run_jobs, signed_in
+from tests.peer_review.reviewing_cast import reviewing
 
 TALKS = "submission,rater,criterion,score\n" + "".join(
     f"{work},{rater},Talk,{score}\n" for work, score in {"s1": 7, "s2": 9}.items() for rater in "xyz"
@@ -70,3 +71,15 @@ def test_a_criterion_can_take_comments_only(api):
     assert set(Comment.objects.values_list("criterion__key", "text")) == {("Advice", "Try x"), ("Advice", "Try y")}
     scored = [{"submission": "w", "rater": "x", "criterion": "Advice", "score": 0}]
     assert "comments only" in api.post(work + "ratings/", scored, 400)["message"]
+
+
+def test_a_reviewer_is_asked_only_what_is_theirs_to_give(cast):
+    criteria = rubric("Talk", "Code", "Advice", Code={"by_staff": True}, Advice={"high": 0, "comment_required": True})
+    plan = reviewing(cast, criteria=criteria)
+    review = plan.assignment.reviews.filter(kind=Review.Kind.PEER).first()
+    talk, _code, advice = plan.assignment.criteria.all()
+    client, url = signed_in(review.rater), cast.url("my_review", plan.assignment, review)
+    assert {name for name in client.get(url).context["form"].fields if name.startswith("score")} == {f"score_{talk.pk}"}
+    client.post(url, {f"score_{talk.pk}": 7, f"comment_{advice.pk}": "Add a chart.", "comment": "Clear overall."})
+    assert list(Rating.objects.values_list("criterion", "score")) == [(talk.pk, 7)]
+    assert Comment.objects.get(criterion=advice).text == "Add a chart."

@@ -87,8 +87,8 @@ def submit_review(plan: Plan, review: Review, verdict: Verdict) -> None:
         return
     if reason := why_final(plan, review):
         raise Refused(reason)
-    rubric = list(assignment.criteria.all())
-    if set(verdict.scores) != set(rubric):
+    rubric = list(assignment.criteria.filter(by_staff=False))
+    if set(verdict.scores) != {line for line in rubric if line.takes_score}:
         raise InputError(_("Give a score for every criterion."))
     if any(about not in verdict.comments for about in required_comments(plan, rubric)):
         raise InputError(_("A required comment is missing."))

@@ -113,10 +113,11 @@ class ReviewForm(Form):
 
     def __init__(self, *args: Any, assignment: Assignment, plan: Plan | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.rubric = list(assignment.criteria.all())
+        self.rubric = list(filter(self.asks_for, assignment.criteria.all()))
+        self.scored = [line for line in self.rubric if line.takes_score]
         required = required_comments(plan, self.rubric) if plan else []
         self.topics: list[Criterion | None] = [*self.rubric, None] if self.rubric[1:] else [None]
-        for line in self.rubric:
+        for line in self.scored:
             self.fields[_score_name(line)] = _score_field(line)
         for about in self.topics:
             self.fields[_comment_name(about)] = TextArea(
@@ -125,14 +126,24 @@ class ReviewForm(Form):
                 longest=LONGEST_COMMENT,
                 required=about in required,
             )
+        for line in set(self.rubric) - set(self.scored):
+            field = self.fields[_comment_name(line)]
+            field.label, field.help_text = line.title, line.description
         if plan:
             self.fields["comment"].help_text = _("Say what works, and what would make it better.")
 
+    @staticmethod
+    def asks_for(line: Criterion) -> bool:
+        return not line.by_staff
+
     @property
-    def lines(self) -> list[tuple[forms.BoundField, forms.BoundField | None]]:
-        """Each criterion's score, and its comment if it has one of its own."""
+    def lines(self) -> list[tuple[forms.BoundField | None, forms.BoundField | None]]:
+        """Each criterion's score and its own comment, where it has them."""
         return [
-            (self[_score_name(line)], self[_comment_name(line)] if line in self.topics else None)
+            (
+                self[_score_name(line)] if line.takes_score else None,
+                self[_comment_name(line)] if line in self.topics else None,
+            )
             for line in self.rubric
         ]
 
@@ -144,6 +155,6 @@ class ReviewForm(Form):
     def verdict(self) -> Verdict:
         values = self.cleaned_data
         return Verdict(
-            {line: values[_score_name(line)] for line in self.rubric},
+            {line: score for line in self.scored if (score := values[_score_name(line)]) not in (None, "")},
             {about: text for about in self.topics if (text := values[_comment_name(about)])},
         )
