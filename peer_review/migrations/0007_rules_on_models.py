@@ -5,10 +5,12 @@ from zoneinfo import ZoneInfo
 import django.core.validators
 import peer_review.models.assignments
 import peer_review.models.courses
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def replace_unknown_time_zones(apps, schema_editor):
+def replace_unknown_time_zones(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A host project could store any text as a zone, and then no page of that course opened."""
     courses = apps.get_model("peer_review", "Course").objects.using(schema_editor.connection.alias)
     for zone in set(courses.values_list("time_zone", flat=True)):

@@ -194,7 +194,7 @@ class Admin(Way):
 
 
 EVERY_WAY = (Page, Rest, Host, File, Admin)
-# The action, its values, what the refusal says, and the ways that have no such value.
+# The action, its values, what the refusal says, and then any ways in which that mistake cannot be made.
 RULES = [
     ("course", {"time_zone": "Mars/Olympus"}, "Mars/Olympus"),
     ("course", {"language": "klingon"}, "klingon"),
