@@ -48,6 +48,11 @@ def apart_from(students: StudentGradeQuerySet, works: GradeQuerySet) -> StudentG
     return students.exclude(submission__in=works.values("submission"))
 
 
+def moving_alone(assignment: Assignment, students: StudentGradeQuerySet, works: GradeQuerySet) -> StudentGradeQuerySet:
+    """Those whose grade a release moves although their work's stays. At the first, they can only be without work."""
+    return apart_from(students, works) if assignment.released_at else students.filter(submission=None)
+
+
 def _works_of(students: StudentGradeQuerySet) -> Q:
     return Q(submission__in=students.exclude(submission=None).values("submission"))
 
@@ -64,16 +69,20 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
         released=Count("released_value"),
         kept=Count("pk", filter=DIFFERS & ~ON_HOLD & KEPT),
     )
-    # Students whose grade moves although their work's does not.
-    own = dict(apart_from(students.releasable(), works.releasable()).values_list("status").annotate(Count("pk")))
+    alone = moving_alone(assignment, students.releasable(), works.releasable())
+    own = dict(alone.values_list("status").annotate(Count("pk")))
+    others = students.aggregate(
+        undecided=Count("pk", filter=Q(status=GradeStatus.UNDECIDED)),
+        kept=Count("pk", filter=Q(status=GradeStatus.KEPT) & ~Q(submission__in=works.kept().values("submission"))),
+    )
     return GradeCounts(
         first=counts["first"] + own.get(GradeStatus.READY, 0),
         rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
         falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
         held=counts["on_hold"],
         released=counts["released"] + students.shown().filter(released_submission=None).count(),
-        kept=counts["kept"] + apart_from(students.filter(status=GradeStatus.KEPT), works.kept()).count(),
-        undecided=students.filter(status=GradeStatus.UNDECIDED).count(),
+        kept=counts["kept"] + others["kept"],
+        undecided=others["undecided"],
     )
 
 

@@ -39,8 +39,8 @@ def publish(
     *,
     announce: GradeQuerySet | None = None,
     confirm_lowering: bool = False,
-) -> None:
-    """Make the pending side of these grades the released one, each as a new version under `entry`.
+) -> int:
+    """Make the pending side of these grades the released one, each as a new version under `entry`. Counts the `works`.
 
     The work that a student leaves or joins gets a version too, unchanged, since platforms follow grades by their work.
     `announce` names other work to treat so. The caller holds the assignment's lock.
@@ -51,10 +51,10 @@ def publish(
     version, now = Greatest("version", Value(floor)) + 1, timezone.now()
     first = ExpressionWrapper(Q(version=0), BooleanField())
     logged = {"grade_id": F("pk"), "entry_id": Value(entry.pk), "version": version, "first": first}
-    moved = copy_rows(works, GradeVersion, **logged, value=F("value"), result_id=F("result"))
-    moved += copy_rows(students, StudentGradeVersion, **logged, value=F("value"), state=F("state"))
-    if not moved and announce is None:
-        return
+    count = copy_rows(works, GradeVersion, **logged, value=F("value"), result_id=F("result"))
+    people = copy_rows(students, StudentGradeVersion, **logged, value=F("value"), state=F("state"))
+    if not count and not people and announce is None:
+        return 0
     # Each of the two sets may be defined by the other, so they are found by their versions from here on.
     versions = GradeVersion.objects.filter(entry=entry)
     students = StudentGrade.objects.filter(pk__in=StudentGradeVersion.objects.filter(entry=entry).values("grade"))
@@ -92,6 +92,7 @@ def publish(
     event: dict[str, Any] = {"assignment": assignment, "versions": versions}
     signals.grades_changed.send(Assignment, entry=entry, **event)
     transaction.on_commit(lambda: signals.grades_released.send_robust(Assignment, **event))
+    return count
 
 
 def _refuse_falls(works: GradeQuerySet, students: StudentGradeQuerySet) -> None:

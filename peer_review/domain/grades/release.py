@@ -13,7 +13,7 @@ from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import NO_GRADE, refresh_after_upgrade, refresh_pending
-from peer_review.domain.grades.preview import apart_from
+from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
 from peer_review.domain.grades.work import newest_value, store_newest
 from peer_review.domain.job_names import name_of
@@ -88,11 +88,12 @@ def _release(
     reason: str = "",
     confirm_lowering: bool = False,
 ) -> int:
-    if count := works.count() + apart_from(students, works).count():
-        signals.releasing.send(Assignment, assignment=assignment, students=students)
-        entry = audit.record("release", assignment, by, reason)
-        publish(assignment, entry, works, students, confirm_lowering=confirm_lowering)
-    return count
+    alone = moving_alone(assignment, students, works).count()
+    if not alone and not works.exists():
+        return 0
+    signals.releasing.send(Assignment, assignment=assignment, students=students)
+    entry = audit.record("release", assignment, by, reason)
+    return alone + publish(assignment, entry, works, students, confirm_lowering=confirm_lowering)
 
 
 def _release_what_is_new(assignment: Assignment) -> None:

@@ -20,9 +20,9 @@ from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, Rater, StudentGrade
-from peer_review.models.student_grades import MAX_GRACE_MINUTES, GradeState, GradeStatus, LateRule
+from peer_review.models.student_grades import GradeState, GradeStatus, LateRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.forms import Form, MomentField, posted_key
+from peer_review.views.forms import Form, MomentField, field_of, posted_key
 from peer_review.views.paging import paged, search_text
 
 
@@ -121,19 +121,15 @@ def decide(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
 
 
 class LateRuleForm(Form):
-    percent_per_day = forms.FloatField(
-        label=gettext_lazy("Penalty for each day, in percent of full marks"),
-        help_text=gettext_lazy("Each day that has begun counts. With 0 there is no penalty."),
-        min_value=0,
-        max_value=100,
+    percent_per_day = field_of(
+        LateRule,
+        "percent_per_day",
+        help_text=gettext_lazy("Of full marks. Each day that has begun counts. With 0 there is no penalty."),
     )
-    grace_minutes = forms.IntegerField(
-        label=gettext_lazy("Grace, in minutes"),
-        help_text=gettext_lazy("Work that comes within this time is not late."),
-        min_value=0,
-        max_value=MAX_GRACE_MINUTES,
+    grace_minutes = field_of(
+        LateRule, "grace_minutes", help_text=gettext_lazy("Work that comes within this time is not late.")
     )
-    max_percent = forms.FloatField(label=gettext_lazy("Largest penalty, in percent"), min_value=0, max_value=100)
+    max_percent = field_of(LateRule, "max_percent")
     due_at = MomentField(
         label=gettext_lazy("Work was due"),
         help_text=gettext_lazy("This works only if your platform says when each piece of work was handed in."),
