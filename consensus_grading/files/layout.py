@@ -274,18 +274,7 @@ class _Reader:
             text = _("A grid needs one column of raters or one of submissions, with the other kind as its headings.")
             first = [h for h in self.sheet.columns if h not in columns["score"]][:1] if not has_rater else []
             yield Question(text, [self._as(role, h) for h in first for role in ("submission", "rater")], first)
-        first = next(iter(self.sheet.columns))
-        is_open = not ({"rater", "submission", "author"} & self.given.keys() or has_rater or self.expected.staff)
-        if (
-            is_open
-            and not any(headings_for(role, [first]) for role in ROLES)
-            and first not in columns["score"]
-            and self._heads_scores([first])
-        ):
-            text = _(
-                "The same people head the rows and the columns. Does each row hold the scores that one gave, or got?"
-            )
-            yield Question(text, [self._as(role, first) for role in ("rater", "submission")], [first])
+        yield from self._ask_which_way_round()
         if not grid and not self.work:
             yield self._ask_for("submission", _("Which column says who or what was rated?"), self._could_be_ids())
         if not grid and not has_rater and not self.expected.staff and "rater" not in self.given:
@@ -303,6 +292,14 @@ class _Reader:
             yield self._ask_for("score", _("Which column holds the score?"), numbers[::-1])
         if len(columns["score"]) > 1 and not grid and columns["criterion"]:
             yield which_column("score", columns["score"])
+
+    def _ask_which_way_round(self) -> Iterator[Question]:
+        first = next(iter(self.sheet.columns))
+        is_said = {"rater", "submission", "author"} & self.given.keys() or self.columns["rater"] or self.expected.staff
+        is_named = first in self.columns["score"] or any(headings_for(role, [first]) for role in ROLES)
+        if not (is_said or is_named) and self._heads_scores([first]):
+            text = _("The same people head the rows and the columns. Is a row the scores that one gave, or got?")
+            yield Question(text, [self._as(role, first) for role in ("rater", "submission")], [first])
 
     def _could_be_ids(self) -> list[str]:
         """Unused columns that could name someone, words before numbers. Without headings, a number may be an id too."""

@@ -16,7 +16,7 @@ from peer_review.domain.grades.final_grades import gradebook_of
 from peer_review.models import Assignment, Grade
 
 GRADEBOOK = "Each author's final grade, with any reviewing grade and late penalty. Only on the work that it rests on."
-STATUS = "`held` has too few reviews, or its authors have other work. `changed` differs from released."
+STATUS = "`held` lacks reviews or a criterion, or its authors have other work. `changed` differs from released."
 MAX_FALLS_LISTED = 10_000
 
 

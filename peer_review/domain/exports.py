@@ -1,7 +1,7 @@
 """An assignment's results as tables: for staff to read, and for a gradebook to import."""
 
 import polars as pl
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from consensus_grading.files import TableFile
@@ -14,7 +14,7 @@ from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.grades.parts import KINDS
 from peer_review.domain.imports.rosters import CANVAS, USERNAME
 from peer_review.domain.rater_reports.reports import rater_table
-from peer_review.models import Assignment, Authorship, OutsideId, Role
+from peer_review.models import Assignment, Authorship, Course, OutsideId, Rater, Role
 from peer_review.models.grades import STATUS
 from peer_review.models.student_grades import GradeState, GradeStatus
 
@@ -102,10 +102,19 @@ def results_workbook(assignment: Assignment) -> bytes:
     )
 
 
+def off_the_roster(course: Course) -> QuerySet[Rater]:
+    """People who are known only from ratings. Nobody is, in a course that has no roster."""
+    students = course.raters.filter(role=Role.STUDENT, active=True)
+    return students.filter(Exists(students.filter(enrolled=True)), enrolled=False)
+
+
 def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None = None, column: str = "") -> TableFile:
     """The released grade of each student who is still in the course. `column` is a heading in the `export`."""
+    people = assignment.course.raters.filter(role=Role.STUDENT, active=True)
+    if platform == "moodle" and export is None:  # One person whom it does not know cancels its whole import.
+        people = people.exclude(pk__in=off_the_roster(assignment.course))
     students = read_frame(
-        assignment.course.raters.filter(role=Role.STUDENT, active=True),
+        people,
         rater_id=("pk", pl.Int64),
         id=("external_id", pl.String),
         name=("name", pl.String),

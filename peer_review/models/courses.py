@@ -67,6 +67,8 @@ class Rater(models.Model):
     # Lower case, so that an index can match it.
     email = models.EmailField(_("email"), blank=True)
     section = models.CharField(_("section"), max_length=100, blank=True)
+    # As the roster names it. An assignment takes its teams from here when its instructor says so.
+    team = models.CharField(_("team"), max_length=100, blank=True)
     # False for someone known only as an id in a ratings file.
     enrolled = models.BooleanField(default=False)
     # False once they have left the course. Their ratings still count.

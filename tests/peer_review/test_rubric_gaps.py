@@ -1,10 +1,16 @@
 """Criteria that nobody scored, that staff mark, or that take only comments."""
 
+import polars as pl
 import pytest
 
 from peer_review.domain import spot_checks
 from peer_review.domain.assignments.editing import update_assignment
-from peer_review.models import Assignment, Comment, Criterion, Rating, Review
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.explanation import explain_to_student
+from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.reviewing.writing import open_peer_review
+from peer_review.models import Assignment, Comment, Criterion, Rating
+from tests.consensus_grading.consensus.test_gaps import table
 from tests.peer_review.api.calling import Api
 from tests.peer_review.cast import run_jobs, signed_in
 from tests.peer_review.reviewing_cast import reviewing
@@ -54,9 +60,30 @@ def test_work_is_held_until_staff_have_marked_their_criteria(api):
     assert "staff mark" in api.post(work + "ratings/", late, 400)["message"]
 
 
+def test_the_student_sees_staffs_marks_as_a_step_of_their_own(cast):
+    ratings = table("w x Talk 6, w y Talk 8").with_columns(author=pl.lit("s1"))
+    assignment = cast.empty(criteria=rubric("Talk", "Code", Code={"by_staff": True}), method="mean")
+    add_ratings(assignment, ratings, by=cast.by)
+    client, code = signed_in(cast.instructor), assignment.criteria.get(key="Code")
+    done = client.post(
+        cast.url("spot_check", assignment, assignment.submissions.get()), {f"score_{code.pk}": 9}, follow=True
+    )
+    assert "added to the grade from peers" in done.text
+    client.post(cast.url("close", assignment))
+    assert newest(assignment) == {"w": 16}
+    release_grades(Assignment.objects.get(), by=cast.by)
+    explanation = explain_to_student(Assignment.objects.get(), cast.students[1])
+    assert [step.points for step in explanation.steps] == [7, 9]
+    assert [(review.score, review.high) for review in explanation.reviews] == [(8, 10), (6, 10)]
+
+
 def test_saying_what_a_blank_means_grades_the_work(api, cast):
     _work, assignment = sent(api, lines("Talk", "Code"), TALKS + "s2,x,Code,5\ns2,y,Code,5\ns2,z,Code,5\n")
     assert newest(assignment) == {"s1": None, "s2": 14}
+    page = signed_in(cast.instructor).get(
+        cast.url("submission", assignment, assignment.submissions.get(external_id="s1"))
+    )
+    assert "nobody has scored: Code." in page.text
     for meaning, grade in {"zero": 7, "skip": 14, "hold": None}.items():
         update_assignment(Assignment.objects.get(), by=cast.by, blank_means=meaning)
         assert newest(assignment) == {"s1": grade, "s2": 14}
@@ -76,7 +103,7 @@ def test_a_criterion_can_take_comments_only(api):
 def test_a_reviewer_is_asked_only_what_is_theirs_to_give(cast):
     criteria = rubric("Talk", "Code", "Advice", Code={"by_staff": True}, Advice={"high": 0, "comment_required": True})
     plan = reviewing(cast, criteria=criteria)
-    review = plan.assignment.reviews.filter(kind=Review.Kind.PEER).first()
+    review = open_peer_review(plan, cast.students[0])
     talk, _code, advice = plan.assignment.criteria.all()
     client, url = signed_in(review.rater), cast.url("my_review", plan.assignment, review)
     assert {name for name in client.get(url).context["form"].fields if name.startswith("score")} == {f"score_{talk.pk}"}

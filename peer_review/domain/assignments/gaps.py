@@ -1,9 +1,11 @@
 """Which criteria staff mark instead of peers, and which work waits for a score on some criterion."""
 
+from collections.abc import Iterable
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from consensus_grading import Blank
-from peer_review.models import Assignment, Criterion, Rating, Review, Submission
+from peer_review.models import Assignment, Criterion, Rating, Result, Review, Submission
 
 
 def _counted(assignment: Assignment) -> QuerySet[Rating]:
@@ -19,6 +21,14 @@ def staff_criteria(assignment: Assignment) -> set[Criterion]:
     by_peers = _counted(assignment).filter(review__kind=Review.Kind.PEER, criterion=OuterRef("pk"))
     left_out = {line for line in assignment.criteria.filter(by_staff=False).exclude(Exists(by_peers)) if line in rubric}
     return named | left_out if len(named | left_out) < len(rubric) else named
+
+
+def peer_criteria(rubric: Iterable[Criterion], result: Result | None) -> list[Criterion]:
+    """Those that a review's total is out of: as the result saw them, if it counted any review."""
+    if result is None or not result.ratings:
+        return [line for line in rubric if line.by_peers]
+    scored = {key for key, _grade, mean in result.criteria if mean is not None}
+    return [line for line in rubric if line.pk in scored]
 
 
 def unscored_criteria(submission: Submission) -> list[Criterion]:

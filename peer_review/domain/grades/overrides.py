@@ -61,7 +61,7 @@ def remove_override(submission: Submission, reason: str, *, by: Actor, confirm_l
     if grade is None:
         return
     if grade.released_value is not None and too_few_reviews(assignment, grade):
-        raise Refused(_("This work has too few reviews for a grade of its own. Change the override instead."))
+        raise Refused(_("This work has too few scores for a grade of its own. Change the override instead."))
     after = grade.result.grade if grade.result else None
     entry = audit.record("remove_override", submission, by, reason, before=grade.value, after=after)
     grade.override = None

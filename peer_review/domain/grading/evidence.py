@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from peer_review.domain.assignments.gaps import peer_criteria
 from peer_review.domain.audit import with_actor_names
 from peer_review.models import (
     AuditEntry,
@@ -38,6 +39,10 @@ class ReviewEvidence:
         return sum(given) if len(given) == len(self.scores) else None
 
     @property
+    def high(self) -> float:
+        return sum(line.weight * line.high for line, _score in self.scores)
+
+    @property
     def correction(self) -> float | None:
         return self.counted.corrected - self.counted.score if self.counted else None
 
@@ -57,11 +62,17 @@ def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEv
     for review in reviews:
         used = counted.get(review.pk)
         scores = dict(used.scores if used else ((rating.criterion_id, rating.score) for rating in review.ratings.all()))
+        is_staffs = review.kind == Review.Kind.SPOT_CHECK
+        lines = (
+            [line for line in rubric if line.pk in scores]
+            if is_staffs
+            else peer_criteria(rubric, result if used else None)
+        )
         evidence.append(
             ReviewEvidence(
                 review,
                 used,
-                [(line, scores.get(line.pk)) for line in rubric],
+                [(line, scores.get(line.pk)) for line in lines],
                 list(review.comments.all()),
                 habits.get(review.rater_id or 0) if used else None,
             )

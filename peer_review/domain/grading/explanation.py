@@ -11,11 +11,14 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from peer_review.domain.assignments.gaps import peer_criteria
 from peer_review.domain.grades.parts import KINDS, running_totals
 from peer_review.domain.grades.rounding import to_points
 from peer_review.models import Assignment, Comment, Criterion, Grade, Override, Rater, Result, Review, StudentGrade
 
-StepKind = Literal["average", "reviewers", "class", "staff", "override", "team", "reviewing", "late", "missing"]
+StepKind = Literal[
+    "average", "reviewers", "class", "staff", "marks", "override", "team", "reviewing", "late", "missing"
+]
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Step:
 
 @dataclass(frozen=True)
 class AnonymousReview:
-    """`scores` follows the rubric, with None where a criterion was left out.
+    """`scores` follows the peers' part of the rubric, with None where a criterion was left out.
 
     Pages name a review by its `handle`. A `review_id` would tell when it was written, and so perhaps by whom.
     """
@@ -40,6 +43,10 @@ class AnonymousReview:
     score: Decimal
     scores: list[tuple[Criterion, float | None]]
     comments: list[Comment]
+
+    @property
+    def high(self) -> float:
+        return sum(line.weight * line.high for line, _score in self.scores)
 
 
 @dataclass(frozen=True)
@@ -84,12 +91,18 @@ def _peer_totals(result: Result, mean: float) -> list[_Total]:
 def _work_totals(result: Result | None, override: Override | None, work: float | None) -> list[_Total]:
     totals: list[_Total] = []
     if result and result.mean is not None:
-        totals += _peer_totals(result, result.mean)
+        # Staff's marks are in every figure of a result, but are no part of what peers gave.
+        peers = _peer_totals(result, result.mean)
+        totals += [(kind, title, note, total - result.staff_part) for kind, title, note, total in peers]
     if result and result.checked:
         totals.append(("staff", _("Graded by staff"), _("Staff graded this work themselves."), result.grade))
     elif result and result.staff_step:
         note = _("Staff graded some work themselves, and the class's grades were corrected to match how they mark.")
-        totals.append(("staff", _("Staff correction"), note, result.grade))
+        totals.append(("staff", _("Staff correction"), note, result.grade - result.staff_part))
+    if result and result.staff_part and not result.checked:
+        totals.append(
+            ("marks", _("Staff's marks"), _("For the criteria that staff mark instead of peers."), result.grade)
+        )
     # An appeal's floor has no part in a grade that is above it.
     if override and override.value == work:
         totals.append(("override", _("Set by the instructor"), override.entry.reason, override.value))
@@ -185,7 +198,7 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
             review.review_id,
             _handle(review.review_id),
             to_points(review.score, assignment),
-            [(line, dict(review.scores).get(line.pk)) for line in rubric],
+            [(line, dict(review.scores).get(line.pk)) for line in peer_criteria(rubric, result)],
             [comment for comment in comments if comment.review_id == review.review_id],
         )
         for review in counted

@@ -25,7 +25,7 @@ from peer_review.models import SYSTEM, Actor, AuditEntry, Course, OutsideId, Rat
 from peer_review.models.base import ID_LENGTH, relations_to
 from peer_review.signals import person_changed
 
-ROSTER_DETAILS = ("name", "email", "section")
+ROSTER_DETAILS = ("name", "email", "section", "team")
 
 
 def _keys(rows: QuerySet[Any], field: str, values: Iterable[str], key: str) -> pl.DataFrame:
@@ -103,7 +103,7 @@ class Enrolment:
 
 @transaction.atomic
 def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolment:
-    """Add or update people from a table with `id` or `email`, and optionally `username`, `name` and `section`.
+    """Add or update people from a table with `id` or `email`, and optionally `username`, `name`, `section` and `team`.
 
     Someone whom the ratings knew by email or username becomes the same person.
     A blank cell erases nothing, and no role changes.

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
+from consensus_grading.files.roster import team_members
+from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.parts import read_people
@@ -110,14 +111,19 @@ def without_submission(assignment: Assignment) -> QuerySet[Rater]:
 def matches_by_submission_id(assignment: Assignment) -> list[tuple[int, int]]:
     """Propose an author for work whose id is a student's id or email, or ends in one, as "essay1_s042" does.
 
+    Work that is named after the roster's teams gets their members.
     Staff confirm these: submission 12 and student 12 may have nothing to do with each other.
     """
     people: dict[str, int | None] = {}
     for key, *ids in without_submission(assignment).values_list("pk", "external_id", "email"):
         for id_ in {id_.lower() for id_ in ids if id_}:
             people[id_] = None if id_ in people else key
+    work = dict(assignment.submissions.filter(authorships=None, is_sample=False).values_list("external_id", "pk"))
+    roster = read_frame(without_submission(assignment).exclude(team=""), id=("pk", pl.Int64), team=("team", pl.String))
+    if len(members := team_members(pl.Series(list(work), dtype=pl.String), roster)):
+        return [(work[id_], person) for id_, person in members.iter_rows()]
     matches = []
-    for key, id_ in assignment.submissions.filter(authorships=None, is_sample=False).values_list("pk", "external_id"):
+    for id_, key in work.items():
         endings = [id_, *(id_[gap.end() :] for gap in re.finditer(r"[\s_/:-]+", id_))]
         if person := next((people[ending.lower()] for ending in endings if ending.lower() in people), None):
             matches.append((key, person))

@@ -71,7 +71,8 @@ def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
         value=("value", pl.Float64),
         strict=("strict", pl.Boolean),
     ).with_columns(pl.col("value") / Helpfulness.MUCH.value)
-    scale = Scale(assignment.low, assignment.high)
+    rubric = [line for line in assignment.criteria.all() if line.by_peers]
+    scale = Scale(sum(line.weight * line.low for line in rubric), sum(line.weight * line.high for line in rubric))
     return reviewing_grades(counts.rename({"rater_id": "rater"}), _counted_reviews(assignment), scale, votes)
 
 

@@ -16,7 +16,7 @@ from consensus_grading.files.headings import simplified
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.exports import gradebook_file, grades_table, results_workbook
+from peer_review.domain.exports import gradebook_file, grades_table, off_the_roster, results_workbook
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.models import Assignment
@@ -76,6 +76,9 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
         has_released=counts.released > 0,
         has_unreleased=counts.first + counts.held + counts.undecided > 0,
         has_changes=counts.rising + counts.falling > 0,
+        strangers=off_the_roster(course).filter(grades__assignment=assignment, grades__released_value__isnull=False)[
+            :20
+        ],
         has_authorless=remembered_count(assignment, authorless) > 0,
     )
 

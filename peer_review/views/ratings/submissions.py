@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered, remembered_count
+from peer_review.domain.assignments.gaps import unscored_criteria
 from peer_review.domain.grades.overrides import override_grade, remove_override
 from peer_review.domain.grading.evidence import evidence_for, history_of
 from peer_review.domain.grading.explanation import work_steps
@@ -47,6 +48,7 @@ def detail(request: CourseRequest, assignment: Assignment, submission: Submissio
         steps=work_steps(assignment, grade) if grade else [],
         evidence=evidence_for(submission, grade.result if grade else None),
         history=history_of(submission),
+        unscored=unscored_criteria(submission) if grade and grade.value is None else [],
     )
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from peer_review import permissions
 from peer_review.domain.reviewing import arrangements
-from peer_review.models import Assignment
+from peer_review.models import Assignment, Role
 from peer_review.models.reviewing import KeptApart
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
@@ -51,6 +51,15 @@ def teams(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         with showing_errors(request):
             arrangements.dissolve_team(plan, team, by=by)
         return redirect(request.get_full_path())
+    students = assignment.course.raters.filter(role=Role.STUDENT, active=True).exclude(team="")
+    if "from_roster" in request.POST:
+        named: dict[str, list[str]] = {}
+        for name, id_ in students.order_by("team", "pk").values_list("team", "external_id"):
+            named.setdefault(name.casefold(), []).append(id_)
+        with showing_errors(request):
+            arrangements.set_teams(plan, list(named.values()), by=by)
+            messages.success(request, _("Saved."))
+        return redirect(request.path)
     form = TeamsForm(*submitted(request))
     if form.is_valid():
         with showing_errors(request, form):
@@ -58,7 +67,7 @@ def teams(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             messages.success(request, _("Saved."))
             return redirect(request.path)
     members = assignment.team_members.select_related("student").order_by("team", "pk")
-    return page(request, "reviewing/teams", form=form, rows=paged(request, members))
+    return page(request, "reviewing/teams", form=form, rows=paged(request, members), roster_has_teams=students.exists())
 
 
 class PairForm(Form):

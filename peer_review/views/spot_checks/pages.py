@@ -83,7 +83,7 @@ def effect(request: CourseRequest, assignment: Assignment, submission: Submissio
     if review is None:
         return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, submission.pk)
     if not spot_checks.is_check(review):
-        shown = {"review": review, "may_change": spot_checks.may_change(request.access, review)}
+        shown: dict[str, Any] = {"review": review, "may_change": spot_checks.may_change(request.access, review)}
         scores, following = Verdict.of(review).scores.items(), next(iter(spot_checks.queue(assignment, 1)), None)
         return page(request, "spot_checks/marks", submission=submission, scores=scores, following=following, **shown)
     # Read before the effect, so that a run which ends in between leaves a page that reloads itself.

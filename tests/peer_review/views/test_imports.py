@@ -6,10 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from python_calamine import load_workbook
 
+from peer_review.domain.ratings.authors import matches_by_submission_id
+from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.models import AuditEntry, Comment, Criterion, Job, Rating, Review
 from peer_review.models.imports import Upload
 from peer_review.views.imports.reading import field_name
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
+from tests.peer_review.reviewing_cast import new_plan
 
 TWO = (
     "assignment,submission,author,rater,score,comment\n"
@@ -262,6 +265,27 @@ def test_a_roster_gives_its_ids_to_ratings_and_to_the_gradebook(cast, client):
     assert "rescaled" in client.get(url, chosen).text
     lines = client.get(url, chosen | {"download": 1}).getvalue().decode().splitlines()
     assert lines[1:] == [f'"One, Student",41,s1,login1,Lab A,{grade * 10:g}']
+
+
+def test_a_rosters_teams_name_the_authors_of_team_work_and_a_peer_reviews_teams(cast, client):
+    confirm(client, send(client, cast.url("import_roster"), "id,Team\ns1,Team 1\ns2,team 1\ns3,Team 2\n"))
+    confirm(client, send(client, cast.url("import_ratings"), "team,judge,score\n1,x,4\n2,x,5"), **SCALE, title="Talks")
+    talks = cast.course.assignments.get()
+    assert "s2" in client.get(cast.url("authors", talks)).text
+    one, two = talks.submissions.order_by("external_id").values_list("pk", flat=True)
+    assert sorted(matches_by_submission_id(talks)) == [
+        (work, cast.students[n].pk) for work, n in [(one, 1), (one, 2), (two, 3)]
+    ]
+    report = new_plan(cast).assignment
+    client.post(cast.url("teams", report), {"from_roster": ""})
+    assert set(team_of(report, cast.students[1])) == set(cast.students[1:3])
+
+
+def test_a_file_for_moodle_leaves_out_those_who_are_not_on_the_roster(cast, client):
+    url = cast.url("export", cast.released(table=ratings_table().with_columns(pl.col("author").replace("s1", "guest"))))
+    assert "guest" in client.get(url).text
+    assert b"guest" not in client.post(url, {"platform": "moodle"}).getvalue()
+    assert b"guest" in client.post(url, {"platform": "canvas"}).getvalue()
 
 
 def test_exports_hold_the_stored_grades_and_no_held_one(cast, client):
