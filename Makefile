@@ -13,6 +13,7 @@ install: .venv/installed
 	$(BIN)/pip install --quiet -r requirements.txt -r requirements-dev.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	$(BIN)/python -m compileall -q consensus_grading peer_review
+	$(BIN)/consensus-grading fetch-model || echo "Until it is fetched, comments wait to be screened."
 	touch $@
 
 # Open edX's LTI code is AGPL, so it stays in an environment of its own, for tests only.

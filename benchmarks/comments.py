@@ -1,4 +1,4 @@
-"""Subjectivity vectors beside gensim's `wmdistance` on one core, and the memory for a large file of comments.
+"""Screening, and subjectivity vectors beside gensim's `wmdistance`, on one core. Then the memory for a large file.
 
 python benchmarks/comments.py [COMMENTS]
 """
@@ -28,6 +28,11 @@ from consensus_grading.comments.vectors import WordMover
 from consensus_grading.simulation import simulate_class
 
 DATA = Path(os.environ.get("CONSENSUS_GRADING_DATA", Path(__file__).parents[2] / "shared" / "data"))
+REAL = {
+    "comments/feedbackqa/ratings.csv": 1000,
+    "feedback/expertiza/comments.csv": 1000,
+    "comments/iclr2017/ratings.csv": 300,
+}
 
 
 def timed(function, *arguments):
@@ -48,7 +53,9 @@ def beside_gensim(name, texts, language):
     ours, our_time = timed(mover.distances, documents)
     theirs, their_time = timed(lambda: [[keyed.wmdistance(terms, entries) for entries in lists] for terms in documents])
     _readings, whole_time = timed(analyser.read, texts)
-    rates = "".join(f"{len(documents) / seconds:9.0f}" for seconds in (their_time, our_time, whole_time))
+    _spans, screening_time = timed(list, map(analyser.screener.insults, texts))
+    times = (their_time, our_time, whole_time, screening_time)
+    rates = "".join(f"{len(documents) / seconds:10.0f}" for seconds in times)
     length = np.mean([len(terms) for terms in documents])
     print(f"{name:14}{length:6.0f}{rates}{their_time / our_time:7.1f}{np.abs(ours - theirs).max():12.0e}")
 
@@ -66,15 +73,16 @@ def memory(count):
 
 
 def main():
-    print("Comments a second. `reading` adds tokens, tone, insults and terms to our distances.")
-    print(f"{'set':14}{'words':>6}{'gensim':>9}{'ours':>9}{'reading':>9}{'times':>7}{'difference':>12}")
+    print("Comments a second. `reading` adds tokens, tone and terms to our distances.")
+    rates = "".join(f"{name:>10}" for name in ("gensim", "ours", "reading", "screening"))
+    print(f"{'set':14}{'words':>6}{rates}{'times':>7}{'difference':>12}")
     rng = Random(0)
     for language in ("en", "pt"):
         texts = [simulate_comment(rng.random(), rng, language) for _ in range(500)]
         beside_gensim(f"simulated {language}", texts, language)
-    for name, count in (("feedbackqa", 1000), ("iclr2017", 300)):
-        if (path := DATA / "comments" / name / "ratings.csv").exists():
-            beside_gensim(name, pl.read_csv(path)["comment"].head(count).to_list(), "en")
+    for name, count in REAL.items():
+        if (path := DATA / name).exists():
+            beside_gensim(path.parent.name, pl.read_csv(path)["comment"].head(count).to_list(), "en")
     memory(int(sys.argv[1]) if sys.argv[1:] else 100_000)
 
 

@@ -21,6 +21,8 @@ class Options:
     # A hub model or a word2vec file. Empty selects the bundled vectors.
     EMBEDDINGS: str = ""
     LEXICON_DIR: str = ""
+    # A folder that `consensus-grading fetch-model` filled. Empty selects the hub's copy, which is downloaded once.
+    ABUSE_MODEL: str = ""
     ALLOW_ESSAY_EXPORT: bool = False
     API_RATE: str = "3000/minute"
 

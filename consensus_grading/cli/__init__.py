@@ -8,7 +8,7 @@ import click
 
 from consensus_grading.errors import GradingError
 
-COMMANDS = ("grade", "gradebook", "raters", "models", "comments", "essays")
+COMMANDS = ("grade", "gradebook", "raters", "models", "comments", "essays", "fetch-model")
 AS_TYPED = "consensus_grading.arguments"  # In the context, for advice that repeats the whole command.
 
 
@@ -21,7 +21,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -20,13 +20,15 @@ if TYPE_CHECKING:
 
 
 def analyser_input(command: Command) -> Command:
-    """Adds --language, --lexicons and --embeddings, and passes `analyser`."""
+    """Adds --language, --lexicons, --embeddings and --abuse-model, and passes `analyser`."""
 
     @wraps(command)
-    def run(language: str, lexicons: Path | None, embeddings: str | None, **given: Any) -> Any:
+    def run(
+        language: str, lexicons: Path | None, embeddings: str | None, abuse_model: Path | None, **given: Any
+    ) -> Any:
         from consensus_grading.comments import Analyser
 
-        return command(analyser=Analyser(language, lexicons, embeddings), **given)
+        return command(analyser=Analyser(language, lexicons, embeddings, abuse_model), **given)
 
     return with_parameters(
         run,
@@ -40,6 +42,11 @@ def analyser_input(command: Command) -> Command:
             "--embeddings",
             metavar="SOURCE",
             help="A word2vec file, a model's folder or its name on the Hugging Face hub. The default works offline.",
+        ),
+        click.option(
+            "--abuse-model",
+            type=click.Path(exists=True, file_okay=False, path_type=Path),
+            help="A folder that `fetch-model` filled. By default the model is downloaded once.",
         ),
     )
 

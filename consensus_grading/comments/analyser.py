@@ -13,12 +13,13 @@ import polars as pl
 from consensus_grading.comments.embeddings import load_embeddings
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.comments.reasons import Skipped
+from consensus_grading.comments.screening import Screener
 from consensus_grading.comments.text import fold, prose, tokenise
 from consensus_grading.comments.vectors import WordMover
 from consensus_grading.comments.wording import Reader, Tone, terms, words_of
 from consensus_grading.consensus.arrays import Floats
 
-VERSION = b"1"  # Rises whenever the same text would give another reading.
+VERSION = b"2"  # Rises whenever the same text would give another reading.
 LONGEST = 100_000  # characters
 MAX_TERMS = 1_500
 _BATCH_CHARACTERS = 200_000
@@ -28,7 +29,6 @@ READING = pl.Schema(
         "skipped": pl.String,  # why there is no vector: a Skipped, or null
         "words": pl.Int32,
         **dict.fromkeys(Tone._fields, pl.Float32),
-        "insulting": pl.Boolean,
         "contentless": pl.Boolean,
         "fingerprint": pl.Int64,  # equal for the same words in the same order
         "terms": pl.Binary,  # distinct hashes of stems and pairs, as 32-bit integers
@@ -38,11 +38,21 @@ READING = pl.Schema(
 
 
 class Analyser(Reader):
-    """A language with its lexicons and embeddings. The embeddings load when they are first needed."""
+    """A language with its lexicons, embeddings and abuse model. Each loads when it is first needed."""
 
-    def __init__(self, language: str = "en", lexicons: Path | None = None, embeddings: str | None = None) -> None:
+    def __init__(
+        self,
+        language: str = "en",
+        lexicons: Path | None = None,
+        embeddings: str | None = None,
+        abuse_model: Path | None = None,
+    ) -> None:
         super().__init__(language, lexicons)
-        self._embeddings = embeddings
+        self._embeddings, self._abuse_model = embeddings, abuse_model
+
+    @cached_property
+    def screener(self) -> Screener:
+        return Screener(self, self._abuse_model)
 
     @cached_property
     def _mover(self) -> WordMover:
@@ -89,7 +99,6 @@ class Analyser(Reader):
             skipped and skipped.value,
             len(words),
             *self.tone(legible),
-            bool(self.insults(text)),
             not unread and self.is_contentless(words),
             int.from_bytes(fingerprint, signed=True),
             array("I", list(dict.fromkeys(terms(legible)))[:MAX_TERMS]).tobytes(),

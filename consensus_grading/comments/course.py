@@ -1,5 +1,6 @@
 """Flags for a whole table of ratings, in one call."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from consensus_grading.comments.analyser import Analyser
-from consensus_grading.comments.flags import FACTS, REVIEW, Findings, Grouping, find_flags
+from consensus_grading.comments.encoder import ModelUnavailable
+from consensus_grading.comments.flags import FACTS, REVIEW, SPANS, Findings, Grouping, find_flags
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.comments.mismatch import ScoreReader
 from consensus_grading.comments.profiles import Overview, overview, rater_profiles
@@ -18,6 +20,9 @@ from consensus_grading.consensus.grading import grade
 from consensus_grading.consensus.ratings import only_assignment
 from consensus_grading.consensus.result import Consensus
 from consensus_grading.consensus.scale import Rubrics
+from consensus_grading.translation import gettext as _
+
+logger = logging.getLogger(__name__)
 
 _FLAG = [*REVIEW, "criterion", "reason"]
 
@@ -29,6 +34,7 @@ class CommentReport:
     comments: pl.DataFrame
     findings: Findings = field(repr=False)
     analyser: Analyser = field(repr=False)
+    unscreened: str = ""  # why abuse was not looked for, if it was not
 
     @cached_property
     def flags(self) -> pl.DataFrame:
@@ -42,6 +48,7 @@ class CommentReport:
             pl.col("reason").replace_strict({reason.value: reason.kind for reason in Reason}).alias("kind"),
             "priority",
             pl.Series("evidence", [explain(flag["reason"], flag) for flag in flags.iter_rows(named=True)], pl.String),
+            self.comments["comment"].gather(flags["typical"]).alias("typical"),
         )
 
     @property
@@ -56,9 +63,9 @@ class CommentReport:
     def overview(self) -> Overview:
         return overview(self.findings.deviations, self.findings.unusual)
 
-    def marked(self, flag: Mapping[str, Any]) -> list[tuple[str, bool]]:
-        """The comment of a row of `flags`, in pieces, each with whether it is a telling word."""
-        text = flag["comment"] or ""
+    def marked(self, flag: Mapping[str, Any], column: str = "comment") -> list[tuple[str, bool]]:
+        """The `comment` or the `typical` one of a row of `flags`, in pieces, each with whether it is a telling word."""
+        text = flag[column] or ""
         facts = self.findings.flags.select(FACTS).row(self._rows[tuple(flag[name] for name in _FLAG)], named=True)
         return split_at(text, telling_spans(self.analyser, text, flag["reason"], facts))
 
@@ -79,19 +86,34 @@ def flag_comments(
     """`ratings` is the table that `grade` takes, with a `comment` column. Pass its `consensus` if you have it."""
     analyser = analyser or Analyser()
     consensus = consensus or grade(ratings, rubric)
+    ranges = [
+        pl.Series(end, [getattr(s, end) for s in consensus.ratings.scales], pl.Float64) for end in ("low", "high")
+    ]
     reviews = (
         consensus.reviews.select(*REVIEW, "score", "expected", "surprise")
-        .join(consensus.grades.select(*WORK, "grade"), on=WORK)
-        .join(consensus.assignments.select("assignment", "low", "high"), on="assignment")
+        # Reviews cover only the peers' part of the rubric, and work with an unscored criterion has no grade.
+        .join(consensus.grades.select(*WORK, grade=pl.col("grade") - pl.col("staff_part")), on=WORK, how="left")
+        .join(pl.DataFrame([consensus.ratings.assignments, *ranges]), on="assignment")
     )
     columns = [*REVIEW, "criterion", "score", "low", "high"]
     totals = reviews.with_columns(criterion=pl.lit(None, pl.String)).select(columns)
     scores = pl.concat([totals, consensus.ratings.cells.select(columns).cast(totals.schema)])
     comments = _scored_comments(ratings, rubric, scores)
-    comments = comments.hstack(analyser.read(comments["comment"]))
+    spans, unscreened = _screen(comments["comment"], analyser)
+    comments = comments.hstack(analyser.read(comments["comment"])).with_columns(spans=spans)
     comments = comments.hstack(ScoreReader(comments).compare(comments)).drop("terms")
     findings = find_flags(comments, scores, reviews, alpha=alpha, group_by=group_by)
-    return CommentReport(_summary(comments, findings), findings, analyser)
+    return CommentReport(_summary(comments, findings), findings, analyser, unscreened)
+
+
+def _screen(texts: pl.Series, analyser: Analyser) -> tuple[pl.Series, str]:
+    """Without the model, the grades and the other flags that a report holds are still worth having."""
+    try:
+        return pl.Series([analyser.screener.insults(text) or None for text in texts], dtype=SPANS), ""
+    except ModelUnavailable as error:
+        cause = f"{_('The comments were not screened for abuse.')} {error}"
+        logger.warning(cause)
+        return pl.Series(dtype=SPANS).clear(len(texts)), cause
 
 
 def _scored_comments(ratings: pl.DataFrame, rubric: Rubrics, scores: pl.DataFrame) -> pl.DataFrame:

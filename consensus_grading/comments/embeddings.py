@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from importlib.metadata import distribution
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from consensus_grading.consensus.arrays import Floats
 from consensus_grading.errors import InputError
@@ -34,13 +36,13 @@ class Embeddings(ABC):
 
     def unit_vectors(self, terms: Sequence[str]) -> Floats:
         """One row for each word or phrase: the direction of the mean of its pieces, or zeros if it has none."""
-        table = self._table
-        vectors = np.zeros((len(terms), table.shape[1]))
-        for vector, term in zip(vectors, terms, strict=True):
-            for row in self._rows(term):
-                vector += table[row]
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+        rows = self._rows(terms)
+        used, columns = np.unique(np.fromiter(chain.from_iterable(rows), np.intp), return_inverse=True)
+        starts = np.cumsum([0, *map(len, rows)])
+        pieces = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(terms), len(used)))
+        vectors: Floats = pieces @ self._table[used]
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+        vectors /= np.where(lengths > 0, lengths, 1)
         return vectors
 
     @property
@@ -48,7 +50,7 @@ class Embeddings(ABC):
     def _table(self) -> NDArray[Any]: ...
 
     @abstractmethod
-    def _rows(self, term: str) -> Sequence[int]: ...
+    def _rows(self, terms: Sequence[str]) -> list[list[int]]: ...
 
 
 class TokenTable(Embeddings):
@@ -72,9 +74,8 @@ class TokenTable(Embeddings):
                 raise InputError(_("%(path)s holds no table of word embeddings.") % {"path": self.files[1]})
             return np.asarray(file.get_tensor(names[0]), np.float32)
 
-    def _rows(self, term: str) -> Sequence[int]:
-        rows: list[int] = self._tokenizer.encode(term, add_special_tokens=False).ids
-        return rows
+    def _rows(self, terms: Sequence[str]) -> list[list[int]]:
+        return [self._tokenizer.encode(term, add_special_tokens=False).ids for term in terms]
 
 
 class Word2Vec(Embeddings):
@@ -104,10 +105,10 @@ class Word2Vec(Embeddings):
     def _table(self) -> NDArray[Any]:
         return self._contents[1]
 
-    def _rows(self, term: str) -> Sequence[int]:
+    def _rows(self, terms: Sequence[str]) -> list[list[int]]:
         index = self._contents[0]
-        whole = term.replace(" ", "_")
-        return [index[word] for word in ([whole] if whole in index else term.split()) if word in index]
+        words = ([whole] if (whole := term.replace(" ", "_")) in index else term.split() for term in terms)
+        return [[index[word] for word in some if word in index] for some in words]
 
 
 def _binary_entries(data: mmap.mmap, width: int) -> Iterator[tuple[bytes, NDArray[np.float32]]]:

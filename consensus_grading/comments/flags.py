@@ -9,25 +9,18 @@ import polars as pl
 from consensus_grading.comments.centroids import Deviations, centroid_deviation
 from consensus_grading.comments.lexicon import DIMENSIONS
 from consensus_grading.comments.mismatch import share
-from consensus_grading.comments.reasons import Reason
+from consensus_grading.comments.reasons import IMPORTANCE, Reason
 from consensus_grading.consensus.arrays import Mask
 from consensus_grading.consensus.cells import WORK
 
 Grouping = Literal["score", "misalignment"]
 REVIEW = [*WORK, "rater"]
-FACTS = ["score", "reads_like", "telling", "expected", "others", "copies", "dimension", "direction"]
+FACTS = ["score", "reads_like", "telling", "expected", "others", "copies", "dimension", "direction", "typical", "spans"]
+SPANS = pl.List(pl.List(pl.Int32))
 SURPRISING = 2.5  # standard deviations
 FAR = 0.25  # of the scale
 MAX_NEIGHBOURS = 50  # other scores kept as evidence
 
-IMPORTANCE = {
-    Reason.INSULTING: 90,
-    Reason.MISMATCH: 60,
-    Reason.OUTLIER: 50,
-    Reason.PASTED: 30,
-    Reason.EMPTY: 20,
-    Reason.SUBJECTIVITY: 10,
-}
 _CORROBORATION = 15  # more where the other raters side with the words, and less where they side with the score
 
 
@@ -49,7 +42,8 @@ def find_flags(
 ) -> Findings:
     """All three tables have assignment, submission, rater and score. A null criterion stands for the whole review.
 
-    comments: criterion, low, high, a reading (`terms` is not needed) and what `ScoreReader.compare` said.
+    comments: criterion, low, high, a reading (`terms` is not needed), `spans` (null unless it insults) and what
+        `ScoreReader.compare` said.
     scores: criterion; every score that a comment could be compared with.
     reviews: low, high, grade, expected, surprise.
     """
@@ -59,14 +53,16 @@ def find_flags(
     unusual = deviations.unusual(alpha)
     about = ["position", *REVIEW, "criterion", "score"]
     found = {
-        Reason.INSULTING: comments.filter("insulting").select(about),
+        Reason.INSULTING: comments.drop_nulls("spans").select(*about, "spans"),
         Reason.MISMATCH: _mismatches(comments, scores).select(*about, "reads_like", "telling", "others", "strength"),
         Reason.OUTLIER: _outliers(reviews, scores).select(*about[1:], "expected", "others", "strength"),
         Reason.PASTED: _pasted(comments).select(*about, "copies", strength=_saturating(pl.col("copies"))),
-        Reason.EMPTY: comments.filter(pl.col("contentless") & ~pl.col("insulting")).select(
+        Reason.EMPTY: comments.filter(pl.col("contentless"), pl.col("spans").is_null()).select(
             *about, strength=1 - share()
         ),
-        Reason.SUBJECTIVITY: _unusual(comments.select(about), deviations, unusual),
+        Reason.SUBJECTIVITY: _unusual(comments, deviations, unusual).select(
+            *about, "dimension", "direction", "typical", "strength"
+        ),
     }
     flags = pl.concat(
         [
@@ -154,5 +150,16 @@ def _unusual(comments: pl.DataFrame, deviations: Deviations, unusual: Mask) -> p
     return comments[rows].with_columns(
         dimension=pl.Series(DIMENSIONS).gather(dimension),
         direction=np.sign(nearer[np.arange(len(rows)), dimension]),
+        typical=_typical(comments, deviations, unusual).gather(rows),
         strength=_saturating(pl.lit(pl.Series(deviations.standard[rows].clip(0)))),
     )
+
+
+def _typical(comments: pl.DataFrame, deviations: Deviations, unusual: Mask) -> pl.Series:
+    """For each comment, the position of the ordinary one nearest to its centroid: with the same score, if any has."""
+    table = comments.select("position", "score", "contentless", "spans").with_columns(
+        group=deviations.group, deviation=deviations.deviation, unusual=unusual
+    )
+    ordinary = ~pl.col("contentless") & ~pl.col("unusual") & pl.col("spans").is_null()
+    nearest = pl.col("position").filter(ordinary).sort_by(pl.col("deviation").filter(ordinary)).first()
+    return table.select(pl.coalesce(nearest.over("group", "score"), nearest.over("group"))).to_series()

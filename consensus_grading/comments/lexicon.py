@@ -12,7 +12,8 @@ from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
 
 DIMENSIONS = ("argumentation", "presupposition", "modalization", "sentiment", "valuation")
-LISTS = (*DIMENSIONS, "positive", "negative", "negations", "contrasts", "intensifiers", "insults", "common", "filler")
+_TONE_LISTS = ("positive", "negative", "negations", "contrasts", "intensifiers", "softeners")
+LISTS = (*DIMENSIONS, *_TONE_LISTS, "insults", "common", "filler")
 BUILT_IN = Path(__file__).parent / "lexicons"
 NEGATION, CONTRAST = "negation", "contrast"
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*")
@@ -85,8 +86,12 @@ class Lexicon:
         return frozenset("".join(fold(entry) for entries in self.lists.values() for entry in entries))
 
     @cached_property
-    def contentless(self) -> frozenset[str]:
-        return self.common | frozenset(map(fold, self.lists["filler"]))
+    def softeners(self) -> Phrases[float]:
+        return Phrases(self.lists["softeners"])
+
+    @cached_property
+    def filler(self) -> Phrases[float]:
+        return Phrases(self.lists["filler"])
 
     def terms(self, tokens: Sequence[str]) -> list[str]:
         """A comment as the word mover sees it: its words, with each phrase of the five lexicons as one."""

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import lsqr
 from scipy.special import logsumexp
 
-from consensus_grading.comments.wording import TERM_SPACE
+from consensus_grading.comments.wording import TERM_SPACE, balance, is_harsh
 from consensus_grading.consensus.arrays import Codes, Floats
 
 FOLDS = 6
@@ -25,6 +25,9 @@ MIN_WITHOUT_LEXICON = 50
 DISTANT = 1 / 3  # of the scale
 STRONG = 1.1  # log odds: the words are three times as likely with a distant score as with the given one
 TELLING_TERMS = 6
+# Students put a mild suggestion beside a high score. So words tell against one only if they are plainly harsh, or if
+# the class has given enough low scores to show how it words them.
+MIN_LOW_SHARE, MIN_LOW_SCORES = 0.25, 25
 
 # What is believed before any comment is seen: tone, from -1 to 1, rises with the score and scatters about that line.
 _TONE_SLOPE, _TONE_NOISE = 0.8, 0.28
@@ -82,6 +85,11 @@ class _Judge:
     noise: float
     usual: Floats  # how often each of _LEVELS is given
 
+    def knows_scores_far_below(self, given: float) -> bool:
+        return bool(
+            self.usual[given - _LEVELS > DISTANT].sum() >= max(MIN_LOW_SCORES, MIN_LOW_SHARE * self.usual.sum())
+        )
+
 
 class ScoreReader:
     """Tables hold readings with assignment, submission, score, low and high."""
@@ -112,9 +120,12 @@ class ScoreReader:
             odds[rows], reads[rows] = _weigh(judge, reading, given[rows])
         direction = np.sign(reads - given)
         listed = np.where(direction > 0, table["praise"], table["criticism"] + table["negations"])
+        harsh = is_harsh(tone, table["criticism"].to_numpy())
         telling: list[list[int] | None] = [None] * len(table)
         for row in np.flatnonzero((odds > STRONG) & (abs(reads - given) > 0.2)):
             judge = self._judges[fold[row]]
+            if direction[row] < 0 and not (harsh[row] or judge.knows_scores_far_below(given[row])):
+                continue
             cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
             columns = matrix.indices[cells]
             is_term = columns < len(self._features.terms)
@@ -197,9 +208,7 @@ def _mean(values: Floats, belief: float) -> float:
 
 
 def _tone(table: pl.DataFrame) -> Floats:
-    """From -1 to 1. A bare negation counts almost as a criticism."""
-    against = pl.col("criticism") + 0.8 * pl.col("negations")
-    tone = (pl.col("praise") - against) / (pl.col("praise") + against + 2)
+    tone = balance(*map(pl.col, ("praise", "criticism", "negations")))
     return table.select(tone.cast(pl.Float64)).to_series().to_numpy()
 
 

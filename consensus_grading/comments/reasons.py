@@ -14,6 +14,7 @@ Facts = Mapping[str, Any]
 
 
 class Reason(StrEnum):
+    REPORTED = "reported"  # on the site only
     INSULTING = "insulting"
     MISMATCH = "mismatch"
     OUTLIER = "outlier"
@@ -24,6 +25,7 @@ class Reason(StrEnum):
     @property
     def label(self) -> str:
         return {
+            Reason.REPORTED: _("Reported by its student"),
             Reason.INSULTING: _("May be insulting"),
             Reason.MISMATCH: _("Words and score disagree"),
             Reason.OUTLIER: _("Score far from the others"),
@@ -35,6 +37,11 @@ class Reason(StrEnum):
     @property
     def kind(self) -> str:
         """What sort of evidence this is, and so how much it says about the score."""
+        if self is Reason.REPORTED:
+            return _(
+                "Hiding the comments keeps the scores. Leaving the review out removes both. "
+                "Its writer is not told of the report."
+            )
         if self is Reason.MISMATCH:
             return _("Evidence from the words, compared with the score. The score may be a slip.")
         if self is Reason.OUTLIER:
@@ -42,6 +49,17 @@ class Reason(StrEnum):
         if self is Reason.SUBJECTIVITY:
             return _("Evidence about style only. It does not show that the score is wrong or the reviewer unfair.")
         return _("Evidence about the feedback that the student gets. It does not show that the score is wrong.")
+
+
+IMPORTANCE = {
+    Reason.REPORTED: 100,
+    Reason.INSULTING: 90,
+    Reason.MISMATCH: 60,
+    Reason.OUTLIER: 50,
+    Reason.PASTED: 30,
+    Reason.EMPTY: 20,
+    Reason.SUBJECTIVITY: 10,
+}
 
 
 class Skipped(StrEnum):
@@ -75,6 +93,8 @@ def dimension_labels() -> dict[str, str]:
 def explain(reason: str, facts: Facts) -> str:
     """The evidence for one flag. `facts` is its row, with the columns that `find_flags` gives it."""
     match Reason(reason):
+        case Reason.REPORTED:
+            return _("An author of the work asked staff to look at this review.")
         case Reason.INSULTING:
             return _("Has words that may insult the author.")
         case Reason.MISMATCH:
@@ -94,18 +114,42 @@ def explain(reason: str, facts: Facts) -> str:
         case Reason.EMPTY:
             return _("Has nothing that the author could act on.")
         case Reason.SUBJECTIVITY:
-            style = {"style": dimension_labels()[facts["dimension"]].lower()}
-            if facts["direction"] > 0:
-                return _("Worded unlike comparable comments, with more words of %(style)s.") % style
-            return _("Worded unlike comparable comments, with fewer words of %(style)s.") % style
+            more, fewer = _style_sentences()[facts["dimension"]]
+            return more if facts["direction"] > 0 else fewer
+
+
+def _style_sentences() -> dict[str, tuple[str, str]]:
+    return {
+        "argumentation": (
+            _("Gives reasons more than comparable comments do."),
+            _("Gives fewer reasons than comparable comments do."),
+        ),
+        "presupposition": (
+            _("Takes more for granted than comparable comments do."),
+            _("Takes less for granted than comparable comments do."),
+        ),
+        "modalization": (
+            _("Hedges more than comparable comments do."),
+            _("Hedges less than comparable comments do."),
+        ),
+        "sentiment": (
+            _("Shows more feeling than comparable comments do."),
+            _("Shows less feeling than comparable comments do."),
+        ),
+        "valuation": (
+            _("Is more emphatic than comparable comments are."),
+            _("Is less emphatic than comparable comments are."),
+        ),
+    }
 
 
 def telling_spans(reader: Reader, text: str, reason: str, facts: Facts) -> list[Span]:
+    """What to mark in the flagged comment, or in the typical one that is shown beside it."""
     if reason == Reason.INSULTING:
-        return reader.insults(text)
+        return [(start, end) for start, end in facts.get("spans") or ()]
     if reason == Reason.MISMATCH:
         return reader.telling(text, facts["reads_like"] - facts["score"], facts.get("telling") or ())
-    return reader.subjective(text) if reason == Reason.SUBJECTIVITY and facts["direction"] > 0 else []
+    return reader.subjective(text, facts["dimension"]) if reason == Reason.SUBJECTIVITY else []
 
 
 def split_at(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:

@@ -19,6 +19,9 @@ _EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 _TOKEN = re.compile(rf"{_LETTER}{{1,60}}(?:['’]{_LETTER}{{1,20}})?|[{_UNSPACED}{_EMOJI}.,;:!?\n]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
+_DISGUISED = re.compile(r"[01345]+(?=[^\W\d])|(?<=[^\W\d]{3})[01345]$")
+_DIGITS_FOR_LETTERS = str.maketrans("01345", "oieas")
+STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 PUNCTUATION = frozenset(".,;:!?\n")
 
 
@@ -49,6 +52,12 @@ def folded_tokens(text: str) -> list[str]:
 def fold(token: str) -> str:
     """Without accents and apostrophes, which people leave out when they type fast."""
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", token).lower())
+
+
+@lru_cache(maxsize=100_000)
+def undisguised(token: str, repeat: int = 1) -> str:
+    """Reads "stuuupid" and "1d10t" as the words that they are. A stretched letter becomes `repeat` of them."""
+    return STRETCHED.sub(r"\1" * repeat, _DISGUISED.sub(lambda found: found[0].translate(_DIGITS_FOR_LETTERS), token))
 
 
 def is_word(token: str) -> bool:

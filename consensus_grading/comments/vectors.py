@@ -14,6 +14,7 @@ from consensus_grading.translation import gettext as _
 
 _MAX_PIVOTS = 100_000_000
 _OPTIMAL = 1
+_SINKHORN_STEPS, _SINKHORN_BLUR = 10, 0.01
 
 
 class WordMover:
@@ -31,7 +32,7 @@ class WordMover:
         terms = list(dict.fromkeys(chain.from_iterable(documents)))
         vocabulary = self._embeddings.unit_vectors(terms)
         position = {terms[row]: row for row in np.flatnonzero(vocabulary.any(axis=1)).tolist()}
-        costs = [np.sqrt(np.maximum(2 - 2 * vocabulary @ target.T, 0)) for target in self._targets]
+        costs = [np.sqrt(np.maximum(2 - vocabulary @ (2 * target.T), 0)) for target in self._targets]
         solvers = [_Transport(cost) for cost in costs]
         distances = np.full((len(documents), len(costs)), np.nan)
         for row, document in enumerate(documents):
@@ -56,16 +57,30 @@ class _Transport:
     def distance(self, words: Codes, shares: Floats) -> float:
         if len(words) < len(self._even):
             return self._solve(shares, self._even, self._cost[words])[0]
-        # A price on each entry shifts every plan's cost alike, so the result stays exact. With the prices that were
-        # optimal for earlier long comments, the solver's greedy start is nearer to the end.
-        discounted = np.subtract(self._cost[words].T, self._prices[:, None], order="C")
+        # A price on each entry or word shifts every plan's cost alike, so the result stays exact. With prices that
+        # are nearly the optimal ones, the solver's greedy start is nearer to the end.
+        cost = self._cost[words]
+        prices = self._prices + _sinkhorn_prices(shares, self._even, cost - self._prices)
+        discounted = np.subtract(cost.T, prices[:, None], order="C")
+        cheapest = discounted.min(axis=0)
+        discounted -= cheapest
         distance, corrections = self._solve(self._even, shares, discounted)
-        distance += float(self._prices @ self._even)
+        # What was optimal for earlier long comments is where the next one starts.
+        corrections += prices - self._prices
         self._prices += 0.2 * (corrections - corrections.mean())
-        return distance
+        return distance + float(prices @ self._even + cheapest @ shares)
 
     def _solve(self, supply: Floats, demand: Floats, cost: Floats) -> tuple[float, Floats]:
         _plan, distance, prices, _other_prices, outcome = self._solver(supply, demand, cost, _MAX_PIVOTS, 1)
         if outcome != _OPTIMAL:
             raise FitError(_("The distance from a comment to a lexicon could not be found."))
         return distance, prices
+
+
+def _sinkhorn_prices(supply: Floats, demand: Floats, cost: Floats) -> Floats:
+    """The columns' prices in a blurred version of the problem (Cuturi, 2013), which a few products give."""
+    affinity = np.exp((cost.min(axis=1, keepdims=True) - cost) / _SINKHORN_BLUR) + 1e-20
+    scaling = np.ones(len(demand))
+    for _step in range(_SINKHORN_STEPS):
+        scaling = demand / (supply / affinity.dot(scaling)).dot(affinity)
+    return _SINKHORN_BLUR * np.log(scaling)

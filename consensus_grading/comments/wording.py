@@ -1,16 +1,16 @@
-"""What the words of one comment show by themselves: language, tone, insults, and the terms to learn from."""
+"""What the words of one comment show by themselves: language, tone, listed insults, and the terms to learn from."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from consensus_grading.comments.lexicon import CONTRAST, NEGATION, Lexicon, languages
 from consensus_grading.comments.text import (
     PUNCTUATION,
+    STRETCHED,
     Span,
     fold,
     folded_tokens,
@@ -19,13 +19,14 @@ from consensus_grading.comments.text import (
     prose,
     token_spans,
     tokenise,
+    undisguised,
 )
 
 TERM_SPACE = 1 << 20
 _STEM = 6  # letters: a crude stem, which works alike in any language that inflects its endings
 _NEGATION_REACH = 4  # words
-_STRETCHED = re.compile(r"(\w)\1{2,}")
-_DIGITS_FOR_LETTERS = str.maketrans("01345", "oieas")
+_SOFT = 0.4  # what is left of a criticism beside a softener
+_MAX_STOCK_WORDS = 10
 
 
 class Tone(NamedTuple):
@@ -34,6 +35,17 @@ class Tone(NamedTuple):
     negations: float
     contrasts: float
     closing: float  # the balance of the last quarter, where a long review gives its verdict
+
+
+def balance(praise: Any, criticism: Any, negations: Any) -> Any:
+    """From -1 to 1, for numbers or columns of them. A bare negation counts almost as a criticism."""
+    against = criticism + 0.8 * negations
+    return (praise - against) / (praise + against + 2)
+
+
+def is_harsh(tone: Any, criticism: Any) -> Any:
+    """More than a mild suggestion, which students put beside any score. `tone` is the `balance`."""
+    return (tone <= -0.4) & (criticism >= 1.5)
 
 
 class Reader:
@@ -77,39 +89,51 @@ class Reader:
     def tone(self, folded: Sequence[str]) -> Tone:
         praise = criticism = negations = contrasts = late = late_total = 0.0
         seen: dict[str, int] = {}
-        steered = -1
+        steered, softened = -1, self._softened(folded)
         for start, end, cue in self.cues(folded):
             if isinstance(cue, str):
-                negations += cue == NEGATION
+                negations += (cue == NEGATION) * (_SOFT if start in softened else 1)
                 contrasts += cue == CONTRAST
                 steered = start
                 continue
             if start == steered and cue > 0:  # "No errors" holds nothing against the work.
-                negations, steered = negations - 1, -1
+                negations, steered = negations - (_SOFT if start in softened else 1), -1
             # A word that keeps coming back is usually the topic ("error rate") and not a verdict.
             stem = folded[end - 1][:_STEM]
             seen[stem] = seen.get(stem, 0) + 1
             cue *= (2 if start and folded[start - 1] in self.lexicon.intensifiers else 1) / seen[stem]
+            cue *= _SOFT if cue < 0 and start in softened else 1
             praise, criticism = praise + max(cue, 0), criticism + max(-cue, 0)
             if end > 0.75 * len(folded):
                 late, late_total = late + cue, late_total + abs(cue)
         return Tone(praise, criticism, negations, contrasts, late / (late_total + 2))
 
-    def insults(self, text: str) -> list[Span]:
-        """Where the normalised text insults. Markup is no hiding place, since a student would see it as text."""
-        found: set[Span] = set()
+    def _softened(self, folded: Sequence[str]) -> set[int]:
+        """The places in each clause that has a softener."""
+        places: set[int] = set()
+        for start, end, _strength in self.lexicon.softeners.find(folded):
+            if start not in places:
+                for steps in (range(start, -1, -1), range(end, len(folded))):
+                    places.update(takewhile(lambda place: folded[place] not in PUNCTUATION, steps))
+        return places
+
+    def listed_insults(self, text: str) -> dict[Span, float]:
+        """Where the normalised text has an entry of the `insults` lists, with its strength: 0 excuses it.
+
+        Markup is no hiding place, since a student would see it as text.
+        """
+        found: dict[Span, float] = {}
         # A stretched letter may stand for one or for two.
-        repeats = (1, 2) if _STRETCHED.search(text) else (1,)
+        repeats = (1, 2) if STRETCHED.search(text) else (1,)
         for version, repeat in product({normalise(text), prose(text)}, repeats):
-            tokens = [_undisguised(token, repeat) for token in tokenise(version)]
-            matches = [
-                (start, end)
+            tokens = [fold(undisguised(token, repeat)) for token in tokenise(version)]
+            matches = {
+                (start, end): strength
                 for lexicon in self._spoken(tokens)
                 for start, end, strength in lexicon.insults.find(tokens)
-                if strength
-            ]
-            found.update(_in_text(version, matches))
-        return sorted(found)
+            }
+            found.update(zip(_in_text(version, list(matches)), matches.values(), strict=True))
+        return found
 
     def _spoken(self, tokens: Sequence[str]) -> list[Lexicon]:
         """The course's language, and any other that the comment fits as well."""
@@ -132,16 +156,27 @@ class Reader:
                 matches.append((start, end))
         return _in_text(plain, matches)
 
-    def subjective(self, text: str) -> list[Span]:
-        """The words that the five lexicons list."""
-        plain = prose(text)
-        return _in_text(plain, [(start, end) for start, end, _ in self.lexicon.subjective.find(folded_tokens(plain))])
+    def subjective(self, text: str, dimension: str) -> list[Span]:
+        """The words that one of the five lexicons lists."""
+        plain, listed = prose(text), self.lexicon.lists[dimension]
+        found = self.lexicon.subjective.find(folded_tokens(plain))
+        return _in_text(plain, [(start, end) for start, end, entry in found if entry in listed])
 
     def is_contentless(self, words: Sequence[str]) -> bool:
         """Nothing but stock words, numbers, or one thing over and over."""
         distinct = set(words)
-        content = [word for word in distinct - self.lexicon.contentless if not (word.isdigit() or _is_drone(word))]
-        return (not content and len(distinct) <= 6) or (len(words) >= 4 and len(distinct) == 1)
+        if len(distinct) > _MAX_STOCK_WORDS:
+            return False
+        if len(words) >= 4 and len(distinct) == 1:
+            return True
+        stock = {place: end - start for start, end, _ in self.lexicon.filler.find(words) for place in range(start, end)}
+        cues = {start: cue for start, _end, cue in self.lexicon.cues.find(words) if stock.get(start, 1) == 1}
+        own = [
+            n for n, word in enumerate(words) if not (word in self.lexicon.common or word.isdigit() or _is_drone(word))
+        ]
+        # "It does not work" reports a fault in stock words. "Not bad" and "no comment" do not.
+        reports_a_lack = NEGATION in cues.values() and any(stock.get(n) == 1 and n not in cues for n in own)
+        return all(place in stock for place in own) and not reports_a_lack
 
 
 def terms(folded: Sequence[str]) -> list[int]:
@@ -157,11 +192,6 @@ def words_of(folded: Sequence[str]) -> list[str]:
 @lru_cache(maxsize=100_000)
 def _stem_hash(token: str) -> int:
     return crc32(token[:_STEM].encode()) % TERM_SPACE
-
-
-@lru_cache(maxsize=100_000)
-def _undisguised(token: str, repeat: int) -> str:
-    return token if token.isdigit() else _STRETCHED.sub(r"\1" * repeat, fold(token).translate(_DIGITS_FOR_LETTERS))
 
 
 def _is_drone(word: str) -> bool:

@@ -29,6 +29,7 @@ FLAG_COLUMNS = (
     "kind",
     "priority",
     "evidence",
+    "typical",
 )
 
 

@@ -51,6 +51,7 @@ ROUTES = [
     route(ONE + "ratings/file/", "ratings_file", post=imports.add_ratings_file),
     route(ONE + "gradebook/", "gradebook", get=exports.download_gradebook),
     route(ONE + "workbook/", "workbook", get=exports.download_workbook),
+    route(ONE + "comment-check/", "comment_check", post=flags.check_comment),
     route(ONE + "flags/", "flags", get=flags.list_flags),
     route(ONE + "flags/<int:flag>/decision/", "flag_decision", post=flags.decide_flag),
     route(ONE + "learners/<path:learner>/", "learner", get=learners.read_learner),

@@ -13,6 +13,8 @@ PATHS = {
     "courses.purge": "courses.deletion.purge_course",
     "essays.learn": "essays.learning.form_opinion",
     "flags.start": "flags.analysis.start",
+    "flags.divide_screening": "flags.screening.divide_screening",
+    "flags.screen": "flags.screening.screen",
     "flags.divide": "flags.analysis.divide",
     "flags.read": "flags.analysis.read_chunk",
     "flags.conclude": "flags.analysis.conclude",

@@ -1,12 +1,14 @@
 """What the analysis of comments keeps, and the flags that it raises for staff."""
 
+from typing import Any
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Exists, OuterRef, Q, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
-from peer_review.models.base import check, one_of, unique
+from peer_review.models.base import one_of, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Comment, Review
 
@@ -48,6 +50,9 @@ class Analysis(models.Model):
     error = models.TextField(blank=True)
     # comments, skipped (a count for each cause), in_points, and the library's overview.
     summary = models.JSONField(default=dict)
+    # Screening runs apart from the passes. This is the key of the screener that last saw every comment.
+    screened_with = models.CharField(max_length=32, blank=True)
+    screening_error = models.TextField(blank=True)
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -77,7 +82,6 @@ class Reading(Subjectivity):
     negations = models.FloatField()
     contrasts = models.FloatField()
     closing = models.FloatField()
-    insulting = models.BooleanField()
     contentless = models.BooleanField()
     fingerprint = models.BigIntegerField()
     terms = BytesField()
@@ -98,11 +102,44 @@ class FlagState(models.TextChoices):
     OPEN = "open", _("To look at")
     DISMISSED = "dismissed", _("Dismissed")
     HIDDEN = "hidden", _("Comment hidden")
-    EXCLUDED = "excluded", _("Review excluded")
+    EXCLUDED = "excluded", _("Review left out")
+
+
+def _conditions() -> dict[str, Q]:
+    """A flag's state is not stored. It follows from its review, its comments and whether staff dismissed it."""
+    left_out, dismissed = Q(review__state=Review.State.EXCLUDED), Q(dismissed=True)
+    own_hidden = Q(comment__visibility=Comment.Visibility.HIDDEN)
+    any_hidden = Exists(Comment.objects.filter(review=OuterRef("review"), visibility=Comment.Visibility.HIDDEN))
+    hidden = own_hidden | Q(dismissed, any_hidden, reason="reported")
+    return {
+        FlagState.EXCLUDED: left_out,
+        FlagState.HIDDEN: ~left_out & hidden,
+        FlagState.DISMISSED: ~left_out & dismissed & ~hidden,
+        FlagState.OPEN: ~left_out & Q(dismissed=False) & ~own_hidden,
+    }
+
+
+class Flags(models.QuerySet["Flag"]):
+    def standing(self) -> "Flags":
+        """A review that was withdrawn takes its flags with it."""
+        return self.exclude(review__state=Review.State.VOID)
+
+    def in_state(self, state: str) -> "Flags":
+        return self.standing().filter(_conditions()[state])
+
+    def open(self) -> "Flags":
+        return self.in_state(FlagState.OPEN)
+
+    def dealt_with(self) -> "Flags":
+        return self.standing().exclude(_conditions()[FlagState.OPEN])
+
+    def with_state(self) -> models.QuerySet[Any]:
+        cases = (When(condition, then=Value(str(state))) for state, condition in _conditions().items())
+        return self.standing().annotate(state=Case(*cases))
 
 
 class Flag(models.Model):
-    """Everything that was noticed about one comment, or about a review that has none."""
+    """Everything that was noticed about one comment or about a review that has none, or else a review's reports."""
 
     State = FlagState
 
@@ -113,40 +150,31 @@ class Flag(models.Model):
     reason = models.CharField(max_length=20)
     evidence = models.JSONField()
     priority = models.FloatField()
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    dismissed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     decided_at = models.DateTimeField(null=True)
 
+    objects = Flags.as_manager()
+
     class Meta:
-        constraints = [
-            unique("review_flag_once", "review", where=Q(comment__isnull=True)),
-            check("hidden_flag_has_comment", ~Q(state="hidden") | Q(comment__isnull=False)),
-            one_of("flag_state", "state", FlagState),
+        constraints = [unique("review_flag_once", "review", "reason", where=Q(comment__isnull=True))]
+        indexes = [
+            models.Index(fields=["assignment", "dismissed", "-priority", "id"]),
+            models.Index(fields=["assignment"], condition=Q(reason="reported"), name="peer_review_reported"),
         ]
-        indexes = [models.Index(fields=["assignment", "state", "-priority", "id"])]
 
     @property
     def reasons(self) -> list[str]:
         return [facts["reason"] for facts in self.evidence]
 
 
-class ReportState(models.TextChoices):
-    OPEN = "open", _("Waiting for staff")
-    HIDDEN = "hidden", _("Staff hid its comments")
-    EXCLUDED = "excluded", _("Staff left the review out")
-    DISMISSED = "dismissed", _("Staff let the review stand")
-
-
 class Report(models.Model):
-    """An author asked staff to look at a review."""
-
-    State = ReportState
+    """An author's words about a review. Staff find them on the review's flag with the reason "reported"."""
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="reports", db_index=False)
     student = models.ForeignKey(Rater, models.CASCADE, related_name="reports")
     text = models.TextField()
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN, db_index=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [unique("report_once", "review", "student"), one_of("report_state", "state", ReportState)]
+        constraints = [unique("report_once", "review", "student")]

@@ -33,6 +33,9 @@ class Plan(models.Model):
     accepts_files = models.BooleanField(default=True)
     accepts_late_work = models.BooleanField(default=True)
     comment_required = models.BooleanField(default=True)
+    min_comment_words = models.PositiveSmallIntegerField(
+        _("least words in a required comment"), null=True, blank=True, validators=between(0, 500)
+    )
     self_assessment = models.BooleanField(default=False)
     within_sections = models.BooleanField(default=False)
 

@@ -37,6 +37,7 @@ PEER_REVIEW = {
     "JOB_LEASE_SECONDS": env.float("PEER_REVIEW_JOB_LEASE_SECONDS", default=40),
     "SWEEP_SECONDS": env.float("PEER_REVIEW_SWEEP_SECONDS", default=5),
     "EMBEDDINGS": env.str("PEER_REVIEW_EMBEDDINGS", default=""),
+    "ABUSE_MODEL": env.str("PEER_REVIEW_ABUSE_MODEL", default=""),
     "LEXICON_DIR": env.str("PEER_REVIEW_LEXICON_DIR", default=""),
     "ALLOW_ESSAY_EXPORT": env.bool("PEER_REVIEW_ALLOW_ESSAY_EXPORT", default=False),
 }

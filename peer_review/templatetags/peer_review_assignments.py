@@ -7,7 +7,6 @@ from peer_review.domain.assignments.kinds import KINDS, Kind, is_blank
 from peer_review.models import Assignment
 from peer_review.models.appeals import Appeal
 from peer_review.models.assignments import Policy
-from peer_review.models.flags import Report
 from peer_review.permissions import Access
 
 register = template.Library()
@@ -28,10 +27,8 @@ def policy_of(assignment: Assignment) -> Policy:
 
 @register.simple_tag
 def requests_in(assignment: Assignment) -> dict[str, dict[str, int]]:
-    """How many `appeals` and `reports` there are in `all`, and how many are `open`."""
+    """How many `appeals` there are in `all`, and how many are `open`."""
     appeals = Appeal.objects.filter(submission__assignment=assignment)
-    reports = Report.objects.filter(review__assignment=assignment)
     return {
         "appeals": appeals.aggregate(all=Count("pk"), open=Count("pk", filter=Q(answered_at=None))),
-        "reports": reports.aggregate(all=Count("pk"), open=Count("pk", filter=Q(state=Report.State.OPEN))),
     }

@@ -19,8 +19,14 @@ MAX_ON_A_SUBMISSION = 20
 
 @register.simple_tag
 def open_flags(assignment: Assignment) -> dict[str, Any]:
-    counts = assignment.flags.filter(state=Flag.State.OPEN).aggregate(
-        all=Count("pk"), insulting=Count("pk", filter=Q(reason=Reason.INSULTING))
+    counts = (
+        Flag.objects.filter(assignment=assignment)
+        .open()
+        .aggregate(
+            all=Count("pk"),
+            reported=Count("pk", filter=Q(reason=Reason.REPORTED)),
+            insulting=Count("pk", filter=Q(reason=Reason.INSULTING)),
+        )
     )
     return counts | {"analysis": Analysis.objects.filter(assignment=assignment).defer("summary").first()}
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from consensus_grading.comments.reasons import Reason
 from peer_review.db.cached_counts import is_very_large
 from peer_review.domain import jobs
 from peer_review.domain.grades.preview import apart_from
@@ -16,11 +17,23 @@ from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_w
 from peer_review.models import Assignment, Course, Grade, Rater, Review, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.courses import Overview
-from peer_review.models.flags import Flag, Report
+from peer_review.models.flags import Analysis, Flag
 from peer_review.models.reviewing import Plan, UnreadableReport
 
 # The most pressing first.
-KINDS = ("failed", "appeals", "reports", "unreadable", "undecided", "held", "flags", "checks", "missing", "ready")
+KINDS = (
+    "failed",
+    "unscreened",
+    "appeals",
+    "reports",
+    "unreadable",
+    "undecided",
+    "held",
+    "flags",
+    "checks",
+    "missing",
+    "ready",
+)
 BEHIND = ("late_work", "late_reviews")
 NAMED = 5
 # A very large course is counted by a worker, at most this often, and its page shows the latest count.
@@ -83,7 +96,7 @@ def _count(kind: str, rows: QuerySet[Any], assignment: str, course_id: int) -> I
 def _from_students(course_id: int) -> Iterator[_Row]:
     """What students are waiting on. These tables are small in any course."""
     yield from _count("appeals", Appeal.objects.filter(answered_at=None), "submission__assignment", course_id)
-    yield from _count("reports", Report.objects.filter(state=Report.State.OPEN), "review__assignment", course_id)
+    yield from _count("reports", Flag.objects.filter(reason=Reason.REPORTED).open(), "assignment", course_id)
     yield from _count("unreadable", UnreadableReport.objects.filter(settled=False), "review__assignment", course_id)
 
 
@@ -99,7 +112,8 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     for rows in (works, apart_from(StudentGrade.objects.filter(**graded).releasable(), works)):
         ready.update({key: count for _kind, key, count, _people in _count("ready", rows, "assignment", course_id)})
     yield from (("ready", key, count, []) for key, count in ready.items())
-    yield from _count("flags", Flag.objects.filter(state=Flag.State.OPEN), "assignment", course_id)
+    yield from _count("flags", Flag.objects.exclude(reason=Reason.REPORTED).open(), "assignment", course_id)
+    yield from _count("unscreened", Analysis.objects.exclude(screening_error=""), "assignment", course_id)
     checks = Review.objects.filter(
         assignment=OuterRef("pk"),
         kind=Review.Kind.SPOT_CHECK,

@@ -15,13 +15,13 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import GradingError, InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
+from peer_review.domain.flags.queue import finished_comments, in_chunks
+from peer_review.domain.flags.screening import divide_screening
 from peer_review.errors import Refused
-from peer_review.models import Actor, Assignment, Comment, Review
+from peer_review.models import Actor, Assignment
 from peer_review.models.flags import Analysis
 
 logger = logging.getLogger(__name__)
-
-CHUNK = 2_000  # comments: about two seconds of work, when they are short
 
 
 def request_analysis(assignment: Assignment) -> None:
@@ -41,11 +41,6 @@ def analyse_again(assignment: Assignment, *, by: Actor, **settings: Any) -> None
     start(assignment.pk)
 
 
-def _finished_comments() -> QuerySet[Comment]:
-    """Drafts are still their writer's own."""
-    return Comment.objects.filter(review__state__in=(Review.State.SUBMITTED, Review.State.EXCLUDED))
-
-
 def start(assignment_id: int) -> None:
     with transaction.atomic():
         assignment = Assignment.objects.filter(pk=assignment_id).first()
@@ -53,6 +48,7 @@ def start(assignment_id: int) -> None:
             return
         lock_assignment(assignment)
         analysis = Analysis.objects.get_or_create(assignment=assignment)[0]
+        jobs.enqueue(divide_screening, assignment.course_id, assignment_id=assignment_id)
         # Starting over would let a course that grades every few minutes never finish a pass.
         analysis.again = analysis.state == Analysis.State.RUNNING
         if not analysis.again:
@@ -111,9 +107,7 @@ def _recording_failure(analysis: Analysis) -> Iterator[None]:
 def divide(assignment_id: int, number: int) -> None:
     if not (analysis := _pass(assignment_id, number).first()):
         return
-    keys = sorted(_finished_comments().filter(review__assignment=assignment_id).values_list("pk", flat=True))
-    # Each job lists its keys. Asked for a range of them, a database walks the whole assignment for every chunk.
-    chunks = [keys[first : first + CHUNK] for first in range(0, len(keys), CHUNK)]
+    chunks = in_chunks(finished_comments().filter(review__assignment=assignment_id))
     with _locked(analysis) as current:
         if current is None or current.chunks:
             return
@@ -139,19 +133,13 @@ def _enqueue(function: Callable[..., None], analysis: Analysis, **chunk: Any) ->
 
 @jobs.on_giving_up(_give_up)
 def read_chunk(assignment_id: int, number: int, keys: list[int]) -> None:
-    from peer_review.domain.flags.readings import analyser_for, read_comments, screen_comments
+    from peer_review.domain.flags.readings import read_comments
 
-    analysis = _pass(assignment_id, number).first()
+    analysis = _pass(assignment_id, number).filter(state=Analysis.State.RUNNING).first()
     if analysis is None or keys[0] not in analysis.waiting:
         return
-    assignment = analysis.assignment
-    comments = _finished_comments().filter(pk__in=keys)
     with _recording_failure(analysis):
-        analyser = analyser_for(assignment.course)
-        # This needs the word lists alone, and goes on after a failure, so that students still get their comments.
-        screen_comments(assignment, comments, analyser)
-        if analysis.state == Analysis.State.RUNNING:
-            read_comments(assignment, comments, analyser)
+        read_comments(analysis.assignment, finished_comments().filter(pk__in=keys))
     with _locked(analysis) as current:
         if current and keys[0] in current.waiting:
             current.waiting.remove(keys[0])

@@ -8,12 +8,12 @@ import polars as pl
 from django.db.models import QuerySet
 
 from consensus_grading.comments.analyser import READING
-from consensus_grading.comments.flags import FACTS, REVIEW, find_flags
+from consensus_grading.comments.flags import FACTS, REVIEW, SPANS, find_flags
 from consensus_grading.comments.mismatch import MAX_EXAMPLES, ScoreReader
 from consensus_grading.comments.profiles import overview, rater_profiles
 from consensus_grading.comments.reasons import Reason
 from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
-from peer_review.domain.flags.queue import add_flags, hold_insults, reopen
+from peer_review.domain.flags.queue import add_flags
 from peer_review.models import Assignment, Comment, Criterion, Grade, Review
 from peer_review.models.flags import Analysis, Flag, LanguageProfile, Reading
 
@@ -38,7 +38,8 @@ def find(analysis: Analysis) -> Outcome:
     parts = (_with_scores(part, scores) for part in _readings(keys))
     comments = pl.concat(part.hstack(reader.compare(part)).drop("terms") for part in parts)
     # A self-assessment or a practice review is screened for insults, and no more.
-    comments = comments.filter((pl.col("kind") == Review.Kind.PEER.value) | pl.col("insulting"))
+    comments = comments.filter(kind=Review.Kind.PEER.value)
+    comments = comments.join(_insults(assignment), on="comment", how="left", maintain_order="left")
     findings = find_flags(
         comments,
         scores.join(reviews.select("review", *REVIEW), on="review"),
@@ -55,6 +56,13 @@ def find(analysis: Analysis) -> Outcome:
     }
     profiles = rater_profiles(findings.deviations, comments["rater"]).rename({"rater": "rater_id"})
     return Outcome(_by_comment(findings.flags, comments, reviews), profiles, summary)
+
+
+def _insults(assignment: Assignment) -> pl.DataFrame:
+    """What screening found."""
+    flags = assignment.flags.filter(reason=Reason.INSULTING).values_list("comment", "evidence")
+    rows = [(comment, evidence[0].get("spans") or []) for comment, evidence in flags]
+    return pl.DataFrame(rows, pl.Schema({"comment": pl.Int64(), "spans": SPANS}), orient="row")
 
 
 def _scores(parts: Sequence[QuerySet[Grade]]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -120,6 +128,7 @@ def _examples(assignment: Assignment, keys: Sequence[int], scores: pl.DataFrame)
 
 def _by_comment(flags: pl.DataFrame, comments: pl.DataFrame, reviews: pl.DataFrame) -> pl.DataFrame:
     """One row for each comment. A flag on a whole review goes with its first comment, if it has any."""
+    flags = flags.with_columns(typical=comments["comment"].gather(flags["typical"]))
     first = comments.group_by("review").agg(pl.col("comment").min())
     whole = flags.filter(pl.col("position").is_null()).join(reviews.select("review", *REVIEW), on=REVIEW)
     own = flags.drop_nulls("position")
@@ -137,26 +146,19 @@ def _by_comment(flags: pl.DataFrame, comments: pl.DataFrame, reviews: pl.DataFra
 
 def store(assignment: Assignment, outcome: Outcome) -> None:
     """Decisions outlive a pass: only open flags change or go. The caller holds the assignment's lock."""
-    flags = assignment.flags.all()
-    # Someone counted the review again from another page.
-    reopen(flags.filter(state=Flag.State.EXCLUDED, review__state=Review.State.SUBMITTED))
+    flags = Flag.objects.filter(assignment=assignment).exclude(reason=Reason.REPORTED)
     keys = {name: (name, pl.Int64) for name in _FLAG}
-    stored = read_frame(flags, id=("pk", pl.Int64), state=("state", pl.String), was=("reason", pl.String), **keys)
+    stored = read_frame(flags, id=("pk", pl.Int64), was=("reason", pl.String), **keys)
     found = _still_there(outcome.flags).join(stored, on=_FLAG, how="left", nulls_equal=True, maintain_order="left")
-    is_open = pl.col("state") == Flag.State.OPEN.value
-    # Dismissing a flag for something else did not clear the comment of an insult that new word lists find.
-    newly_insulting = (pl.col("reason") == Reason.INSULTING.value) & (pl.col("was") != Reason.INSULTING.value)
-    revived = newly_insulting & (pl.col("state") == Flag.State.DISMISSED.value)
-    for part in stored.filter(is_open).join(found, on="id", how="anti").iter_slices(MAX_VALUES):
+    is_open = pl.col("id").is_in(read_frame(flags.open(), id=("pk", pl.Int64))["id"].implode())
+    # Only screening says what insults, and it may have done so since these flags were found.
+    insults, insulted = (pl.col(name).eq_missing(Reason.INSULTING.value) for name in ("reason", "was"))
+    for part in stored.filter(is_open, ~insulted).join(found, on="id", how="anti").iter_slices(MAX_VALUES):
         flags.filter(pk__in=part["id"].to_list()).delete()
-    changed = found.filter(is_open | revived).select("id", *outcome.flags.columns)
-    write_frame(Flag, changed, update_on=["id"], assignment_id=assignment.pk, state=Flag.State.OPEN, decided_at=None)
+    found = found.filter(insults == insulted)
+    changed = found.filter(is_open).select("id", *outcome.flags.columns)
+    write_frame(Flag, changed, update_on=["id"], assignment_id=assignment.pk)
     add_flags(assignment, found.filter(pl.col("id").is_null()).select(outcome.flags.columns))
-    hold_insults(flags)
-    cleared = Comment.objects.filter(
-        review__assignment=assignment, visibility=Comment.Visibility.HELD, reading__insulting=False
-    )
-    cleared.update(visibility=Comment.Visibility.SHOWN)
     LanguageProfile.objects.filter(assignment=assignment).delete()
     people = read_frame(assignment.course.raters.all(), rater_id=("pk", pl.Int64))
     write_frame(LanguageProfile, outcome.profiles.join(people, on="rater_id"), assignment_id=assignment.pk)

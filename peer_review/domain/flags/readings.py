@@ -1,6 +1,4 @@
-"""The work of one chunk of comments: screening them for insults, and storing what the library reads in them."""
-
-import json
+"""The work of one chunk of comments: storing what the library reads in them."""
 
 import polars as pl
 from django.db import transaction
@@ -8,46 +6,21 @@ from django.db.models import QuerySet
 from threadpoolctl import threadpool_limits
 
 from consensus_grading.comments import Analyser
-from consensus_grading.comments.flags import IMPORTANCE
-from consensus_grading.comments.reasons import Reason
 from peer_review.conf import options
-from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.bulk import write_frame
 from peer_review.db.locks import lock_assignment
-from peer_review.domain.flags.queue import add_flags, lexicon_folder, reopen
+from peer_review.domain.flags.queue import lexicon_folder
 from peer_review.models import Assignment, Comment, Course, Review
-from peer_review.models.flags import Flag, Reading
+from peer_review.models.flags import Reading
 
 
 def analyser_for(course: Course) -> Analyser:
     return Analyser(course.language, lexicon_folder(), options().EMBEDDINGS or None)
 
 
-def screen_comments(assignment: Assignment, comments: QuerySet[Comment], analyser: Analyser) -> None:
-    """Let new comments through, except those that may insult: they are held, with a flag that staff can act on."""
-    pending = comments.filter(visibility=Comment.Visibility.PENDING)
-    rows = list(pending.values_list("pk", "text", "review__kind"))
-    if not rows:
-        return
-    held = [key for key, text, kind in rows if kind != Review.Kind.SPOT_CHECK and analyser.insults(text)]
-    with transaction.atomic():
-        lock_assignment(assignment)
-        # A comment that was reworded meanwhile has not been screened.
-        unchanged = set(rows).intersection(pending.values_list("pk", "text", "review__kind"))
-        screened = Comment.objects.filter(pk__in=[key for key, _text, _kind in unchanged])
-        insulting = screened.filter(pk__in=held)
-        facts = [{"reason": Reason.INSULTING.value}]
-        common = {"reason": Reason.INSULTING.value, "priority": IMPORTANCE[Reason.INSULTING]}
-        known = Flag.objects.filter(comment__in=insulting)
-        known.update(evidence=facts, **common)
-        reopen(known.filter(state=Flag.State.DISMISSED))
-        new = read_frame(insulting.filter(flag=None), comment_id=("pk", pl.Int64), review_id=("review_id", pl.Int64))
-        add_flags(assignment, new.with_columns(evidence=pl.lit(json.dumps(facts))), **common)
-        insulting.update(visibility=Comment.Visibility.HELD)
-        screened.exclude(pk__in=held).update(visibility=Comment.Visibility.SHOWN)
-
-
-def read_comments(assignment: Assignment, comments: QuerySet[Comment], analyser: Analyser) -> None:
+def read_comments(assignment: Assignment, comments: QuerySet[Comment]) -> None:
     """Reads only the comments whose stored reading no longer holds."""
+    analyser = analyser_for(assignment.course)
     rows = comments.exclude(review__kind=Review.Kind.SPOT_CHECK).values_list("pk", "text", "reading__key")
     stale = [(comment, text, key) for comment, text, stored in rows if (key := analyser.key(text)) != stored]
     if not stale:

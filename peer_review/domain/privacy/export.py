@@ -66,6 +66,8 @@ def _records(person: Rater) -> dict[str, list[dict[str, Any]]]:
         name: _rows(apps.get_model("peer_review", name)._base_manager.filter(**{path: person}), columns)
         for name, (path, columns) in EXPORTED.items()
     }
+    # A reviewer is not told that an author reported them.
+    tables["Flag"] = [flag for flag in tables["Flag"] if flag["reason"] != "reported"]
     for appeal in tables["Appeal"]:
         if appeal["answered_at"] is None:
             # Staff's draft.

@@ -4,7 +4,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from consensus_grading.comments.advice import count_words
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
@@ -90,8 +92,11 @@ def submit_review(plan: Plan, review: Review, verdict: Verdict) -> None:
     rubric = list(assignment.criteria.filter(by_staff=False))
     if set(verdict.scores) != {line for line in rubric if line.takes_score}:
         raise InputError(_("Give a score for every criterion."))
-    if any(about not in verdict.comments for about in required_comments(plan, rubric)):
-        raise InputError(_("A required comment is missing."))
+    for about in required_comments(plan, rubric):
+        if about not in verdict.comments:
+            raise InputError(_("A required comment is missing."))
+        if reason := why_too_short(plan, verdict.comments[about]):
+            raise InputError(reason)
     reviews.write_scores(review, verdict.scores)
     verdict.write_comments(review)
     review.state, review.submitted_at = Review.State.SUBMITTED, timezone.now()
@@ -115,6 +120,14 @@ def required_comments(plan: Plan, rubric: list[Criterion]) -> list[Criterion | N
     return [*(line for line in rubric if line.comment_required), *([None] if plan.comment_required else [])]
 
 
+def why_too_short(plan: Plan, comment: str) -> str:
+    """For a required comment. Empty if it is long enough."""
+    least = plan.min_comment_words
+    if not least or count_words(comment) >= least:
+        return ""
+    return ngettext("Write at least %(count)s word.", "Write at least %(count)s words.", least) % {"count": least}
+
+
 @transaction.atomic
 def report_unreadable(plan: Plan, review: Review, note: str) -> None:
     """The reviewer gets other work, and staff see the note."""
@@ -131,6 +144,16 @@ def report_unreadable(plan: Plan, review: Review, note: str) -> None:
     # Even one that was handed in once and then reopened is no part of the student's share now.
     Review.objects.filter(pk=review.pk).update(state=Review.State.VOID, submitted_at=None)
     audit.record("report_unreadable", review.submission, Actor("person", review.rater_id), review=review.pk)
+    request_allocation(plan.assignment)
+
+
+@transaction.atomic
+def take_off_list(plan: Plan, review: Review, *, by: Actor, reason: str = "") -> None:
+    """For a review that is still to be written. One that is handed in is left out instead, which can be undone."""
+    lock_assignment(plan.assignment)
+    if Review.objects.filter(pk=review.pk, state__in=FINISHED).exists():
+        raise Refused(_("This review has been handed in. You can leave it out."))
+    reviews.void_review(review, by=by, reason=reason)
     request_allocation(plan.assignment)
 
 

@@ -1,9 +1,10 @@
 """The queue of flags, and the decisions on them."""
 
+from collections.abc import Callable
 from urllib.parse import urlencode
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, F
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -13,26 +14,30 @@ from django.views.decorators.http import require_POST
 
 from consensus_grading.comments.reasons import Reason, Skipped
 from peer_review import permissions
-from peer_review.domain.flags import queue as actions
-from peer_review.domain.flags.display import shown, with_details
-from peer_review.models import Assignment
+from peer_review.domain.flags import moderation
+from peer_review.domain.flags.display import one_pasted_per_reviewer, shown, with_details, with_pasted_grouped
+from peer_review.models import Assignment, Review
 from peer_review.models.flags import Analysis, Flag
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.paging import paged
 
 PAGE_SIZE = 20
-DECIDED = (Flag.State.DISMISSED, Flag.State.HIDDEN, Flag.State.EXCLUDED)
 
 
 @course_view(permissions.is_staff)
 def queue(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     decided = request.GET.get("show") == "decided"
-    flags = assignment.flags.filter(state__in=DECIDED) if decided else assignment.flags.filter(state=Flag.State.OPEN)
+    every = Flag.objects.filter(assignment=assignment)
+    flags = every.dealt_with() if decided else every.open()
     counts = dict(flags.values_list("reason").annotate(Count("pk")))
     chosen = next((reason for reason in Reason if reason == request.GET.get("reason")), None)
     if chosen:
         flags = flags.filter(reason=chosen)
-    rows = paged(request, with_details(flags).order_by("-decided_at" if decided else "-priority", "pk"), PAGE_SIZE)
+    order = F("decided_at").desc(nulls_last=True) if decided else F("priority").desc()
+    listed = flags if decided or Reason.PASTED not in counts else one_pasted_per_reviewer(flags)
+    rows = paged(request, with_details(listed).order_by(order, "pk"), PAGE_SIZE)
+    cards = shown(request.access.course, rows)
+    total = counts.get(chosen, 0) if chosen else sum(counts.values())
     analysis = Analysis.objects.filter(assignment=assignment).first()
     skipped = analysis.summary.get("skipped", {}) if analysis else {}
     return page(
@@ -41,11 +46,12 @@ def queue(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         analysis=analysis,
         skipped=[(Skipped(cause), count) for cause, count in sorted(skipped.items())],
         rows=rows,
-        flags=shown(request.access.course, rows),
+        total=total,
+        flags=cards if decided else with_pasted_grouped(cards, flags),
         decided=decided,
         reasons=[(reason, counts.get(reason, 0)) for reason in Reason if reason in counts or reason is chosen],
         chosen=chosen,
-        in_bulk=chosen in actions.BULK_REASONS and rows.paginator.count > 1,
+        in_bulk=chosen in moderation.BULK_REASONS and total > 1,
     )
 
 
@@ -60,17 +66,27 @@ def _back_to_queue(request: CourseRequest, assignment: Assignment) -> HttpRespon
 @require_POST
 def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpResponse:
     found = get_object_or_404(assignment.flags.select_related("review__submission"), pk=flag)
-    choices = {
-        "dismiss": (actions.dismiss_flag, _("Dismissed the flag on %(work)s.")),
-        "hide": (actions.hide_comment, _("Hid the comment on %(work)s from the student.")),
-        "exclude": (actions.exclude_flagged, _("Excluded the review of %(work)s. The grades are computed again.")),
-        "undo": (actions.undo_decision, _("Undid the decision on %(work)s. Its flag is open again.")),
+    choices: dict[str, tuple[Callable[..., None], Flag | Review, str]] = {
+        "dismiss": (moderation.dismiss_flag, found, _("Dismissed the flag on %(work)s.")),
+        "hide": (moderation.hide_comments, found, _("Hid the comment on %(work)s from the student.")),
+        "show": (moderation.show_comments, found, _("The comment on %(work)s is no longer hidden.")),
+        "reopen": (moderation.reopen_flag, found, _("Undid the decision on %(work)s. Its flag is open again.")),
+        "leave_out": (
+            moderation.leave_out,
+            found.review,
+            _("Left out the review of %(work)s. A released grade changes only when you release it again."),
+        ),
+        "count_again": (
+            moderation.count_again,
+            found.review,
+            _("The review of %(work)s counts again. A released grade changes only when you release it again."),
+        ),
     }
     if request.POST.get("choice") not in choices:
         return HttpResponseBadRequest()
-    action, done = choices[request.POST["choice"]]
+    action, subject, done = choices[request.POST["choice"]]
     with showing_errors(request):
-        action(found, by=request.access.actor)
+        action(subject, by=request.access.actor)
         messages.success(request, done % {"work": found.review.submission})
     if request.POST.get("from") == "submission":
         return redirect("peer_review:submission", request.access.course.slug, assignment.pk, found.review.submission_id)
@@ -81,8 +97,13 @@ def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpRes
 @require_POST
 def decide_many(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     dismiss = request.POST.get("choice") == "dismiss"
+    reason, rater = request.GET.get("reason", ""), None
+    if (pasted_by := request.POST.get("pasted_by")) is not None:
+        if not (pasted_by.isdecimal() and len(pasted_by) < 19):
+            return HttpResponseBadRequest()
+        reason, rater = Reason.PASTED, int(pasted_by)
     with showing_errors(request):
-        count = actions.decide_all(assignment, request.GET.get("reason", ""), dismiss=dismiss, by=request.access.actor)
+        count = moderation.decide_all(assignment, reason, dismiss=dismiss, by=request.access.actor, rater=rater)
         if dismiss:
             done = ngettext("Dismissed %(count)s flag.", "Dismissed %(count)s flags.", count)
         else:

@@ -10,7 +10,5 @@ urlpatterns = [
     path(ASSIGNMENT + "flags/language/", language.overview, name="flags_language"),
     path(ASSIGNMENT + "flags/analyse/", language.analyse, name="flags_analyse"),
     path(ASSIGNMENT + "flags/progress/", language.progress, name="flags_progress"),
-    path(ASSIGNMENT + "reported/", reports.reports, name="reports"),
-    path(ASSIGNMENT + "reported/<int:report>/", reports.settle, name="settle_report"),
     path(MY_ASSIGNMENT + "grade/<slug:handle>/report/", reports.report, name="report_review"),
 ]

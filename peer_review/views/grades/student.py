@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from peer_review import permissions
 from peer_review.domain.appeals import terms_for
+from peer_review.domain.flags.reports import notes_for
 from peer_review.domain.grading.explanation import AnonymousReview, Explanation, explain_to_student
 from peer_review.domain.reviewing_grades.advice import advice_for
 from peer_review.models import Assignment, Rater
@@ -33,10 +34,11 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
         return {}
     assignment, work = explanation.own.assignment, explanation.grade.submission_id
     votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
-    reports = {report.review_id: report for report in student.reports.filter(review__submission=work)}
+    notes = notes_for(student, assignment, [each.review_id for each in explanation.reviews])
     reviewing = student.reviewing_grades.filter(assignment=assignment)
     return {
-        "reviews": [(each, votes.get(each.review_id), reports.get(each.review_id)) for each in explanation.reviews],
+        "reviews": [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews],
+        "other_reports": notes.values(),
         "levels": Helpfulness.choices,
         "terms": terms_for(explanation.grade, student),
         "reviewing": reviewing.first() if explanation.own.released_reviewing_weight else None,

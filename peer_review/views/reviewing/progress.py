@@ -15,12 +15,11 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.db.cached_counts import recent_count
+from peer_review.domain.flags.moderation import count_again, leave_out
 from peer_review.domain.people.members import search_people
-from peer_review.domain.ratings import reviews
 from peer_review.domain.reviewing import progress, work, writing
-from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import extend, team_of
-from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
+from peer_review.domain.reviewing.deadlines import review_deadline, students_with_deadlines
 from peer_review.domain.reviewing.steps import Agenda
 from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
 from peer_review.models.reviewing import Plan
@@ -135,7 +134,7 @@ def give_back(request: CourseRequest, assignment: Assignment, submission: Submis
         heading=_("Give this work back to its authors?"),
         lead=_(
             "They can hand it in once more, even if they have seen their classmates' work. "
-            "Finished reviews of it still count unless you void them."
+            "Finished reviews of it still count unless you leave them out."
         ),
         button=_("Give it back"),
     )
@@ -166,7 +165,10 @@ def _wording(action: str) -> tuple[str, str]:
             _("Reopen this review"),
             _("Its writer can change it. It does not count until they hand it in again."),
         ),
-        "void": (_("Void this review"), _("It never counts, for the work or for its writer. This cannot be undone.")),
+        "void": (
+            _("Take this review off their list"),
+            _("The student no longer has to write it, and the work gets another reviewer."),
+        ),
         "exclude": (
             _("Leave this review out"),
             _("It stops counting towards the grade. You can count it again later."),
@@ -185,11 +187,10 @@ def change_review(request: CourseRequest, assignment: Assignment, review: int, a
         with showing_errors(request, form), transaction.atomic():
             if action == "reopen":
                 writing.reopen(plan_or_404(assignment), found, by=by, reason=reason)
+            elif action == "void":
+                writing.take_off_list(plan_or_404(assignment), found, by=by, reason=reason)
             else:
-                verbs = {"void": reviews.void_review, "exclude": reviews.exclude_review}
-                verbs.get(action, reviews.restore_review)(found, by=by, reason=reason)
-                if plan_of(assignment):
-                    request_allocation(assignment)
+                (leave_out if action == "exclude" else count_again)(found, by=by, reason=reason)
             messages.success(request, _("Saved."))
             return redirect("peer_review:submission", assignment.course.slug, assignment.pk, found.submission_id)
-    return page(request, "form", form=form, heading=heading, lead=lead, button=heading, danger=action == "void")
+    return page(request, "form", form=form, heading=heading, lead=lead, button=heading)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
+from peer_review.domain.flags.advice import advice_on, prepare
 from peer_review.domain.reviewing import writing
 from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.samples import staff_verdict
@@ -57,7 +58,12 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
     drafting = Drafting(request, drafts, form, ReviewForm.values_of(verdict), own.submitted_at)
     if answer := drafting.answer_to_saving():
         return answer
-    if form.is_valid():
+    # The form asks for advice until it has been given some, so the next click hands the review in as it is.
+    offers_advice = (not form.is_bound or "advise" in request.POST) and not writing.why_final(plan, own)
+    advice = advice_on(own, form.verdict()) if offers_advice and form.is_valid() else {}
+    if offers_advice and not form.is_bound:
+        prepare(assignment.course)
+    if form.is_valid() and not advice:
         with showing_errors(request, form):
             writing.submit_review(plan, own, form.verdict())
             drafting.finish()
@@ -76,6 +82,8 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
         total=len(order),
         why_final=writing.why_final(plan, own),
         form=form,
+        advice=[(form.comment_field(about), each.message) for about, found in advice.items() for each in found],
+        offers_advice=offers_advice and not advice,
         drafting=drafting,
         verdict=verdict,
         staff_verdict=staff_verdict(own.submission) if practised else None,

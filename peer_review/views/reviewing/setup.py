@@ -29,7 +29,14 @@ from peer_review.views.reviewing.rubric_forms import RubricEditor
 from peer_review.views.reviewing.writing_forms import ReviewForm, WorkForm
 
 _ = gettext_lazy
-MORE_OPTIONS = ("opens_at", "accepts_late_work", "comment_required", "self_assessment", "within_sections")
+MORE_OPTIONS = (
+    "opens_at",
+    "accepts_late_work",
+    "comment_required",
+    "min_comment_words",
+    "self_assessment",
+    "within_sections",
+)
 
 
 class PlanForm(DeadlineForm):
@@ -49,6 +56,7 @@ class PlanForm(DeadlineForm):
         required=False,
     )
     comment_required = forms.BooleanField(label=_("Require an overall comment in each review"), required=False)
+    min_comment_words = field_of(Plan, "min_comment_words", help_text=_("Leave this empty to accept any length."))
     self_assessment = forms.BooleanField(
         label=_("Students also assess their own work"), help_text=_("It never counts for the grade."), required=False
     )

@@ -12,7 +12,7 @@ from peer_review.domain.reviewing.attachments import MAX_FILES, too_large_messag
 from peer_review.domain.reviewing.drafts import Values
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content
-from peer_review.domain.reviewing.writing import required_comments
+from peer_review.domain.reviewing.writing import required_comments, why_too_short
 from peer_review.models import Assignment, Criterion, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.views.forms import Form
@@ -115,7 +115,8 @@ class ReviewForm(Form):
         super().__init__(*args, **kwargs)
         self.rubric = list(filter(self.asks_for, assignment.criteria.all()))
         self.scored = [line for line in self.rubric if line.takes_score]
-        required = required_comments(plan, self.rubric) if plan else []
+        self.plan = plan
+        self.required = required_comments(plan, self.rubric) if plan else []
         self.topics: list[Criterion | None] = [*self.rubric, None] if self.rubric[1:] else [None]
         for line in self.scored:
             self.fields[_score_name(line)] = _score_field(line)
@@ -124,13 +125,26 @@ class ReviewForm(Form):
                 label=_("Comment on “%(criterion)s”") % {"criterion": about.title} if about else _("Overall comment"),
                 rows=3 if about else 5,
                 longest=LONGEST_COMMENT,
-                required=about in required,
+                required=about in self.required,
             )
         for line in set(self.rubric) - set(self.scored):
             field = self.fields[_comment_name(line)]
             field.label, field.help_text = line.title, line.description
         if plan:
             self.fields["comment"].help_text = _("Say what works, and what would make it better.")
+            if least := why_too_short(plan, ""):
+                for about in self.required:
+                    field = self.fields[_comment_name(about)]
+                    field.help_text = f"{field.help_text} {least}".strip()
+
+    def clean(self) -> None:
+        super().clean()
+        for name in map(_comment_name, self.required):
+            if self.plan and name in self.cleaned_data and (why := why_too_short(self.plan, self.cleaned_data[name])):
+                self.add_error(name, why)
+
+    def comment_field(self, about: Criterion | None) -> forms.BoundField:
+        return self[_comment_name(about)]
 
     @staticmethod
     def asks_for(line: Criterion) -> bool:

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from consensus_grading.cli import main
 from consensus_grading.comments import DIMENSIONS
-from tests.consensus_grading.comments.classes import changed, commented_class
+from tests.consensus_grading.comments.classes import INSULT, changed, commented_class
 
 
 @pytest.fixture
@@ -32,6 +32,15 @@ def test_flags_come_with_evidence_and_comments_stay_text(run):
     first = pl.read_csv(io.StringIO(result.stdout)).row(0, named=True)
     assert (first["reason"], first["evidence"]) == ("insulting", "Has words that may insult the author.")
     assert not first["comment"].startswith("=")
+
+
+def test_the_model_can_be_carried_in_a_folder_and_its_absence_is_told(run, tmp_path, caplog):
+    table, folder = changed(commented_class(10), 0, comment=INSULT), tmp_path / "model"
+    folder.mkdir()
+    assert "insulting" not in run(table, "--abuse-model", str(folder)).stdout
+    assert "not screened for abuse" in caplog.text and "tokenizer.json is missing" in caplog.text
+    assert CliRunner().invoke(main, ["fetch-model", str(folder)]).exit_code == 0
+    assert "insulting" in run(table, "--abuse-model", str(folder)).stdout
 
 
 def test_the_profile_is_in_points(run):

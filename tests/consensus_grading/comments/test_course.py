@@ -38,7 +38,7 @@ def test_each_reason_is_found_explained_and_ordered():
     flags = {(flag["reason"], flag["submission"]): flag for flag in report.flags.iter_rows(named=True)}
     insult, mismatch = flags["insulting", "work-3"], flags["mismatch", "work-29"]
     assert report.flags.head(2).to_dicts() == [insult, mismatch]
-    assert ("idiot", True) in report.marked(insult)
+    assert report.marked(insult) == [(INSULT, True)]
     assert ("excellent", True) in report.marked(mismatch)
     others = sorted(table["score"][[87, 89]], reverse=True)
     assert mismatch["evidence"].endswith("scored 1; the others gave {:g} and {:g}.".format(*others))
@@ -74,6 +74,23 @@ def test_where_all_get_full_marks_only_criticism_is_a_mismatch():
     table = changed(table, 0, comment="Confusing, incomplete and off topic, with many errors and no sources.")
     table = changed(table, 1, comment="The essay is about trams in Lisbon.")
     assert flagged(flag_comments(table, SCALE), "mismatch") == [0]
+
+
+def test_a_mild_suggestion_beside_a_high_score_is_no_mismatch():
+    table = commented_class(60).tail(30).with_columns(score=pl.Series([9.0, 10.0, 8.0] * 10))
+    mild = ["The sound was a little choppy at the start.", "The second chart was hard to read without a legend."]
+    table = changed(changed(table, 0, comment=mild[0]), 4, comment=mild[1])
+    assert flagged(flag_comments(table, SCALE), "mismatch") == []
+
+
+def test_unusual_language_is_shown_beside_a_typical_comment_with_that_score():
+    gushing = "I love it, I am so happy, delighted, proud and amazed! " * 3
+    table = changed(commented_class(60), 170, comment=gushing)
+    report = flag_comments(table, SCALE, alpha=0.05)
+    flag = report.flags.filter(reason="subjectivity", comment=gushing).row(0, named=True)
+    assert flag["evidence"] == "Shows more feeling than comparable comments do."
+    assert ("love", True) in report.marked(flag)
+    assert flag["typical"] in set(table.filter(score=flag["score"])["comment"]) - {gushing}
 
 
 def test_a_language_without_lexicons_is_learned_or_not_analysed():

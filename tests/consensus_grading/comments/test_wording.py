@@ -36,28 +36,12 @@ def test_tone_follows_negation(language, text, sign):
 
 
 @pytest.mark.parametrize(
-    ("language", "text", "insult"),
-    [
-        ("en", "What an IDIOT.", "IDIOT"),
-        ("en", "so stuuupid", "stuuupid"),
-        ("en", "you 1d10t", "1d10t"),
-        ("en", "you asssshole", "asssshole"),
-        ("en", "<idiot>", "idiot"),
-        ("en", "you are <b>useless</b>", "you are <b>useless"),
-        ("en", "id\u200biot", "idiot"),
-        ("en", "Que texto de merda", "merda"),
-        ("pt", "voce e incompetente", "voce e incompetente"),
-        ("pt", "Isto é um lixo", "é um lixo"),
-        ("en", "This may be a stupid question, but why?", None),
-        ("en", "The section on garbage collection is useless and weak.", None),
-        ("en", "Flame retardants in Scunthorpe, and a fair assessment of the class", None),
-        ("pt", "O texto trata do lixo urbano e da disputa por computadores.", None),
-    ],
+    ("language", "firm", "soft"),
+    [("en", "The proof is unclear", "The proof is a little unclear"), ("pt", "Ficou confuso", "Ficou meio confuso")],
 )
-def test_insults(language, text, insult):
-    assert [normalise(text)[start:end] for start, end in READERS[language].insults(text)] == (
-        [insult] if insult else []
-    )
+def test_a_softener_weakens_the_criticism_of_its_own_clause(language, firm, soft):
+    first, second, both = (READERS[language].tone(folded_tokens(t)).criticism for t in (firm, soft, f"{firm}. {soft}"))
+    assert 0 < second < first / 2 < first < both
 
 
 @pytest.mark.parametrize(
@@ -67,7 +51,16 @@ def test_insults(language, text, insult):
         ("en", "n/a", True),
         ("en", "xxxxx", True),
         ("en", "spam spam spam spam", True),
+        ("en", "Well written", True),
+        ("en", "Not bad", True),
+        ("en", "No comment.", True),
         ("en", "Cite sources", False),
+        ("en", "no tests were included", False),
+        ("en", "Could not test!", False),
+        ("en", "It does not work", False),
+        ("pt", "Bem escrito", True),
+        ("pt", "Nada a acrescentar", True),
+        ("pt", "Não tem texto", False),
         ("pt", "Muito bom, parabéns", True),
         ("pt", "Faltou a conclusão", False),
     ],
@@ -86,10 +79,8 @@ def test_telling_words_point_the_way_of_the_mismatch():
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(
-    st.lists(st.text(max_size=6) | st.sampled_from([" idiot ", " not good ", "<b>", "İ", "é", " very "])).map("".join)
-)
+@given(st.lists(st.text(max_size=6) | st.sampled_from([" kys ", " not good ", "<b>", "İ", "é", " very "])).map("".join))
 def test_marking_keeps_every_character(text):
     reader = READERS["en"]
-    spans = reader.insults(text) + reader.telling(text, -1, ()) + reader.subjective(text)
+    spans = [*reader.listed_insults(text), *reader.telling(text, -1, ()), *reader.subjective(text, "valuation")]
     assert "".join(piece for piece, _marked in split_at(text, spans)) == normalise(text)

@@ -14,9 +14,9 @@ def make_rows(cast, assignment, values):
     set_join_link(cast.course, active=True, by=cast.by)
     me, other = cast.students[:2]
     theirs = explain_to_student(assignment, other)
+    report_review(theirs.reviews[0], other, "It is about another essay.")
     return {
         "appeal": make_appeal(theirs.grade, other, "The sources were missed.", warned_of_lowering=False).pk,
-        "report": report_review(theirs.reviews[0], other, "It is about another essay.").pk,
         "handle": explain_to_student(assignment, me).reviews[0].handle,
         "join": {"code": cast.course.join_link.code},
     }

@@ -11,7 +11,6 @@ from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.ratings.reviews import spot_check
 from peer_review.errors import Refused
 from peer_review.models.appeals import Appeal
-from peer_review.models.flags import Report
 from peer_review.models.reviewing_grades import Vote
 from tests.peer_review.cast import run_jobs, signed_in
 
@@ -100,19 +99,3 @@ def test_students_rate_and_report_only_their_own_reviews(cast):
     for name in ("rate_review", "report_review"):
         for handle in (review.review_id, explain_to_student(assignment, other).reviews[0].handle):
             assert client.post(cast.url(name, assignment, handle), {"value": 1, "text": "x"}).status_code == 404
-
-
-def test_staff_hide_dismiss_or_exclude_a_reported_review(cast):
-    assignment, student = cast.released(), cast.students[0]
-    client, staff, before = signed_in(student), signed_in(cast.assistant), released_values(assignment)
-    review = explain_to_student(assignment, student).reviews[0]
-    client.post(cast.url("report_review", assignment, review.handle), {"text": "Rude."})
-    assert "1 reported review" in staff.get(cast.url("course")).text
-    for outcome, readable in (("hidden", False), ("dismissed", True), ("excluded", False)):
-        staff.post(cast.url("settle_report", assignment, Report.objects.get()), {"outcome": outcome})
-        run_jobs()
-        assert Report.objects.get().state == outcome
-        assert (review.comments[0].text in client.get(cast.url("my_grade", assignment)).text) == readable
-    assert assignment.grades.get(submission__authors=student).ratings == 2
-    assert released_values(assignment) == before
-    assert "reported review" not in staff.get(cast.url("course")).text

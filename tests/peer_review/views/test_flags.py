@@ -2,7 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from peer_review.domain.grading.evidence import history_of
-from tests.consensus_grading.comments.classes import INSULT, PRAISE, commented_class
+from peer_review.domain.grading.explanation import explain_to_student
+from tests.consensus_grading.comments.classes import INSULT, PRAISE, changed, commented_class
+from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.browsing import accessibility_faults, enter_as
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
 from tests.peer_review.flagged import comments_read_by, flagged_table
@@ -27,7 +29,7 @@ def decide(cast, assignment):
 
 def test_the_queue_shows_evidence_in_order_with_words_marked(cast, assignment):
     html = signed_in(cast.instructor).get(cast.url("flags", assignment)).text
-    assert html.index("<mark>idiot</mark>") < html.index("<mark>excellent</mark>") < html.index("the author could act")
+    assert html.index(f"<mark>{INSULT}") < html.index("<mark>excellent</mark>") < html.index("the author could act")
     assert "scored 0; the others gave" in html
     assert "&lt;script&gt;" in html and "<script>alert" not in html
 
@@ -39,7 +41,7 @@ def test_an_insult_waits_for_staff_and_each_decision_can_be_undone(cast, assignm
         return any(INSULT in text for text in comments_read_by(cast.students[1], assignment))
 
     assert not student_sees_it()
-    for choice, seen in [("dismiss", True), ("dismiss", True), ("undo", False), ("hide", False), ("undo", False)]:
+    for choice, seen in [("dismiss", True), ("dismiss", True), ("reopen", False), ("hide", False), ("reopen", False)]:
         decide(flag, choice)
         assert student_sees_it() == seen
     logged = [event.entry.action for event in history_of(flag.review.submission) if event.actor == "The assistant"]
@@ -52,21 +54,82 @@ def test_only_excluding_moves_a_grade(cast, assignment, decide):
     before = grades.get()
     decide(flag, "hide")
     assert PRAISE not in comments_read_by(cast.students[7], assignment)
-    assert "already dealt with" in decide(flag, "exclude").text
-    decide(flag, "undo")
+    assert "already dealt with" in decide(flag, "dismiss").text
+    decide(flag, "reopen")
     assert PRAISE in comments_read_by(cast.students[7], assignment)
     assert grades.get() == before
-    decide(flag, "exclude")
+    decide(flag, "leave_out")
     assert grades.get()[0] > before[0] + 1
     assert grades.get()[1] == before[1]
-    decide(flag, "undo")
+    decide(flag, "count_again")
     assert grades.get() == before
-    assert assignment.flags.get(pk=flag.pk).state == "open"
+    assert flag in assignment.flags.open()
+
+
+def report(cast, assignment, review):
+    student = review.submission.authors.get()
+    seen = next(each for each in explain_to_student(assignment, student).reviews if each.review_id == review.pk)
+    client = signed_in(student)
+    client.post(cast.url("report_review", assignment, seen.handle), {"text": "It is rude."})
+    return assignment.flags.get(reason="reported"), lambda: client.get(cast.url("my_grade", assignment)).text
+
+
+def test_a_report_and_a_flag_on_one_review_always_agree(cast, assignment, decide):
+    flag = assignment.flags.get(reason="insulting")
+    reported, students_page = report(cast, assignment, flag.review)
+    staff = signed_in(cast.instructor)
+    assert "1 reported review" in staff.get(cast.url("course")).text
+    assert "It is rude." in staff.get(cast.url("flags", assignment)).text
+    assert "Waiting for staff" in students_page() and "until it has been checked" in students_page()
+    for on, choice, states, told, is_read in [
+        (reported, "hide", ("hidden", "hidden"), "Staff hid a comment", False),
+        (reported, "show", ("dismissed", "dismissed"), "let the review stand", True),
+        (flag, "hide", ("hidden", "hidden"), "Staff hid what", False),
+        (flag, "reopen", ("open", "dismissed"), "until it has been checked", False),
+        (reported, "reopen", ("open", "open"), "Waiting for staff", False),
+        (reported, "leave_out", ("excluded", "excluded"), "Staff left the review out", False),
+        (flag, "count_again", ("open", "open"), "Waiting for staff", False),
+        (flag, "dismiss", ("dismissed", "open"), "Waiting for staff", True),
+    ]:
+        decide(on, choice)
+        assert tuple(assignment.flags.with_state().get(pk=each.pk).state for each in (flag, reported)) == states
+        assert told in students_page()
+        assert (INSULT in students_page()) == is_read
+
+
+def test_a_student_keeps_the_decision_on_a_review_that_was_left_out_from_any_page(cast, assignment):
+    review = assignment.flags.get(reason="insulting").review
+    _reported, students_page = report(cast, assignment, review)
+    staff = signed_in(cast.instructor)
+    staff.post(cast.url("exclude_review", assignment, review))
+    run_jobs()
+    Api(cast.course).post(
+        address_of(assignment) + "release/", {"reason": "A review was left out.", "confirm_lowering": True}
+    )
+    assert "not part of this grade. Staff left the review out." in students_page()
+    assert "reported review" not in staff.get(cast.url("course")).text
+    staff.post(cast.url("restore_review", assignment, review))
+    run_jobs()
+    assert "Waiting for staff" in students_page()
+    assert sorted(review.flags.open().values_list("reason", flat=True)) == ["insulting", "reported"]
+    assert review.comments.get().visibility == "held"
+
+
+def test_a_reviewers_pasted_comments_share_one_card(cast):
+    table, client = commented_class(8), signed_in(cast.instructor)
+    for rater, text in {"s3": "The sources fit the topic of the essay.", "s4": "Each part has its heading."}.items():
+        for row in table.with_row_index().filter(rater=rater)["index"]:
+            table = changed(table, row, comment=text)
+    assignment = cast.graded(table=table)
+    html = client.get(cast.url("flags", assignment), {"reason": "pasted"}).text
+    assert (html.count("3 pasted comments"), html.count("Each part has"), "6 flags" in html) == (2, 1, True)
+    client.post(cast.url("decide_flags", assignment), {"choice": "dismiss", "pasted_by": cast.students[3].pk})
+    assert [flag.review.rater for flag in assignment.flags.open().filter(reason="pasted")] == [cast.students[4]] * 3
 
 
 def test_minor_flags_go_in_bulk_and_insults_do_not(cast, assignment):
     client, address = signed_in(cast.instructor), cast.url("decide_flags", assignment)
-    dismissed = assignment.flags.filter(state="dismissed")
+    dismissed = assignment.flags.in_state("dismissed")
     client.post(f"{address}?reason=insulting", {"choice": "dismiss"})
     assert not dismissed.exists()
     client.post(f"{address}?reason=empty", {"choice": "dismiss"})

@@ -5,15 +5,16 @@ from consensus_grading import Criterion, Rubric, Scale
 from consensus_grading.comments import Analyser, flag_comments
 from peer_review import signals
 from peer_review.domain import jobs
-from peer_review.domain.flags import analysis, findings
-from peer_review.domain.flags.queue import dismiss_flag, flags_table
+from peer_review.domain.flags import analysis, findings, queue
+from peer_review.domain.flags.moderation import dismiss_flag
+from peer_review.domain.flags.queue import flags_table
 from peer_review.domain.grading.runs import close_assignment, regrade
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Comment, Job
 from peer_review.models import Criterion as Line
 from peer_review.models.flags import Analysis, LanguageProfile, Reading
 from tests.consensus_grading.comments.classes import INSULT, PRAISE, changed, commented_class
-from tests.peer_review.cast import make_cast, run_jobs
+from tests.peer_review.cast import make_cast, run_jobs, signed_in
 from tests.peer_review.flagged import comments_read_by, flagged_table
 from tests.peer_review.processes import wait_until
 
@@ -28,7 +29,7 @@ def run_until(name):
 
 
 def test_chunks_give_the_librarys_flags(cast, monkeypatch):
-    monkeypatch.setattr(analysis, "CHUNK", 5)
+    monkeypatch.setattr(queue, "CHUNK", 5)
     monkeypatch.setattr(findings, "PART", 7)
     assignment = cast.graded(table=flagged_table())
     assert (state(assignment), assignment.comment_analysis.chunks) == ("done", 5)
@@ -55,7 +56,7 @@ def test_a_new_run_reads_only_what_changed_and_announces_only_new_flags(cast, mo
     add_ratings(assignment, changed(flagged_table(), 6, comment="You moron."), by=cast.by, comments_for_authors=True)
     run_jobs()
     assert texts == announced == ["You moron."]
-    assert sorted(assignment.flags.filter(reason="insulting").values_list("state", flat=True)) == ["dismissed", "open"]
+    assert sorted(assignment.flags.filter(reason="insulting").values_list("dismissed", flat=True)) == [False, True]
 
 
 def test_an_insult_is_never_shown_under_automatic_release(cast):
@@ -69,7 +70,7 @@ def test_an_insult_is_never_shown_under_automatic_release(cast):
 
 
 def test_a_failure_holds_up_neither_grades_nor_screened_comments(cast, settings, monkeypatch, tmp_path):
-    monkeypatch.setattr(analysis, "CHUNK", 2)
+    monkeypatch.setattr(queue, "CHUNK", 2)
     good = getattr(settings, "PEER_REVIEW", {})
     settings.PEER_REVIEW = good | {"EMBEDDINGS": str(tmp_path / "absent.bin")}
     assignment = cast.graded(table=flagged_table(), auto_release=True)
@@ -82,6 +83,29 @@ def test_a_failure_holds_up_neither_grades_nor_screened_comments(cast, settings,
     run_jobs()
     assert state(assignment) == "done"
     assert assignment.flags.filter(reason="mismatch").exists()
+
+
+def test_comments_are_screened_before_any_is_analysed(cast, monkeypatch):
+    monkeypatch.setattr(queue, "CHUNK", 5)
+    close_assignment(cast.rated(table=flagged_table()), by=cast.by)
+    while not Reading.objects.exists():
+        assert jobs.run_next()
+    assert not Comment.objects.filter(visibility="pending").exists()
+
+
+def test_without_the_model_comments_wait_and_staff_are_told_why(cast, settings, tmp_path):
+    good = getattr(settings, "PEER_REVIEW", {})
+    settings.PEER_REVIEW = good | {"ABUSE_MODEL": str(tmp_path)}
+    assignment, staff = cast.graded(table=flagged_table(), auto_release=True), signed_in(cast.instructor)
+    assert comments_read_by(cast.students[1], assignment) == []
+    assert "until it has been checked" in signed_in(cast.students[1]).get(cast.url("my_grade", assignment)).text
+    assert "could not be screened" in staff.get(cast.url("course")).text
+    assert "tokenizer.json is missing" in staff.get(cast.url("flags", assignment)).text
+    settings.PEER_REVIEW = good
+    staff.post(cast.url("flags_analyse", assignment))
+    run_jobs()
+    assert len(comments_read_by(cast.students[1], assignment)) == 2
+    assert "could not be screened" not in staff.get(cast.url("course")).text
 
 
 def test_a_job_that_keeps_killing_its_worker_ends_the_pass(cast):
@@ -119,8 +143,12 @@ def test_new_word_lists_hold_and_clear_comments(cast, settings, tmp_path):
     settings.PEER_REVIEW = getattr(settings, "PEER_REVIEW", {}) | {"LEXICON_DIR": str(tmp_path)}
     regrade(assignment, by=cast.by)
     run_jobs()
-    assert Comment.objects.get(visibility="held").text == PRAISE
-    assert assignment.flags.get(reason="insulting").state == "open"
+    assert Comment.objects.get(visibility="held", flag__in=assignment.flags.open(), text=PRAISE)
+    settings.PEER_REVIEW |= {"LEXICON_DIR": ""}
+    regrade(assignment, by=cast.by)
+    run_jobs()
+    assert INSULT in Comment.objects.get(visibility="held").text
+    assert assignment.flags.open().get(comment__text=PRAISE).reason == "mismatch"
 
 
 def test_a_small_assignment_learns_from_its_own_course_alone(cast):
