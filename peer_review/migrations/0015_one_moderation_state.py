@@ -40,7 +40,7 @@ def keep_decisions(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("peer_review", "0012_rubrics_with_gaps")]
+    dependencies = [("peer_review", "0014_store_student_grades")]
 
     operations = [
         migrations.RemoveConstraint(
