@@ -33,6 +33,7 @@ HERE = Path(__file__).parent
 DATA = Path(os.environ.get("CONSENSUS_GRADING_DATA", HERE.parents[1] / "shared" / "data"))
 REAL = {"comments/feedbackqa/ratings.csv": "comment", "essays/essay-br/essays.csv": "text"}
 MAX_ORDINARY = 1_500  # sentences from each source
+VERDICTS = 150  # for each language and label
 JOINED = 100  # pairs of sentences for each language and label
 ENCODER_WEIGHT, PIECE_WEIGHT = 2.0, 1.3
 GATE_LOSS = 0.045  # the share of unseen abusive sentences that the gate may clear
@@ -80,6 +81,18 @@ def joined(examples):
             for example, fair in zip(rng.sample(pool, JOINED), rng.sample(pools[0], JOINED), strict=True):
                 first, second = rng.sample([example.sentence, fair.sentence], 2)
                 yield example._replace(sentence=first + rng.choice([(), (",",)]) + second)
+
+
+def verdicts():
+    """One subject is called abusive things and fair ones, so that a long subject does not drown the verdict."""
+    rng, parts = Random(0), defaultdict(list)
+    for kind, line in by_kind(HERE / "abuse-verdicts.txt"):
+        parts[kind] += line.split("|")
+    for language, label in product(("en", "pt"), ("abusive", "fair")):
+        for number in range(VERDICTS):
+            words = [rng.choice(parts[f"{language} {kind}"]) for kind in ("part", "subject")]
+            verdict = parts[f"{language} {label}"][number % len(parts[f"{language} {label}"])]
+            yield Example(language, label == "abusive", "verdict", verdict, split(" ".join([*words, verdict]))[0])
 
 
 def ordinary():
@@ -174,7 +187,7 @@ def main():
     )
     if "--unseen-kinds" in sys.argv:
         return test_unseen_kinds(own, others)
-    np.savez_compressed(abuse.WEIGHTS, **fit([*own, *joined(own), *others])._asdict())
+    np.savez_compressed(abuse.WEIGHTS, **fit([*own, *joined(own), *verdicts(), *others])._asdict())
     classifier, outcomes = abuse.trained_classifier(load_encoder()), defaultdict(list)
     for kind, comment in by_kind(HERE / "abuse-held-out.txt"):
         outcomes[kind].append(any(map(classifier.is_abusive, split(comment))))

@@ -13,7 +13,7 @@ EXPORTED = {
     "Comment": ("review__rater", "id review_id criterion_id text for_author visibility"),
     "Draft": ("student", "assignment_id review_id values saved_at"),
     "Extension": ("student", "assignment_id submit_by review_by"),
-    "Flag": ("review__rater", "review_id comment_id reason state created_at decided_at"),
+    "Flag": ("review__rater", "review_id comment_id reason dismissed created_at decided_at"),
     "HandIn": ("submission__authors", "submission_id changed_at locked returned"),
     "LanguageProfile": (
         "rater",
@@ -27,7 +27,7 @@ EXPORTED = {
     "RaterResult": ("rater", "assignment_id ratings bias bias_low bias_high competence label details"),
     "Rating": ("review__rater", "review_id criterion_id score low high"),
     "Reading": ("comment__review__rater", "comment_id argumentation presupposition modalization sentiment valuation"),
-    "Report": ("student", "text state created_at"),
+    "Report": ("student", "text created_at"),
     "Review": ("rater", "id assignment_id kind state due_at submitted_at"),
     "ReviewingGrade": (
         "rater",

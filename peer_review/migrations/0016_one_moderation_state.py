@@ -40,7 +40,7 @@ def keep_decisions(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("peer_review", "0014_store_student_grades")]
+    dependencies = [("peer_review", "0015_roster_teams")]
 
     operations = [
         migrations.RemoveConstraint(
