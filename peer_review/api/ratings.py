@@ -63,12 +63,17 @@ class RatingsQuery(Input):
     comments_for_authors: Annotated[bool, Meta(description="Authors may read these comments, once screened.")] = False
 
 
+class BatchQuery(RatingsQuery):
+    restore_retracted: Annotated[bool, Meta(description="Count a review again that repeats a retracted one.")] = False
+
+
 class Intake(Struct):
     added: int
     corrected: int
     unchanged: int
     comments: Annotated[int, Meta(description="How many comments are new or reworded.")]
     authors: Annotated[int, Meta(description="How many authors are newly tied to their work.")]
+    retracted: Annotated[int, Meta(description="How many reviews were passed over, as repeats of retracted ones.")]
 
 
 class Retraction(Input):
@@ -162,15 +167,16 @@ def store_submissions(
 
 
 def add_ratings(
-    call: Call, assignment: Assignment, query: RatingsQuery, body: Annotated[list[NewRating], Meta(max_length=MAX_ROWS)]
+    call: Call, assignment: Assignment, query: BatchQuery, body: Annotated[list[NewRating], Meta(max_length=MAX_ROWS)]
 ) -> Intake:
     """Add or correct ratings and comments.
 
     All or nothing. The last score for a submission, rater and criterion counts, so a repeated call changes nothing.
+    A review that only repeats a retracted one stays retracted.
     Ratings that arrive after the close start a new run, which moves no released grade.
     """
     table = table_of(body, NewRating)
-    done = intake.add_ratings(assignment, table, by=call.by, comments_for_authors=query.comments_for_authors)
+    done = intake.add_ratings(assignment, table, by=call.by, **query.given())
     return Intake(**asdict(done))
 
 

@@ -49,9 +49,12 @@ class Imported:
     @property
     def summary(self) -> str:
         counts = {name: sum(getattr(each, name) for each in self.intakes) for name in Intake.__dataclass_fields__}
-        if not any(count for name, count in counts.items() if name != "unchanged"):
-            return _("All of this was already here. Nothing changed.")
-        return _("Imported. New scores: %(added)s. Corrected: %(corrected)s. Already here: %(unchanged)s.") % counts
+        left_out = [_("Reviews that were retracted, and stay so: %(retracted)s.")] if counts["retracted"] else []
+        if any(count for name, count in counts.items() if name not in ("unchanged", "retracted")):
+            done = _("Imported. New scores: %(added)s. Corrected: %(corrected)s. Already here: %(unchanged)s.")
+        else:
+            done = _("All of this was already here. Nothing changed.")
+        return " ".join([done, *left_out]) % counts
 
 
 def find_targets(course: Course, raw: RawRatings, *, title: str = "", into: Assignment | None = None) -> list[Target]:

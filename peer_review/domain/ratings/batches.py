@@ -17,6 +17,7 @@ from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import find_people, resolve_people
 from peer_review.domain.ratings.authors import add_authors, announce_authors, authorships_of, mark_changed, set_authors
 from peer_review.domain.ratings.erased import works_without_erased
+from peer_review.domain.ratings.import_history import record_import
 from peer_review.domain.ratings.intake import checked_rows, resolve_submissions
 from peer_review.domain.ratings.reviews import is_whole, spot_check, void_review
 from peer_review.models import Actor, Assignment, AuditEntry, Criterion, Review, Submission
@@ -123,8 +124,14 @@ def add_staff_grades(assignment: Assignment, table: pl.DataFrame, *, by: Actor) 
     scores: dict[str, dict[Criterion, float]] = {}
     for id_, criterion, score in rows.group_by("submission", "criterion_id", maintain_order=True).agg(mean).iter_rows():
         scores.setdefault(id_, {})[rubric[criterion]] = score
-    for id_, given in scores.items():
-        spot_check(work[id_], given, by=by, adding=True)
+    checks = assignment.reviews.filter(kind=Review.Kind.SPOT_CHECK, submission__in=work.values())
+    before = set(checks.exclude(state=Review.State.VOID).values_list("pk", flat=True))
+    after = {spot_check(work[id_], given, by=by, adding=True).pk for id_, given in scores.items()}
+    if new := after - before:
+        voided = list(before - after)
+        entry = audit.record("add_staff_grades", assignment, by, added=len(new) - len(voided), corrected=len(voided))
+        named = [each.pk for each in work.values()]
+        record_import(assignment, entry, of_staff_grades=True, named=named, reviews=list(new), voided=voided)
     return len(scores)
 
 

@@ -18,6 +18,9 @@ from peer_review.domain.ratings.authors import add_authors, authorships_of
 from peer_review.domain.ratings.erased import without_erased
 from peer_review.models import Actor, Assignment, Comment, Rating, Review, Submission
 from peer_review.models.base import ID_LENGTH
+from peer_review.models.import_history import Import, ReplacedComment, ReplacedScore
+from peer_review.domain.ratings.import_history import Start, record_import
+from peer_review.domain.ratings.retracted import without_retracted
 
 MAX_COMMENT_LENGTH = 100_000
 MAX_PROBLEMS = 200
@@ -26,23 +29,36 @@ REVIEW_KEYS = ["submission_id", "rater_id"]
 
 @dataclass(frozen=True)
 class Intake:
-    """How many scores were new, corrected and already there, and how many comments and authors changed."""
+    """How many scores were new, corrected and already there, and how many comments and authors changed.
+
+    `retracted` counts the reviews that were passed over, as repeats of retracted ones.
+    """
 
     added: int
     corrected: int
     unchanged: int
     comments: int
     authors: int
+    retracted: int = 0
 
 
 @transaction.atomic
 def add_ratings(
-    assignment: Assignment, table: pl.DataFrame, *, by: Actor, comments_for_authors: bool = False, source: str = ""
+    assignment: Assignment,
+    table: pl.DataFrame,
+    *,
+    by: Actor,
+    comments_for_authors: bool = False,
+    restore_retracted: bool = False,
+    source: str = "",
+    start: Start | None = None,
 ) -> Intake:
     """Store a table of `submission`, `rater` and `score`, and optionally `criterion`, `author`, `comment` and `row`.
 
     All or nothing. A rating that is there already takes the new score, so repeating a call changes nothing.
+    Nor does it bring back a review that was retracted since, unless with `restore_retracted`.
     A closed assignment is graded again. `source` is the namespace of the people's ids, as in `find_people`.
+    A caller that has made submissions or authors for it gives the `start`, so that an undo takes those out too.
     """
     lock_course(assignment.course_id)
     lock_assignment(assignment)
@@ -50,6 +66,7 @@ def add_ratings(
     rows = without_erased(assignment, rows, source)
     if rows.is_empty():
         return Intake(0, 0, 0, 0, 0)
+    start = start or Start.now()
     submissions = resolve_submissions(assignment, rows["submission"].unique(maintain_order=True))
     ids = pl.concat([rows["rater"], rows["author"]]).drop_nulls().unique(maintain_order=True)
     people = resolve_people(assignment.course, ids, source)
@@ -60,14 +77,41 @@ def add_ratings(
     )
     authors = add_authors(assignment, rows.select("submission_id", "author_id").drop_nulls().unique().rows(), by=by)
     rows = rows.filter(pl.col("score").is_not_null() | pl.col("comment").is_not_null())
+    sent = rows.n_unique(REVIEW_KEYS)
+    rows = rows if restore_retracted else without_retracted(rows)
     reviews = _resolve_reviews(assignment, rows.select(REVIEW_KEYS).unique(maintain_order=True))
     rows = rows.join(reviews, on=REVIEW_KEYS, maintain_order="left")
-    added, corrected, unchanged = _store_scores(rows)
-    comments = _store_comments(rows, comments_for_authors)
-    if added or corrected or comments or reviews["unfinished"].any():
-        audit.record("add_ratings", assignment, by, added=added, corrected=corrected, comments=comments)
+    scores, unchanged = _store_scores(rows)
+    comments, added = _store_comments(rows, comments_for_authors), scores["was"].null_count()
+    done = Intake(added, scores.height - added, unchanged, comments.height, authors, sent - reviews.height)
+    made = start.made(assignment)
+    rated = scores.height or comments.height or reviews["unfinished"].any()
+    if rated or any(map(len, made.values())):
+        counts = {name: getattr(done, name) for name in ("added", "corrected", "comments", "authors")}
+        record = record_import(
+            assignment,
+            audit.record("add_ratings", assignment, by, **counts),
+            named=list(submissions.values()),
+            **made,
+            reviews=reviews.filter("new")["review_id"],
+            finished=reviews.filter("unfinished")["review_id"],
+        )
+        _keep_replaced(record, scores, comments)
+    if rated:
         ratings_changed(assignment, more_may_come=by.kind == "token")
-    return Intake(added, corrected, unchanged, comments, authors)
+    return done
+
+
+def _keep_replaced(record: Import, scores: pl.DataFrame, comments: pl.DataFrame) -> None:
+    old, keys = ~pl.col("new"), ("review_id", "criterion_id")
+    write_frame(ReplacedScore, scores.filter(old).select(*keys, score="was"), replaced_by_id=record.pk)
+    texts = comments.filter(old).select(
+        *keys,
+        pl.col("for_author").fill_null(False),
+        pl.col("visibility").fill_null(Comment.Visibility.PENDING.value),
+        text=pl.col("was").fill_null(""),
+    )
+    write_frame(ReplacedComment, texts, replaced_by_id=record.pk)
 
 
 def resolve_submissions(assignment: Assignment, ids: Iterable[str]) -> dict[str, int]:
@@ -168,7 +212,8 @@ def _resolve_reviews(assignment: Assignment, pairs: pl.DataFrame) -> pl.DataFram
     return pl.concat([known.with_columns(new=False), stored(new).with_columns(new=True)]).drop("state")
 
 
-def _store_scores(rows: pl.DataFrame) -> tuple[int, int, int]:
+def _store_scores(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+    """The rows that changed a score, with what it `was`, and how many did not."""
     keys = ["review_id", "criterion_id"]
     scores = rows.drop_nulls("score").unique(keys, keep="last", maintain_order=True)
     stored = read_matching(
@@ -180,11 +225,11 @@ def _store_scores(rows: pl.DataFrame) -> tuple[int, int, int]:
     )
     changed = scores.join(stored, keys, "left", maintain_order="left").filter(pl.col("score").ne_missing(pl.col("was")))
     write_frame(Rating, changed.select(*keys, "score", "low", "high"), update_on=keys)
-    added = changed["was"].null_count()
-    return added, changed.height - added, scores.height - changed.height
+    return changed, scores.height - changed.height
 
 
-def _store_comments(rows: pl.DataFrame, for_author: bool) -> int:
+def _store_comments(rows: pl.DataFrame, for_author: bool) -> pl.DataFrame:
+    """The comments that changed, with what each `was`."""
     keys = ["review_id", "criterion_id"]
     # Forms repeat one overall comment on the row of each criterion.
     about = pl.when(pl.col("about").n_unique().over("review_id", "comment") == 1).then("about")
@@ -196,6 +241,8 @@ def _store_comments(rows: pl.DataFrame, for_author: bool) -> int:
         comments.filter(~pl.col("new"))["review_id"].unique(),
         key=("pk", pl.Int64),
         was=("text", pl.String),
+        for_author=("for_author", pl.Boolean),
+        visibility=("visibility", pl.String),
         **{name: (name, pl.Int64) for name in keys},
     )
     changed = comments.join(stored, keys, "left", nulls_equal=True, maintain_order="left")
@@ -204,4 +251,4 @@ def _store_comments(rows: pl.DataFrame, for_author: bool) -> int:
     for part in changed.drop_nulls("key").iter_slices(MAX_VALUES):
         Comment.objects.filter(pk__in=part["key"].to_list()).delete()
     write_frame(Comment, changed.select(*keys, "text"), for_author=for_author)
-    return changed.height
+    return changed
