@@ -5,7 +5,8 @@ from typing import Literal
 from consensus_grading.files.gradebooks import as_csv
 from peer_review.api.endpoint import Call
 from peer_review.api.shapes import Input
-from peer_review.domain.exports import gradebook_file, results_workbook
+from peer_review.domain.detail_exports import criteria_table, reviews_table
+from peer_review.domain.exports import csv_file, gradebook_file, results_workbook
 from peer_review.models import Assignment
 
 
@@ -22,3 +23,13 @@ def download_gradebook(call: Call, assignment: Assignment, query: GradebookQuery
 def download_workbook(call: Call, assignment: Assignment) -> bytes:
     """Download grades, raters and flags as an xlsx workbook. For staff."""
     return results_workbook(assignment)
+
+
+def download_reviews(call: Call, assignment: Assignment) -> bytes:
+    """Download every finished review as a CSV file, with its scores and comments. For staff: it names raters."""
+    return csv_file(reviews_table(assignment))
+
+
+def download_criteria(call: Call, assignment: Assignment) -> bytes:
+    """Download each student's grade on each criterion as a CSV file. For staff: it has unreleased grades."""
+    return csv_file(criteria_table(assignment))

@@ -1,10 +1,12 @@
 """An assignment's results as tables: for staff to read, and for a gradebook to import."""
 
+import io
+
 import polars as pl
 from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
-from consensus_grading.files import TableFile
+from consensus_grading.files import TableFile, write_csv
 from consensus_grading.files.gradebooks import gradebook
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.workbook import workbook
@@ -108,11 +110,17 @@ def off_the_roster(course: Course) -> QuerySet[Rater]:
     return students.filter(Exists(students.filter(enrolled=True)), enrolled=False)
 
 
-def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None = None, column: str = "") -> TableFile:
-    """The released grade of each student who is still in the course. `column` is a heading in the `export`."""
-    people = assignment.course.raters.filter(role=Role.STUDENT, active=True)
+def csv_file(table: pl.DataFrame) -> bytes:
+    """For a spreadsheet program."""
+    file = io.BytesIO()
+    write_csv(table, file, bom=True)
+    return file.getvalue()
+
+
+def with_platform_ids(course: Course, people: QuerySet[Rater], platform: str, export: Sheet | None) -> pl.DataFrame:
+    """`rater_id`, and the columns by which a gradebook file names a student."""
     if platform == "moodle" and export is None:  # One person whom it does not know cancels its whole import.
-        people = people.exclude(pk__in=off_the_roster(assignment.course))
+        people = people.exclude(pk__in=off_the_roster(course))
     students = read_frame(
         people,
         rater_id=("pk", pl.Int64),
@@ -121,8 +129,15 @@ def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None =
         email=("email", pl.String),
     ).with_columns(pl.col("name", "email").replace("", None))
     for name, source in (("username", USERNAME), ("canvas_id", CANVAS)):
-        aliases = OutsideId.objects.filter(course=assignment.course_id, source=source)
+        aliases = OutsideId.objects.filter(course=course, source=source)
         ids = read_frame(aliases, key=("pk", pl.Int64), rater_id=("rater_id", pl.Int64), **{name: ("value", pl.String)})
         students = students.join(ids.sort("key").unique("rater_id", keep="last").drop("key"), on="rater_id", how="left")
+    return students
+
+
+def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None = None, column: str = "") -> TableFile:
+    """The released grade of each student who is still in the course. `column` is a heading in the `export`."""
+    course = assignment.course
+    students = with_platform_ids(course, course.raters.filter(role=Role.STUDENT, active=True), platform, export)
     grades = students.join(final_grades(assignment, parts=()).select("rater_id", grade="value"), on="rater_id")
     return gradebook(platform, grades.sort("name", "id"), column or assignment.title, assignment.high, export)

@@ -26,6 +26,11 @@ def validate_method(method: str) -> None:
         raise ValidationError(_("“%(method)s” is not a grading method."), params={"method": method})
 
 
+def validate_weight(weight: float) -> None:
+    if not 0 <= weight <= MAX_POINTS:
+        raise ValidationError(_("A weight runs from 0 to %(most)s."), params={"most": MAX_POINTS})
+
+
 def validate_levels(levels: list[dict[str, Any]]) -> None:
     if not len({level["points"] for level in levels}) == len(levels) <= MAX_LEVELS:
         raise ValidationError(
@@ -72,6 +77,9 @@ class Assignment(models.Model):
     rolling_minutes = models.PositiveIntegerField(
         _("minutes between gradings while open"), null=True, blank=True, validators=between(1, 525_600)
     )
+    # Its part in the term's total.
+    weight = models.FloatField(_("weight"), default=1, validators=[validate_weight])
+    droppable = models.BooleanField(_("can be dropped"), default=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     ratings_changed_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.base import ID_LENGTH, check, one_of, unique
+from peer_review.models.base import ID_LENGTH, between, check, one_of, unique
 
 LANGUAGES = sorted(code for code in LANG_INFO if "-" not in code)
 # Listing the zones reads hundreds of files.
@@ -37,6 +37,7 @@ class Course(models.Model):
     language = models.CharField(
         _("language that students write in"), max_length=12, default="en", validators=[validate_language]
     )
+    drop_lowest = models.PositiveSmallIntegerField(_("lowest grades to drop"), default=0, validators=between(0, 100))
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     # New whenever its people may have changed.
     edition = models.UUIDField(default=uuid4, editable=False)

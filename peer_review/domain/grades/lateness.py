@@ -34,8 +34,11 @@ def lateness(assignment: Assignment, people: People) -> pl.DataFrame:
         submission_id=("submission_id", pl.Int64),
         moment=("moment", MOMENT),
         due=("due", MOMENT),
+        extra_days=("rater__accommodation__extra_days", pl.Int64),
     )
-    delay = pl.col("moment") - pl.col("due")
+    # A peer review's deadlines hold the accommodations already.
+    extra = pl.duration(days=0 if plan else pl.col("extra_days").fill_null(0))
+    delay = pl.col("moment") - pl.col("due") - extra
     days = (delay / timedelta(days=1)).ceil().cast(pl.Int64)
     return rows.filter(delay > timedelta(minutes=rule.grace_minutes)).select(
         "rater_id",

@@ -98,7 +98,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
         refresh_pending(assignment, [person.pk])
 
     person.external_id, person.name, person.email, person.section = _erased_id(), "", "", ""
-    person.user, person.enrolled = None, False
+    person.user, person.enrolled, person.team = None, False, ""
     person.save()
     audit.record("erase_person", person.course, by, person=person.pk)
     if account:

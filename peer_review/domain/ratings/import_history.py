@@ -26,7 +26,9 @@ class Start:
 
     @classmethod
     def now(cls) -> "Start":
-        return cls(*(model.objects.aggregate(last=Max("pk"))["last"] or 0 for model in (Submission, Authorship, Import)))
+        return cls(
+            *(model.objects.aggregate(last=Max("pk"))["last"] or 0 for model in (Submission, Authorship, Import))
+        )
 
     def made(self, assignment: Assignment) -> dict[str, Keys]:
         # Without the assignment in the query, the database reads only the new rows.

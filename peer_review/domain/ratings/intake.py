@@ -16,11 +16,11 @@ from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import resolve_people
 from peer_review.domain.ratings.authors import add_authors, authorships_of
 from peer_review.domain.ratings.erased import without_erased
+from peer_review.domain.ratings.import_history import Start, record_import
+from peer_review.domain.ratings.retracted import without_retracted
 from peer_review.models import Actor, Assignment, Comment, Rating, Review, Submission
 from peer_review.models.base import ID_LENGTH
 from peer_review.models.import_history import Import, ReplacedComment, ReplacedScore
-from peer_review.domain.ratings.import_history import Start, record_import
-from peer_review.domain.ratings.retracted import without_retracted
 
 MAX_COMMENT_LENGTH = 100_000
 MAX_PROBLEMS = 200
@@ -49,7 +49,7 @@ def add_ratings(
     *,
     by: Actor,
     comments_for_authors: bool = False,
-    restore_retracted: bool = False,
+    restore_retracted: bool = True,
     source: str = "",
     start: Start | None = None,
 ) -> Intake:

@@ -5,13 +5,14 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.allocation import request_allocation
+from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.validation import validate
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.reviewing import Accommodation, Extension, Plan
@@ -42,14 +43,16 @@ def set_accommodations(course: Course, extra_days: Mapping[int, int], *, by: Act
         if row.extra_days:
             row.save()
         audit.record("accommodate", course, by, person=row.student_id, days=row.extra_days)
-    plans = Plan.objects.filter(assignment__course=course).select_related("assignment__course").order_by("assignment")
-    running = [plan for plan in plans if plan.assignment.is_open or not plan.assignment.released_at]
-    for plan in running if rows else ():
-        lock_assignment(plan.assignment)
-        plan.refresh_from_db(fields=["submit_by", "review_by"])
-        apply_accommodations(plan)
-        request_allocation(plan.assignment)
-    return [plan.assignment for plan in running if closes_too_soon(plan)]
+    running = course.assignments.filter(Q(state=Assignment.State.OPEN) | Q(released_at=None)).order_by("pk")
+    too_soon = []
+    for assignment in running:
+        lock_assignment(assignment)
+        if plan := plan_of(assignment):
+            apply_accommodations(plan)
+            request_allocation(assignment)
+            too_soon += [assignment] if closes_too_soon(plan) else []
+        refresh_pending(assignment)
+    return too_soon
 
 
 def _standing(plan: Plan) -> QuerySet[Extension]:

@@ -6,6 +6,8 @@ from peer_review.views.prefixes import ASSIGNMENT
 urlpatterns = [
     path(ASSIGNMENT + "export/", pages.choose, name="export"),
     path(ASSIGNMENT + "export/grades.csv", pages.grades_csv, name="export_csv"),
+    path(ASSIGNMENT + "export/criteria.csv", pages.criteria_csv, name="export_criteria"),
+    path(ASSIGNMENT + "export/reviews.csv", pages.reviews_csv, name="export_reviews"),
     path(ASSIGNMENT + "export/results.xlsx", pages.workbook, name="export_workbook"),
     path(ASSIGNMENT + "export/gradebook/<int:upload>/", pages.fill_gradebook, name="export_gradebook"),
 ]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from peer_review.views.imports import pulls, ratings, rosters
+from peer_review.views.imports import history, pulls, ratings, rosters
 from peer_review.views.prefixes import ASSIGNMENT, COURSE
 
 urlpatterns = [
@@ -13,4 +13,6 @@ urlpatterns = [
     path(COURSE + "people/roster/<int:upload>/", rosters.preview, name="import_roster_preview"),
     path(ASSIGNMENT + "pull/", pulls.start, name="import_start_pull_to"),
     path(ASSIGNMENT + "upload/", ratings.upload, name="import_ratings_to"),
+    path(ASSIGNMENT + "imports/", history.history, name="import_history"),
+    path(ASSIGNMENT + "imports/<int:batch>/undo/", history.undo, name="undo_import"),
 ]

@@ -21,6 +21,7 @@ from peer_review.domain.ratings.authors import (
     without_author,
     without_submission,
 )
+from peer_review.domain.ratings.removal import is_removable, remove_submission
 from peer_review.models import Assignment, Grade, Rater, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
@@ -47,6 +48,7 @@ def detail(request: CourseRequest, assignment: Assignment, submission: Submissio
         grade=grade,
         steps=work_steps(assignment, grade) if grade else [],
         evidence=evidence_for(submission, grade.result if grade else None),
+        removable=is_removable(submission),
         history=history_of(submission),
         unscored=unscored_criteria(submission) if grade and grade.value is None else [],
     )
@@ -155,3 +157,26 @@ def edit_authors(request: CourseRequest, assignment: Assignment, submission: Sub
             return _back_to(submission)
     heading = _("Who wrote %(submission)s?") % {"submission": submission}
     return page(request, "form", form=form, heading=heading, button=_("Save"))
+
+
+class RemovalForm(Form):
+    reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000, required=False)
+
+
+@course_view(permissions.is_instructor)
+def remove(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
+    form = RemovalForm(*submitted(request))
+    if form.is_valid():
+        with showing_errors(request, form):
+            remove_submission(submission, by=request.access.actor, reason=form.cleaned_data["reason"])
+            messages.success(request, _("The submission was removed."))
+            return redirect(assignment)
+    return page(
+        request,
+        "form",
+        form=form,
+        heading=_("Remove %(submission)s?") % {"submission": submission},
+        lead=_("The work, its reviews and its grade are deleted. This cannot be undone."),
+        button=_("Remove the submission"),
+        danger=True,
+    )

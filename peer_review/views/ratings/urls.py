@@ -8,4 +8,5 @@ urlpatterns = [
     path(ASSIGNMENT + "submissions/<int:submission>/", submissions.detail, name="submission"),
     path(ASSIGNMENT + "submissions/<int:submission>/override/", submissions.override, name="override"),
     path(ASSIGNMENT + "submissions/<int:submission>/authors/", submissions.edit_authors, name="submission_authors"),
+    path(ASSIGNMENT + "submissions/<int:submission>/remove/", submissions.remove, name="remove_submission"),
 ]

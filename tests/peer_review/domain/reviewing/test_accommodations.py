@@ -1,10 +1,13 @@
 from datetime import timedelta
 
+from peer_review.domain.grades.decisions import set_late_rule
+from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.reviewing.accommodations import set_accommodations
 from peer_review.domain.reviewing.arrangements import extend, set_teams
 from peer_review.domain.reviewing.deadlines import deadlines_for
 from peer_review.domain.reviewing.plans import default_dates, update_plan
 from peer_review.domain.reviewing.progress import behind_on_work
+from tests.peer_review.api.calling import Api
 from tests.peer_review.cast import signed_in
 from tests.peer_review.reviewing_cast import in_days, new_plan, pass_days
 
@@ -59,3 +62,14 @@ def test_a_close_that_cuts_the_days_short_is_pointed_out_and_not_proposed(cast):
     assert "Move the close" in signed_in(cast.instructor).get(plan.assignment.get_absolute_url()).text
     dates = default_dates(cast.course)
     assert dates["closes_at"] - dates["review_by"] == timedelta(days=5)
+
+
+def test_extra_days_given_by_api_lessen_the_penalty_on_work_handed_in_elsewhere(cast):
+    assignment, api, due = cast.graded(), Api(cast.course), in_days(-9)
+    set_late_rule(assignment, by=cast.by, percent_per_day=10, due_at=due)
+    late = [{"submission": f"work-{n}", "handed_in_at": due + timedelta(days=3)} for n in (0, 1)]
+    store_submissions(assignment, late, by=cast.by)
+    api.post("accommodations/", [{"learner": "s0", "extra_days": 2}, {"learner": "nobody", "extra_days": 2}], 400)
+    api.post("accommodations/", [{"learner": "s0", "extra_days": 2}])
+    assert api.every("accommodations/") == [{"learner": "s0", "extra_days": 2}]
+    assert [assignment.student_grades.get(rater=each).days_late for each in cast.students[:2]] == [1, 3]
