@@ -9,7 +9,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0015_roster_teams'),
+        ("peer_review", "0016_one_moderation_state"),
     ]
 
     operations = [
