@@ -22,6 +22,8 @@ PLATFORMS = {"canvas": "Canvas", "moodle": "Moodle", "blackboard": "Blackboard",
 IDS = ("id", "username", "email")
 END_OF_LINE = "End-of-Line Indicator"
 POINTS_POSSIBLE = "Points Possible"
+# The maximum of a grade item that Moodle makes from a file.
+NEW_MOODLE_ITEM = 100
 # Canvas drops a column silently if its heading contains one of these.
 _RESERVED_IN_CANVAS = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 
@@ -44,7 +46,8 @@ _FORMATS = {
     "moodle": _Format(
         ("ID number", "Username", "Email address"),
         ("Email address", "ID number", "Username"),
-        re.compile(r"(?i)(?:[^:]+: )?(?P<title>.+) \((?:Real|Percentage|Letter)\)"),
+        # The word in brackets is translated: "Real" is "Punkte" in German.
+        re.compile(r"(?i)(?:[^:]+ ?: )?(?P<title>.+) \((?!Feedback\))[^()]+\)"),
         lambda item: item["title"],
     ),
     "blackboard": _Format(
@@ -118,6 +121,13 @@ def gradebook_of_columns(
         identity = {name: cells for name, cells in identity.items() if students.select(cells.count()).item()}
     cells = [_cells(platform, column).alias(heading) for heading, column in zip(headings, columns, strict=True)]
     maxima = [column.maximum for column in columns]
+    if platform == "moodle" and (others := [column for column in columns if column.maximum != NEW_MOODLE_ITEM]):
+        cells += [
+            _cells(platform, _rescaled(one, NEW_MOODLE_ITEM, [])).alias(f"{one.title} (out of 100)") for one in others
+        ]
+        notes.append(
+            _("Moodle's “New grade item” is always out of 100. For one, map the column that says “out of 100”.")
+        )
     return TableFile(_finished(platform, students.select(**identity), cells, maxima), tuple(notes))
 
 

@@ -26,9 +26,10 @@ SPELLINGS = {
     "text": "text, essay text, full text, essay, response, answer, texto, redacao",
     "prompt": "prompt, question, topic, tema, proposta",
     "id": "student id, id number, student number, sis user id, org defined id, roster id, user id, id, matricula, "
-    "numero de identificacao",
-    "email": "email, email address, mail, student email, endereco de email, correo, correo electronico, courriel",
-    "username": "username, user name, sis login id, login id, login",
+    "numero de identificacao, id nummer, numero de id, numero d identification",
+    "email": "email, email address, mail, student email, endereco de email, correo, correo electronico, courriel, "
+    "email adresse, direccion de correo, adresse de courriel, indirizzo email",
+    "username": "username, user name, sis login id, login id, login, anmeldename",
     "name": "name, full name, student name, display name, student, nome, nome completo, aluno, nombre, nom",
     "first_name": "first name, given name, forename, prenom, vorname",
     "last_name": "last name, surname, family name, sobrenome, apellidos, nachname",

@@ -21,7 +21,7 @@ def run(tmp_path, monkeypatch):
 
 def test_a_gradebook_leaves_out_work_with_too_few_ratings(run):
     done = run(*OPTIONS, "--for", "moodle", "--title", "Essay")
-    assert done.stdout == "ID number,Essay\na,7\nb,8\n"
+    assert [line.rpartition(",")[0] for line in done.stdout.splitlines()] == ["ID number,Essay", "a,7", "b,8"]
     assert 'fewer than 2 ratings and no staff grade: "w3"' in done.stderr
 
 
@@ -37,7 +37,7 @@ def test_a_teams_grade_goes_to_its_members_on_the_roster(run, tmp_path):
     (tmp_path / "ratings.csv").write_text("team,judge,score\n1,x,4\n1,y,4\n2,x,2\n2,y,2")
     (tmp_path / "roster.csv").write_text("id,Group name\na,Team 1\nb,Team 2\nc,Team 01\nd,")
     done = run("--scale", "0", "5", "--for", "moodle", "--roster", "roster.csv", "--method", "mean")
-    assert done.stdout.splitlines()[1:] == ["a,4", "b,2", "c,4"]
+    assert done.stdout.splitlines()[1:] == ["a,4,80", "b,2,40", "c,4,80"]
 
 
 def test_an_input_is_never_overwritten(run, tmp_path):
@@ -49,7 +49,7 @@ def test_names_ignore_letter_case_between_files(run, tmp_path):
     (tmp_path / "ratings.csv").write_text("assignment,submission,rater,score\nEssay,Ada Okafor,x,1")
     (tmp_path / "staff.csv").write_text("submission,score\nADA OKAFOR,4")
     done = run("--scale", "0", "5", "--for", "Moodle", "--staff", "staff.csv", "--assignment", "essay")
-    assert done.stdout == "ID number,Essay\nAda Okafor,4\n"
+    assert done.stdout == "ID number,Essay,Essay (out of 100)\nAda Okafor,4,80\n"
 
 
 def test_notes_on_the_other_files_are_shown(run, tmp_path):

@@ -52,7 +52,10 @@ def lines(platform, *arguments):
             "Points Possible,,,,,20",
             "Ada Okafor,,007,ada,,17.25",
         ],
-        "moodle": ["ID number,Username,Email address,Final Grade", "007,ada,ada@x.edu,17.25"],
+        "moodle": [
+            "ID number,Username,Email address,Final Grade,Final Grade (out of 100)",
+            "007,ada,ada@x.edu,17.25,86.25",
+        ],
         "blackboard": ["Username,Final Grade", "ada,17.25"],
         "brightspace": ["OrgDefinedId,Username,Final Grade Points Grade,End-of-Line Indicator", "#007,#ada,17.25,#"],
     }.items(),
@@ -99,6 +102,13 @@ def test_moodle_in_portuguese_and_a_column_without_a_maximum():
     assert book.table.rows() == [("ada@x.edu", "17.25")]
     assert "These grades are out of 20" in book.notes[0]
     assert read_roster(export).table["name"].to_list() == ["Ada Okafor"]
+
+
+def test_moodle_in_german():
+    export = "Vorname,Nachname,ID-Nummer,E-Mail-Adresse,Aufgabe: Essay (Punkte),Aufgabe: Essay (Feedback)"
+    export = f"{export}\nAda,Okafor,007,ada@x.edu,-,".encode()
+    assert gradebook("moodle", GRADES, "Essay", 20, export).table.rows() == [("007", "ada@x.edu", "17.25")]
+    assert read_roster(export).table.select("id", "name").rows() == [("007", "Ada Okafor")]
 
 
 def test_a_roster_loses_nobody_silently():
