@@ -64,7 +64,7 @@ def main(students):
         sending.CHUNK, sending.SHIFT_SECONDS = POSTS, 600
         with timed("Posting one grade", min(POSTS, students)):
             sending.send(assignment.lti_columns.get().pk)
-        for name in ("gradebook", "lti_unmatched"):
+        for name in ("lti_gradebook", "lti_unmatched"):
             with timed(f"The page {name}"):
                 teacher.get(cast.url(name, assignment))
         print(passback.tally(assignment))

@@ -8,11 +8,12 @@ from typing import Any
 
 from django.contrib.auth import logout
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet, Subquery
 from django.db.models.functions import MD5
 from django.http import HttpRequest
 
 from peer_review.models import Actor, Course, Rater, Role
+from peer_review.models.lti import LtiMergedPass
 
 # In the session: a pass for each course, the LMS user who holds them, and a pass on its way into an account.
 PASSES, VISITOR, TO_KEEP = "peer_review_passes", "peer_review_lti_visitor", "peer_review_to_keep"
@@ -93,7 +94,9 @@ def _active() -> QuerySet[Rater]:
 def _holders(passes: Iterable[Sequence[Any]]) -> QuerySet[Rater]:
     held = Q(pk__in=[])
     for key, version, *mark in passes:
-        held |= Q(pk=key, pass_version=version) & (Q(address__startswith=mark[0]) if mark else Q())
+        merged = LtiMergedPass.objects.filter(key=key, version=version, rater_version=F("rater__pass_version"))
+        own = Q(pk=key, pass_version=version) | Q(pk=Subquery(merged.values("rater")))
+        held |= own & (Q(address__startswith=mark[0]) if mark else Q())
     return _active().alias(address=MD5("email")).filter(held)
 
 

@@ -92,7 +92,8 @@ class GuardedSession(HTTPSession):
         if proxy := select_proxy(url, arguments.get("proxies") or {}):
             adapter = self.get_adapter(url)
             assert isinstance(adapter, HTTPAdapter)
-            adapter.proxy_manager_for(prepend_scheme_if_needed(proxy, "http")).pool_classes_by_scheme = _POOLS
+            address = prepend_scheme_if_needed(proxy, "http")  # type: ignore[no-untyped-call]
+            adapter.proxy_manager_for(address).pool_classes_by_scheme = _POOLS
         response: requests.Response = super().send(request, **arguments)
         return response
 

@@ -135,7 +135,7 @@ def pull(address: str, token: str) -> Pulled:
             raise no_scores(plain_text(workshop["name"]))
         aspects, reviews = _reviews(site, workshop, counted)
         notes = {
-            _("Assessments left out, since they are by staff or have the weight 0: %(count)s."): len(done)
+            _("Assessments that are by staff or have the weight 0, and so are left out: %(count)s."): len(done)
             - len(counted),
             _("Assessments with a weight above 1, which count once here: %(count)s."): sum(
                 one["weight"] > 1 for one in counted

@@ -85,7 +85,7 @@ def launch(request: HttpRequest) -> HttpResponse:
         "nonce": state.nonce,
         "person": person.pk,
         "visitor": sha256(f"{platform.issuer} {verified.member.subject}".encode()).hexdigest()[:32],
-        "next": launches.landing(person, link) if link else person.course.get_absolute_url(),
+        "next": launches.landing(person, link, verified.kind) if link else person.course.get_absolute_url(),
     }
     return HttpResponseRedirect(_address("lti_arrive", ticket=signing.dumps(arrival, salt=SALT)))
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
 from peer_review.models.base import ID_LENGTH, one_of, unique
-from peer_review.models.courses import Course, Rater
+from peer_review.models.courses import Course, Rater, Role
 
 URL_LENGTH = 1000
 
@@ -20,6 +20,9 @@ def origin(url: str) -> str:
 
 class Problem(models.TextChoices):
     UNREACHABLE = "unreachable", _("The LMS could not be reached.")
+    CERTIFICATE = "certificate", _("The LMS's security certificate is not trusted. Tell this site's operator.")
+    PROXY = "proxy", _("This site's proxy could not be reached, or refused the address.")
+    OFF = "off", _("This site's operator has switched the LMS off. Grades are sent once it is on again.")
     BUSY = "busy", _("The LMS is busy or out of service.")
     ADDRESS = "address", _("The LMS uses a private or unencrypted address, which this site's operator must allow.")
     TOKEN = "token", _("The LMS did not accept this site's key. Ask the site's operator to check the registration.")
@@ -27,6 +30,10 @@ class Problem(models.TextChoices):
     MISSING = "missing", _("The LMS could not find this. It may have been deleted there.")
     REJECTED = "rejected", _("The LMS turned this down.")
     STALE = "stale", _("The gradebook has a newer grade for this student.")
+    LOCKED = "locked", _("The LMS could not store the grade. It may be locked there.")
+    OVERRIDDEN = "overridden", _("The gradebook shows another grade, which was probably set by hand there.")
+    NOT_ENROLLED = "not_enrolled", _("The LMS takes no grade for this student, who seems to have left its course.")
+    NO_POINTS = "no_points", _("The assignment has 0 points in the LMS, so every grade would be 0. Give it points.")
     GARBLED = "garbled", _("The LMS's answer could not be understood.")
     NO_COLUMN = "no_column", _("There is no gradebook column. Add this assignment in the LMS, and open it there once.")
     ROSTER = "roster", _("The LMS did not share its list of people. Each person is added when they open the tool.")
@@ -80,6 +87,14 @@ class LtiPlatform(models.Model):
         return f"lti:{self.issuer}"
 
     @property
+    def is_canvas(self) -> bool:
+        return self.family == "canvas"
+
+    @property
+    def is_moodle(self) -> bool:
+        return self.family == "moodle"
+
+    @property
     def is_open_edx(self) -> bool:
         return "/lti_consumer/" in self.token_url
 
@@ -121,9 +136,20 @@ class LtiListing(models.Model):
 
     context = models.ForeignKey(LtiContext, models.CASCADE, related_name="listings", db_index=False)
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=10, choices=Role, blank=True)
 
     class Meta:
         constraints = [unique("lti_listing", "context", "rater")]
+
+
+class LtiMergedPass(models.Model):
+    """A launched student's record was merged into another. The pass that their browser holds now opens that one."""
+
+    key = models.BigIntegerField(unique=True)
+    version = models.PositiveIntegerField()
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="+")
+    # Ending that person's sign-ins must end this one too.
+    rater_version = models.PositiveIntegerField()
 
 
 class LtiLink(models.Model):
@@ -141,12 +167,41 @@ class LtiLink(models.Model):
         constraints = [unique("lti_link", "context", "external_id")]
 
 
+class Question(models.TextChoices):
+    """Why an instructor is asked before an assignment's grades are sent."""
+
+    PULLED = (
+        "pulled",
+        _(
+            "These reviews were pulled from the LMS, which has a column for this work already. If you send the "
+            "grades too, leave one of the two columns out of the course total, or the work counts twice."
+        ),
+    )
+    EARLIER = (
+        "earlier",
+        _(
+            "This assignment is older than the connection to the LMS. "
+            "If you have entered its grades there already, sending them makes the work count twice."
+        ),
+    )
+    MOVED = "moved", _("The column that held these grades now belongs to another assignment.")
+
+
 class LtiPassback(models.Model):
     """Whether an assignment's grades are sent, and what kept it from getting a column."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="+")
     paused = models.BooleanField(default=False)
+    question = models.CharField(max_length=10, choices=Question, blank=True)
     problem = models.CharField(max_length=12, choices=Problem, blank=True)
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> "LtiPassback":
+        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)
+
+    @property
+    def sends(self) -> bool:
+        return not (self.paused or self.question)
 
 
 class LtiColumn(models.Model):
@@ -178,6 +233,8 @@ class LtiDelivery(models.Model):
     value = models.FloatField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    # Set while the platform takes other students' grades but fails on this one.
+    retry_at = models.DateTimeField(null=True)
     # The timestamp of the last score posted. It is stored first, so that it is right even if the answer is lost.
     stamp = models.DateTimeField(null=True)
     problem = models.CharField(max_length=12, choices=Problem, blank=True)

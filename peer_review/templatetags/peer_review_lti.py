@@ -14,15 +14,17 @@ register = template.Library()
 
 @register.simple_tag
 def gradebook_summary(assignment: Assignment) -> dict[str, Any] | None:
-    contexts = list(columns.gradebooks(assignment.course_id))
+    contexts = lms_contexts(assignment.course)
     if not contexts:
         return None
     return {
         "tally": passback.tally(assignment),
         "unmatched": remembered_count(assignment, passback.unmatched(assignment)),
-        "has_column": assignment.lti_columns.exists(),
+        "troubles": passback.troubles(assignment),
+        "columns": assignment.lti_columns.count(),
+        "switched_off": not any(context.platform.active for context in contexts),
         "may_add": any(columns.may_add(context, assignment) for context in contexts),
-        "setting": LtiPassback.objects.filter(assignment=assignment).first(),
+        "setting": LtiPassback.of(assignment),
     }
 
 

@@ -144,6 +144,7 @@ OPERATORS = {
     "lti_platform",
     "lti_platforms",
     "lti_rotate",
+    "lti_test",
     "platform_webhook_deliveries",
 }
 

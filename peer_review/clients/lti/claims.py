@@ -16,6 +16,7 @@ ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 ASSISTANTS = ("Instructor#TeachingAssistant", "Instructor#Grader", "TeachingAssistant")
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 # No class list or file is likely to use an id this long for somebody else.
 UNMISTAKABLE_LENGTH = 20
 
@@ -42,6 +43,9 @@ class Launch:
     link_id: str
     link_title: str
     assignment_key: int | None
+    # The kind that was chosen for that assignment, if it was made in the picker.
+    kind: str
+    is_preview: bool
     columns_url: str
     column_url: str
     scopes: list[str]
@@ -76,6 +80,9 @@ def address(value: Any) -> str:
 
 def role_of(roles: Any) -> Role | None:
     """Only roles in the course count: someone who teaches elsewhere in the institution may be a student here."""
+    if TEST_USER in listed(roles):
+        # A preview user must not score real students, or be graded among them.
+        return None
     held = {role.removeprefix(MEMBERSHIP).lstrip("#/") for role in listed(roles)}
     assists = any(name.startswith(ASSISTANTS) for name in held)
     # Canvas calls its assistants instructors too. Open edX calls learners who moderate a forum assistants too.
@@ -87,7 +94,7 @@ def role_of(roles: Any) -> Role | None:
 
 
 def _member(platform: LtiPlatform, subject: Any, roles: Any, person: Claims, number: Any, custom: Claims) -> Member:
-    subject, moodle = identifier(subject), platform.family == "moodle"
+    subject, moodle = identifier(subject), platform.is_moodle
     # Unless the field is locked, a Moodle user can type a classmate's ID number into their own profile.
     number = "" if moodle and not platform.locked_id_numbers else identifier(number)
     ids = {
@@ -126,6 +133,8 @@ def read_launch(platform: LtiPlatform, claims: Claims) -> Launch:
         link_id=identifier(link.get("id")),
         link_title=text(link.get("title"))[:ID_LENGTH],
         assignment_key=int(key) if key.isdecimal() and len(key) < 18 else None,
+        kind=text(custom.get("kind")),
+        is_preview=TEST_USER in listed(claims[LTI + "roles"]),
         columns_url=address(grades.get("lineitems")),
         column_url=address(grades.get("lineitem")),
         scopes=listed(grades.get("scope")),

@@ -129,12 +129,20 @@ def _check_addressee(claims: Claims, platform: LtiPlatform) -> None:
         raise Refused(message % {"id": deployment[:100]})
 
 
-def deep_link_answer(
-    platform: LtiPlatform, key: KeyPair, deployment_id: str, data: Any, url: str, item: dict[str, Any]
-) -> str:
-    """`item` is the assignment's line item, whose `tag` is the key that launches bring back."""
-    link = DeepLinkResource().set_url(url).set_title(item["label"]).set_custom_params({"assignment": item["tag"]})
-    link.set_lineitem(LineItem(cast(TLineItem, item)))
+@dataclass(frozen=True)
+class Link:
+    """`custom` comes back with each launch. With a `line_item` the link gets a column in the gradebook."""
+
+    url: str
+    title: str
+    custom: dict[str, str]
+    line_item: dict[str, Any] | None
+
+
+def deep_link_answer(platform: LtiPlatform, key: KeyPair, deployment_id: str, data: Any, chosen: Link) -> str:
+    link = DeepLinkResource().set_url(chosen.url).set_title(chosen.title).set_custom_params(chosen.custom)
+    if chosen.line_item:
+        link.set_lineitem(LineItem(cast(TLineItem, chosen.line_item)))
     answer: Any = DeepLink(registration(platform, key), deployment_id, {"data": data})
     claims = answer.get_message_jwt([link])
     return str(answer.encode_jwt({name: value for name, value in claims.items() if value is not None}))

@@ -17,6 +17,8 @@ SCOPES = [COLUMNS, READ_COLUMNS, RESULTS, SCORE, MEMBERS]
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 CANVAS_FIELDS = {"canvas_user_id": "$Canvas.user.id"}
+# Blackboard registers tools for all its sites at one portal, which is not at its issuer's address.
+PORTALS = {"https://blackboard.com": ("https://developer.blackboard.com/", "https://developer.anthology.com/")}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ def register(configuration_url: str, token: str, urls: ToolUrls) -> LtiPlatform:
     with Transport() as transport:
         offered = transport.json_object("GET", configuration_url, headers=headers)
         issuer = address(offered.get("issuer"))
-        if not issuer or len(issuer) > 200 or not configuration_url.startswith(issuer.rstrip("/") + "/"):
+        homes = (issuer.rstrip("/") + "/", *PORTALS.get(issuer, ()))
+        if not issuer or len(issuer) > 200 or not configuration_url.startswith(homes):
             raise Refused(_("The LMS's configuration is not at the address of the issuer that it names."))
         names = ("authorization_endpoint", "token_endpoint", "jwks_uri", "registration_endpoint")
         login_url, token_url, keys_url, registration_url = endpoints = [address(offered.get(name)) for name in names]
@@ -42,6 +45,9 @@ def register(configuration_url: str, token: str, urls: ToolUrls) -> LtiPlatform:
             raise Refused(_("The LMS's configuration is incomplete."))
         family = text(part(offered, PLATFORM).get("product_family_code")).lower()[:40]
         supported = listed(offered.get("scopes_supported")) or SCOPES
+        if family.startswith("blackboard"):
+            # It has rosters, but does not list their scope.
+            supported = [*supported, MEMBERS]
         request = _description(urls, [scope for scope in SCOPES if scope in supported], family == "canvas")
         granted = transport.json_object("POST", registration_url, json=request, headers=headers)
     if not identifier(granted.get("client_id")):
@@ -71,6 +77,8 @@ def _description(urls: ToolUrls, scopes: list[str], canvas: bool) -> dict[str, A
     }
     if canvas:
         opening["placements"] = ["course_navigation"]
+        # Otherwise the tool appears in the menu of every course in the account.
+        opening["https://canvas.instructure.com/lti/course_navigation/default_enabled"] = False
         choosing["placements"] = ["assignment_selection", "link_selection"]
         # Its default is "anonymous", which would leave instructors with a class of numbers.
         tool |= {"custom_parameters": CANVAS_FIELDS, "https://canvas.instructure.com/lti/privacy_level": "public"}

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -15,6 +16,7 @@ from peer_review.clients.lms import MAX_PAGES, LmsError, connect
 from peer_review.clients.lti.claims import Member, address, roster_member, text
 from peer_review.clients.lti.messages import KeyPair, registration
 from peer_review.clients.lti.transport import ServiceError, Transport
+from peer_review.clients.moodle_forms import plain_text
 from peer_review.models.lti import LtiPlatform, Problem, origin
 
 _GRADES = "https://purl.imsglobal.org/spec/lti-ags/scope/"
@@ -23,10 +25,20 @@ SCORE, RESULTS, COLUMNS, READ_COLUMNS = (
 )
 MEMBERS = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEDIA = "application/vnd.ims.lis.v2.{}+json"
+ROSTER_MEDIA = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+COLUMNS_MEDIA = _MEDIA.format("lineitemcontainer")
 ROSTER_PAGE = 500
 
 # Tokens and when they expire. They stay in this process, out of any shared cache.
 _tokens: dict[str, tuple[str, float]] = {}
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """What the gradebook holds for a student. `share` is of the column's maximum."""
+
+    share: float | None = None
+    comment: str = ""
 
 
 def extended(url: str, path: str = "", **query: Any) -> str:
@@ -67,6 +79,7 @@ class Services:
     def __init__(self, platform: LtiPlatform, key: KeyPair, transport: Transport) -> None:
         self._platform, self._transport = platform, transport
         self._connector = _Connector(registration(platform, key), transport)
+        self._doubted: set[str] = set()
 
     def _authorised(self, scope: str, call: Callable[[], Any]) -> Any:
         """A platform can end a token early, so one refusal earns a new token."""
@@ -74,18 +87,38 @@ class Services:
             try:
                 return call()
             except ServiceError as error:
-                if error.problem != Problem.TOKEN:
+                if not self._blames_token(scope, error):
                     raise
             self._connector.forget_token(scope)
             return call()
         except (LtiException, LookupError, TypeError, ValueError, AttributeError, RecursionError):
             raise ServiceError(Problem.GARBLED) from None
 
+    def _blames_token(self, scope: str, error: ServiceError) -> bool:
+        """Sakai answers a bad token with 403 or 400. Those have other causes too, so they earn one new token only."""
+        platform = self._platform
+        statuses = (403,) if platform.is_canvas or platform.is_moodle or platform.is_open_edx else (400, 403)
+        if error.status in statuses and not error.may_pass and scope not in self._doubted:
+            self._doubted.add(scope)
+            return True
+        return error.problem == Problem.TOKEN
+
+    def get(self, scope: str, url: str, media: str) -> Any:
+        def read() -> Any:
+            return self._transport.get(url, headers={"Accept": media} | self._bearer(scope)).json()
+
+        return self._authorised(scope, read)
+
+    def renew_token(self, scope: str) -> None:
+        self._connector.forget_token(scope)
+        self._authorised(scope, lambda: self._bearer(scope))
+
     def _bearer(self, scope: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._connector.get_access_token([scope])}"}
 
-    def post_score(self, column_url: str, subject: str, score: float, maximum: float, stamp: datetime) -> None:
-        # No comment goes with it: Canvas would add it again with every post.
+    def post_score(
+        self, column_url: str, subject: str, score: float, maximum: float, stamp: datetime, comment: str
+    ) -> None:
         body: dict[str, Any] = {
             "userId": subject,
             "scoreGiven": score,
@@ -94,7 +127,9 @@ class Services:
             "gradingProgress": "FullyGraded",
             "timestamp": stamp.isoformat(timespec="milliseconds"),
         }
-        if self._platform.family == "canvas":
+        if comment:
+            body["comment"] = comment
+        if self._platform.is_canvas:
             # Otherwise each score uses up one of the student's attempts.
             body["https://canvas.instructure.com/lti/submission"] = {"new_submission": False}
         url, media = extended(column_url, "/scores"), {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
@@ -114,23 +149,27 @@ class Services:
 
         return self._authorised(scope, search)
 
-    def recorded_share(self, column_url: str, subject: str) -> float | None:
-        """The student's grade in the gradebook, as a share of the column's maximum."""
-
-        def share(result: dict[str, Any]) -> float | None:
-            if text(result.get("userId")) != subject or result.get("resultScore") is None:
+    def recorded(self, column_url: str, subject: str) -> Recorded:
+        def read(result: dict[str, Any]) -> Recorded | None:
+            if text(result.get("userId")) != subject:
                 return None
-            return float(result["resultScore"]) / (float(result.get("resultMaximum") or 1) or 1)
+            score, comment = result.get("resultScore"), text(result.get("comment"))
+            share = None if score is None else float(score) / (float(result.get("resultMaximum") or 1) or 1)
+            # Moodle gives feedback from its editor as HTML, but shows what it is sent as plain text.
+            return Recorded(share, plain_text(comment) if comment.startswith(("<p", "<div")) else comment)
 
         url = extended(column_url, "/results", user_id=subject)
-        found: float | None = self._find(RESULTS, url, "resultcontainer", share)
-        return found
+        return self._find(RESULTS, url, "resultcontainer", read) or Recorded()
+
+    def has_no_points(self, column_url: str, scope: str) -> bool:
+        item = self.get(scope, column_url, _MEDIA.format("lineitem"))
+        return isinstance(item, dict) and item.get("scoreMaximum") == 0
 
     def find_column(self, columns_url: str, scopes: list[str], resource_id: str, taken: Collection[str]) -> str:
         def url_of(item: dict[str, Any]) -> str | None:
             return address(item["id"]) if item.get("resourceId") == resource_id and item["id"] not in taken else None
 
-        scope = COLUMNS if COLUMNS in scopes else READ_COLUMNS
+        scope = column_scope(scopes)
         return self._find(scope, extended(columns_url, resource_id=resource_id), "lineitemcontainer", url_of) or ""
 
     def add_column(self, columns_url: str, item: dict[str, Any]) -> str:
@@ -145,7 +184,7 @@ class Services:
 
     def members(self, roster_url: str, **query: str) -> list[Member]:
         """The whole roster or an error, never a part. A short page does not mean the end."""
-        accept = {"Accept": "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"}
+        accept = {"Accept": ROSTER_MEDIA}
         url, found = extended(roster_url, limit=ROSTER_PAGE, **query), []
         self._connector.forget_token(MEMBERS)
         try:
@@ -161,6 +200,11 @@ class Services:
         except LmsError:
             raise ServiceError(Problem.ROSTER) from None
         raise ServiceError(Problem.GARBLED)
+
+
+def column_scope(scopes: Collection[str]) -> str:
+    """The scope with which columns can be read, if the platform granted one."""
+    return next((scope for scope in (COLUMNS, READ_COLUMNS) if scope in scopes), "")
 
 
 def _check_next(url: str, following: str | None) -> None:

@@ -21,9 +21,6 @@ class Kind:
     fill: str
     for_assistants: bool = False
 
-    def address_for(self, blank: Assignment) -> str:
-        return reverse(self.fill, args=[blank.course.slug, blank.pk])
-
 
 KINDS = (
     Kind(
@@ -63,3 +60,11 @@ def is_blank(assignment: Assignment) -> bool:
     return assignment.is_open and not (
         assignment.submissions.exists() or Plan.objects.filter(assignment=assignment).exists()
     )
+
+
+def starting_address(assignment: Assignment, key: str) -> str:
+    """Where an instructor goes on with an assignment that is to become this kind."""
+    kind = next((kind for kind in KINDS if kind.key == key), None)
+    if kind and is_blank(assignment):
+        return reverse(kind.fill, args=[assignment.course.slug, assignment.pk])
+    return assignment.get_absolute_url()

@@ -13,6 +13,7 @@ from consensus_grading.comments.reasons import Reason
 from peer_review.db.cached_counts import is_very_large
 from peer_review.domain import jobs
 from peer_review.domain.grades.preview import apart_from
+from peer_review.domain.lti import attention as lms
 from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, owed_reviews
 from peer_review.models import Assignment, Course, Grade, Rater, Review, StudentGrade
 from peer_review.models.appeals import Appeal
@@ -23,6 +24,7 @@ from peer_review.models.reviewing import Plan, UnreadableReport
 # The most pressing first.
 KINDS = (
     "failed",
+    *lms.KINDS,
     "unscreened",
     "appeals",
     "reports",
@@ -104,6 +106,7 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     assignments = Assignment.objects.filter(course=course_id)
     for key in assignments.filter(state=Assignment.State.FAILED).values_list("pk", flat=True):
         yield "failed", key, 1, []
+    yield from ((*matter, []) for matter in lms.matters_in(course_id))
     yield from _count("held", Grade.objects.filter(held=True), "assignment", course_id)
     undecided = StudentGrade.objects.filter(status=StudentGrade.Status.UNDECIDED)
     yield from _count("undecided", undecided, "assignment", course_id)

@@ -18,11 +18,13 @@ from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.imports.pulled_people import admit_people, without_erased
 from peer_review.domain.imports.pulled_rubrics import follow_rubric, new_criteria
+from peer_review.domain.lti.questions import ask
 from peer_review.domain.ratings.authors import add_authors, authorships_of, set_authors
 from peer_review.domain.ratings.batches import retract_reviews
 from peer_review.domain.ratings.intake import add_ratings, resolve_submissions
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Comment, Course, Criterion, Rating, Review
+from peer_review.models.lti import LtiDelivery, Question
 from peer_review.models.pull_sources import PullSource
 
 MAX_LISTED = 50
@@ -103,6 +105,8 @@ def mirror(
     brought = sorted(one.key for pair, one in _stored(assignment).items() if pair in wanted or one.key in ours)
     facts = {"key": pulled.key, "address": address, "criteria": keys, "reviews": brought}
     PullSource.objects.update_or_create(assignment=assignment, defaults=facts)
+    if source is None and not LtiDelivery.objects.filter(column__assignment=assignment).exists():
+        ask(assignment, Question.PULLED)
     return assignment, Changes(
         title=assignment.title,
         first=first,

@@ -5,11 +5,12 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from peer_review.clients.lti.services import COLUMNS, READ_COLUMNS, services
+from peer_review.clients.lti.services import COLUMNS, column_scope, services
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.domain.lti.keys import signing_key
+from peer_review.domain.lti.questions import ask
 from peer_review.models import Assignment
-from peer_review.models.lti import LtiColumn, LtiContext, Problem
+from peer_review.models.lti import LtiColumn, LtiContext, LtiDelivery, LtiPlatform, Problem, Question
 
 
 def score_range(assignment: Assignment) -> tuple[float, float]:
@@ -28,11 +29,30 @@ def line_item(assignment: Assignment) -> dict[str, Any]:
     }
 
 
+def activity_item(assignment: Assignment, platform: LtiPlatform) -> dict[str, Any]:
+    """Moodle's activity form takes only a whole maximum up to 100. Scores are scaled to whatever it holds."""
+    item = line_item(assignment)
+    return item | {"scoreMaximum": 100} if platform.is_moodle and item["scoreMaximum"] not in range(1, 101) else item
+
+
 @transaction.atomic
 def attach(context: LtiContext, assignment: Assignment, url: str) -> None:
     """A column takes the grades of one assignment."""
-    context.columns.filter(url=url).exclude(assignment=assignment).delete()
-    context.columns.get_or_create(url=url, assignment=assignment)
+    column, _created = context.columns.get_or_create(url=url, defaults={"assignment": assignment})
+    former = column.assignment
+    if former == assignment:
+        return
+    # The former assignment's grades stay in the LMS until this one's replace them, and staff are told so.
+    withdraw(column.deliveries.all())
+    context.columns.filter(pk=column.pk).update(assignment=assignment, failures_in_a_row=0)
+    if not former.lti_columns.exists():
+        ask(former, Question.MOVED)
+
+
+def withdraw(deliveries: QuerySet[LtiDelivery]) -> None:
+    """Platforms differ too much on erasing a grade, so those that were posted are listed for staff to remove."""
+    deliveries.filter(stamp=None).delete()
+    deliveries.update(state=LtiDelivery.State.WITHDRAWN, problem="", detail="", retry_at=None)
 
 
 def gradebooks(course_id: int) -> QuerySet[LtiContext]:
@@ -47,9 +67,7 @@ def may_add(context: LtiContext, assignment: Assignment) -> bool:
 
 def find_or_add(assignment: Assignment) -> None:
     """Deep linking may have made a column that nobody has launched from yet, so look before adding one."""
-    contexts = [
-        one for one in gradebooks(assignment.course_id) if one.columns_url and {COLUMNS, READ_COLUMNS} & {*one.scopes}
-    ]
+    contexts = [one for one in gradebooks(assignment.course_id) if one.columns_url and column_scope(one.scopes)]
     item, failure = line_item(assignment), ServiceError(Problem.NO_COLUMN)
     # The column that was made for this assignment may since have been given to another.
     others = LtiColumn.objects.filter(context__course=assignment.course_id).exclude(assignment=assignment)

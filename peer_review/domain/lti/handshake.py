@@ -33,8 +33,11 @@ class State:
 
 
 def platform_for_login(issuer: str, client_id: str) -> LtiPlatform:
-    found = LtiPlatform.objects.filter(issuer=claims.text(issuer), active=True)
-    candidates = list((found.filter(client_id=claims.text(client_id)) if client_id else found)[:2])
+    found = LtiPlatform.objects.filter(issuer=claims.text(issuer))
+    found = found.filter(client_id=claims.text(client_id)) if client_id else found
+    candidates = list(found.filter(active=True)[:2])
+    if not candidates and found.exists():
+        raise _switched_off()
     if len(candidates) != 1:
         message = _("This LMS is not registered here. Give the site's operator its issuer and client id: %(ids)s")
         raise Refused(message % {"ids": f"{issuer[:200] or '–'}, {client_id[:100] or '–'}"})
@@ -65,7 +68,11 @@ def read_state(signed: str) -> tuple[State, LtiPlatform]:
         raise Refused(_("This launch did not start from the LMS.")) from None
     if platform := LtiPlatform.objects.filter(pk=state.platform, active=True).first():
         return state, platform
-    raise Refused(_("The connection to this LMS has been switched off."))
+    raise _switched_off()
+
+
+def _switched_off() -> Refused:
+    return Refused(_("The connection to this LMS has been switched off."))
 
 
 def verify_launch(platform: LtiPlatform, state: State, token: str, own_hosts: set[str]) -> claims.Launch:

@@ -17,14 +17,17 @@ from peer_review.db.bulk import read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.people.members import find_people, merge_people
+from peer_review.domain.ratings.authors import announce_authors
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Course, OutsideId, Rater, Role
-from peer_review.models.lti import LtiContext
+from peer_review.models.lti import LtiContext, LtiMergedPass
 
 # The OutsideId sources in which pulls record a platform's own user ids.
 PLATFORM_SOURCES = ("canvas", "moodle")
 # Before a source, for an id that a launch or a roster asserted. It waits there for ratings that are imported later.
 ASSERTED = "asserted:"
+# Before the id that is made up for someone whom the platform gives no number.
+MADE_UP = "lms-"
 _CLAIM = {"holder": pl.String, "source": pl.String, "value": pl.String}
 
 
@@ -86,7 +89,7 @@ def _add_people(course: Course, members: Sequence[Member]) -> dict[str, int]:
     for member in members:
         id_ = member.ids.get("")
         if not id_ or id_ in taken:
-            id_ = "lms-" + sha256(member.subject.encode()).hexdigest()[:12]
+            id_ = MADE_UP + sha256(member.subject.encode()).hexdigest()[:12]
         taken.add(id_)
         subjects[id_] = member
     rows = [(id_, str(member.role)) for id_, member in subjects.items()]
@@ -147,4 +150,23 @@ def match_student(imported: Rater, launched: Rater, *, by: Actor) -> None:
         raise Refused(_("Match a student whom the LMS does not know with one whom it does."))
     audit.record("match_student", imported.course, by, person=imported.pk, merged=launched.pk)
     imported.active = launched.active
+    # A student who is working in the tool just now stays signed in.
+    LtiMergedPass.objects.create(
+        key=launched.pk, version=launched.pass_version, rater=imported, rater_version=imported.pass_version
+    )
+    subjects = launched.outside_ids.filter(source__startswith="lti:", value=launched.external_id)
+    numbered = not launched.external_id.startswith(MADE_UP) and not subjects.exists()
     merge_people(imported, launched)
+    if numbered and by != SYSTEM:
+        _take_number(imported, launched.external_id)
+
+
+def _take_number(person: Rater, number: str) -> None:
+    """Gradebook files and the API need the number that the LMS knows. The id from the ratings still finds them."""
+    person.outside_ids.filter(source="", value=number).delete()
+    OutsideId.objects.update_or_create(
+        course=person.course, source="", value=person.external_id, defaults={"rater": person}
+    )
+    person.external_id = number
+    person.save(update_fields=["external_id"])
+    announce_authors([person.pk])

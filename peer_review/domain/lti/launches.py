@@ -1,13 +1,16 @@
 """What a verified launch does: it finds or makes the course, the person and the link."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from peer_review.clients.lti.claims import Launch
 from peer_review.db.locks import lock_course
+from peer_review.domain.assignments.kinds import starting_address
 from peer_review.domain.courses.editing import create_course
-from peer_review.domain.lti import identity, passback, roster
+from peer_review.domain.lti import identity, passback, questions, roles, roster
 from peer_review.domain.lti.links import note_link
 from peer_review.domain.people.members import find_people, update_person
 from peer_review.errors import Refused
@@ -21,7 +24,16 @@ def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink
         raise Refused(_("Open this tool from inside a course, while signed in to the LMS."))
     if member.role is None:
         _shut_out(platform, launch)
+        if launch.is_preview:
+            raise Refused(
+                _(
+                    "The LMS's preview student cannot open this tool, since it would score real students' work. "
+                    "To see a peer review as students do, open it as yourself and use its preview."
+                )
+            )
         raise Refused(_("Only a course's instructors, assistants and students can open this tool."))
+    if platform.is_moodle:
+        member = replace(member, role=_moodle_role(platform, launch, member.role))
     with transaction.atomic():
         context = _context(platform, launch)
         course = context.course
@@ -35,16 +47,34 @@ def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink
             update_person(person, by=SYSTEM, role=member.role, active=True)
         if joined or returned or not known:
             passback.catch_up(course, person)
+        if platform.is_moodle and member.role == Role.INSTRUCTOR and not known:
+            # Only the roster tells a teacher from a non-editing one.
+            roster.request_sync(context)
         roster.sync_if_stale(context, by_staff=member.role != Role.STUDENT)
         return person, note_link(context, launch) if launch.link_id and not launch.deep_linking else None
 
 
+def _known(platform: LtiPlatform, launch: Launch) -> tuple[LtiContext, Rater] | None:
+    context = platform.contexts.filter(external_id=launch.context_id).first()
+    keys = find_people(context.course, [launch.member.subject], platform.source) if context else {}
+    return (context, Rater.objects.get(pk=keys[launch.member.subject])) if context and keys else None
+
+
 def _shut_out(platform: LtiPlatform, launch: Launch) -> None:
     """Roles follow the latest launch, even when it brings none."""
-    if context := platform.contexts.filter(external_id=launch.context_id).first():
-        keys = find_people(context.course, [launch.member.subject], platform.source)
-        for person in Rater.objects.filter(pk__in=keys.values(), active=True):
-            update_person(person, by=SYSTEM, active=False)
+    if (known := _known(platform, launch)) and known[1].active:
+        update_person(known[1], by=SYSTEM, active=False)
+
+
+def _moodle_role(platform: LtiPlatform, launch: Launch, launched: Role) -> Role:
+    known = _known(platform, launch)
+    if known is None:
+        return launched
+    try:
+        return roles.role_at_launch(*known, launched)
+    except Refused:
+        roster.request_sync(known[0])
+        raise
 
 
 def _context(platform: LtiPlatform, launch: Launch) -> LtiContext:
@@ -59,6 +89,8 @@ def _context(platform: LtiPlatform, launch: Launch) -> LtiContext:
     # Open edX leaves the services out of a deep linking launch.
     services = {"columns_url": launch.columns_url, "scopes": launch.scopes, "roster_url": launch.roster_url}
     changed = {name: value for name, value in services.items() if value and value != getattr(context, name)}
+    if "columns_url" in changed and not context.course.lti_contexts.exclude(columns_url="").exists():
+        questions.ask_about_earlier(context.course_id)
     for name, value in changed.items():
         setattr(context, name, value)
     context.save(update_fields=list(changed))
@@ -74,14 +106,14 @@ def _add_context(platform: LtiPlatform, launch: Launch) -> LtiContext:
     return platform.contexts.create(course=create_course(launch.context_title), external_id=launch.context_id)
 
 
-def landing(person: Rater, link: LtiLink) -> str:
+def landing(person: Rater, link: LtiLink, kind: str) -> str:
     course, assignment = person.course, link.assignment
     if assignment is None:
         if link.column_url and person.role == Role.INSTRUCTOR:
             return reverse("peer_review:lti_link", args=[course.slug, link.pk])
         return course.get_absolute_url()
     if person.role != Role.STUDENT:
-        return assignment.get_absolute_url()
+        return starting_address(assignment, kind if person.role == Role.INSTRUCTOR else "")
     # Until there is a grade, whatever the student has to do is on their home page.
     graded = person.grades.shown().values_list("assignment", flat=True)
     if not assignment.is_open or assignment.pk in graded:

@@ -10,14 +10,14 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from peer_review.clients.lti.claims import Launch, address
-from peer_review.clients.lti.messages import deep_link_answer
+from peer_review.clients.lti.messages import Link, deep_link_answer
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.lti import columns, passback, roster
+from peer_review.domain.lti import columns, passback, questions, roster
 from peer_review.domain.lti.keys import signing_key
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Rater, Role
-from peer_review.models.lti import LtiContext, LtiLink, LtiPlatform
+from peer_review.models.lti import LtiContext, LtiLink, LtiPassback, LtiPlatform, Question
 
 CHOICE_SALT, CODE_SALT = "peer_review.lti.choice", "peer_review.lti.code"
 LIFETIME = timedelta(hours=1)
@@ -29,17 +29,27 @@ def note_link(context: LtiContext, launch: Launch) -> LtiLink:
     assignment = link.assignment
     named = launch.assignment_key
     # What an instructor chose here stands until the link is set to something else in the platform.
-    if named and named != link.named_key:
-        assignment = context.course.assignments.filter(pk=named).first() or assignment
+    if named and named != link.named_key and (picked := context.course.assignments.filter(pk=named).first()):
+        assignment = picked
+        # The picker has said that its grades will be sent, unless its reviews were pulled.
+        LtiPassback.objects.filter(assignment=picked).exclude(question=Question.PULLED).update(question="")
     title, column_url = launch.link_title, launch.column_url or link.column_url
     if (link.title, link.column_url, link.named_key) != (title, column_url, named):
         link.title, link.column_url, link.named_key = title, column_url, named
-        point_link(link, assignment)
+        _tie(link, assignment)
     return link
 
 
 @transaction.atomic
-def point_link(link: LtiLink, assignment: Assignment | None) -> None:
+def point_link(link: LtiLink, assignment: Assignment) -> None:
+    """An instructor who gives an assignment the link's column is asking for its grades there."""
+    if link.column_url:
+        LtiPassback.objects.filter(assignment=assignment).update(question="")
+    _tie(link, assignment)
+
+
+@transaction.atomic
+def _tie(link: LtiLink, assignment: Assignment | None) -> None:
     link.assignment = assignment
     link.save()
     if assignment:
@@ -87,9 +97,13 @@ def chooser(choice: Choice) -> Rater:
     return person
 
 
-def answer_choice(choice: Choice, platform: LtiPlatform, assignment: Assignment, launch_url: str) -> str:
-    item = columns.line_item(assignment)
-    return deep_link_answer(platform, signing_key(), choice.deployment_id, choice.data, launch_url, item)
+def answer_choice(choice: Choice, platform: LtiPlatform, assignment: Assignment, launch_url: str, kind: str) -> str:
+    """`kind` is what a new assignment is to become when an instructor first opens it."""
+    setting, item = LtiPassback.of(assignment), columns.activity_item(assignment, platform)
+    graded = assignment.lti_columns.exists() or not (setting.paused or setting.question == Question.PULLED)
+    custom = {"assignment": str(assignment.pk)} | ({"kind": kind} if kind else {})
+    link = Link(launch_url, item["label"], custom, item if graded else None)
+    return deep_link_answer(platform, signing_key(), choice.deployment_id, choice.data, link)
 
 
 def connection_code(course: Course) -> str:
@@ -108,9 +122,11 @@ def move_connection(course: Course, code: str, *, by: Actor) -> Course:
     if course.assignments.exists() or not course.lti_contexts.exists() or target.lti_contexts.exists():
         raise Refused(_("Only a course without assignments can be replaced, and only by one that has no LMS yet."))
     course.lti_contexts.update(course=target)
+    # First, since a roster job that still waits for the old course would stand in for the new one's, and go with it.
+    course.delete()
     for context in target.lti_contexts.all():
         context.listings.all().delete()
         roster.request_sync(context)
+    questions.ask_about_earlier(target.pk)
     audit.record("connect_lms", target, by)
-    course.delete()
     return target

@@ -14,10 +14,15 @@ from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
 from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.lti import columns, identity, sending
+from peer_review.domain.lti.attention import troubled
+from peer_review.domain.lti.posting import MAX_FAILURES, pause
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role
-from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback
+from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback, LtiPlatform, Problem
 
 State = LtiDelivery.State
+AFRESH: dict[str, Any] = {"state": State.WAITING, "attempts": 0, "retry_at": None, "problem": "", "detail": ""}
+# What an operator may have mended when they save a registration.
+MENDABLE = (Problem.OFF, Problem.TOKEN, Problem.ADDRESS, Problem.UNREACHABLE, Problem.CERTIFICATE, Problem.PROXY)
 
 
 def request(assignment: Assignment, person: Rater | None = None) -> None:
@@ -43,7 +48,7 @@ def plan(assignment_id: int, person: int | None, failures: int = 0) -> None:
     if assignment is None:
         return
     setting, _created = LtiPassback.objects.get_or_create(assignment=assignment)
-    if setting.paused:
+    if not setting.sends:
         return
     if not assignment.lti_columns.exists():
         # One search at a time, and for everyone: two would each add a column.
@@ -72,8 +77,8 @@ def _get_column(assignment: Assignment, setting: LtiPassback, failures: int) -> 
         setting.problem = ""
     except ServiceError as error:
         setting.problem = error.problem
-        if error.may_pass and failures < sending.MAX_FAILURES:
-            later = timezone.now() + max(sending.pause(failures), timedelta(seconds=error.wait))
+        if error.may_pass and failures < MAX_FAILURES:
+            later = timezone.now() + max(pause(failures), timedelta(seconds=error.wait))
             arguments = {"assignment_id": assignment.pk, "person": None, "failures": failures + 1}
             jobs.enqueue(plan, assignment.course_id, priority=jobs.NORMAL, run_after=later, **arguments)
     setting.save(update_fields=["problem"])
@@ -92,16 +97,11 @@ def _queue(column: LtiColumn, grades: pl.DataFrame, reachable: pl.DataFrame, per
         changed.select("rater_id", "value").sort("rater_id"),
         update_on=["column_id", "rater_id"],
         column_id=column.pk,
-        state=State.WAITING,
-        attempts=0,
-        problem="",
-        detail="",
+        **AFRESH,
     )
-    # The work turned out to be someone else's. Platforms differ too much on erasing a grade, so staff are told.
+    # The work turned out to be someone else's.
     for part in stored.join(grades, on="rater_id", how="anti").iter_slices(MAX_VALUES):
-        gone = deliveries.filter(rater__in=part["rater_id"].to_list())
-        gone.filter(stamp=None).delete()
-        gone.update(state=State.WITHDRAWN, problem="", detail="")
+        columns.withdraw(deliveries.filter(rater__in=part["rater_id"].to_list()))
     if deliveries.filter(state=State.WAITING).exists():
         sending.request(column)
 
@@ -109,15 +109,35 @@ def _queue(column: LtiColumn, grades: pl.DataFrame, reachable: pl.DataFrame, per
 @transaction.atomic
 def resend(assignment: Assignment, deliveries: QuerySet[LtiDelivery], *, by: Actor) -> None:
     """Queue these again. The plan that follows corrects any whose grade has changed."""
-    count = deliveries.exclude(state=State.WITHDRAWN).update(state=State.WAITING, attempts=0, problem="", detail="")
+    count = deliveries.exclude(state=State.WITHDRAWN).update(**AFRESH)
     assignment.lti_columns.update(failures_in_a_row=0)
     audit.record("resend_grades", assignment, by, count=count)
     request(assignment)
 
 
+def resume(platform: LtiPlatform) -> None:
+    """Send what was held up while the platform was switched off or wrongly registered."""
+    stuck = troubled().filter(column__context__platform=platform, problem__in=MENDABLE)
+    blocked = LtiPassback.objects.filter(assignment__course__lti_contexts__platform=platform, problem__in=MENDABLE)
+    keys = {
+        *stuck.values_list("column__assignment", flat=True).distinct(),
+        *blocked.values_list("assignment", flat=True),
+    }
+    stuck.update(**AFRESH)
+    for assignment in Assignment.objects.filter(pk__in=keys):
+        request(assignment)
+
+
+@transaction.atomic
+def forget_withdrawn(assignment: Assignment, *, by: Actor) -> None:
+    """Staff say that they have removed these grades in the LMS."""
+    count, _kinds = deliveries_of(assignment).filter(state=State.WITHDRAWN).delete()
+    audit.record("removed_grades", assignment, by, count=count)
+
+
 @transaction.atomic
 def set_paused(assignment: Assignment, paused: bool, *, by: Actor) -> None:
-    LtiPassback.objects.update_or_create(assignment=assignment, defaults={"paused": paused})
+    LtiPassback.objects.update_or_create(assignment=assignment, defaults={"paused": paused, "question": ""})
     audit.record("pause_passback" if paused else "resume_passback", assignment, by)
     request(assignment)
 
@@ -138,6 +158,12 @@ def deliveries_of(assignment: Assignment) -> QuerySet[LtiDelivery]:
 def tally(assignment: Assignment) -> dict[str, int]:
     counts = deliveries_of(assignment).values_list("state").annotate(Count("pk"))
     return dict.fromkeys(State.values, 0) | dict(counts)
+
+
+def troubles(assignment: Assignment) -> list[tuple[str, int]]:
+    """Why grades have not arrived, and how many for each reason."""
+    counts = troubled().filter(column__assignment=assignment).values_list("problem").annotate(count=Count("pk"))
+    return [(str(Problem(problem).label), count) for problem, count in counts.order_by("-count")]
 
 
 def unmatched(assignment: Assignment) -> QuerySet[Rater]:

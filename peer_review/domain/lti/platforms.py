@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from peer_review.clients.lti import registration
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.conf import options
+from peer_review.domain.lti import passback
 from peer_review.errors import Refused
 from peer_review.models.lti import LtiInvitation, LtiPlatform
 
@@ -44,6 +45,8 @@ def save_platform(platform: LtiPlatform) -> None:
     try:
         with transaction.atomic():
             platform.save()
+            if platform.active:
+                passback.resume(platform)
     except IntegrityError:
         raise Refused(_("This issuer and client id are registered already.")) from None
 

@@ -12,7 +12,7 @@ from peer_review.clients.lti.services import services
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.db.bulk import write_frame
 from peer_review.domain import jobs
-from peer_review.domain.lti import identity, passback
+from peer_review.domain.lti import identity, passback, roles
 from peer_review.domain.lti.keys import signing_key
 from peer_review.domain.people.members import update_person
 from peer_review.models import SYSTEM, Role
@@ -24,8 +24,9 @@ BATCH = 5_000
 
 
 def sync_if_stale(context: LtiContext, *, by_staff: bool) -> None:
-    asked = context.roster_asked_at
-    if not asked or timezone.now() - asked > (STALE_FOR_STAFF if by_staff else STALE_FOR_STUDENTS):
+    """A student's click alone brings in nobody else: staff must have opened the tool in that course first."""
+    asked, fresh_for = context.roster_asked_at, STALE_FOR_STAFF if by_staff else STALE_FOR_STUDENTS
+    if (timezone.now() - asked > fresh_for) if asked else by_staff:
         request_sync(context)
 
 
@@ -42,7 +43,7 @@ def _fetch(context: LtiContext) -> list[Member]:
         if not members:
             raise ServiceError(Problem.ROSTER)
         # Canvas adds its own user ids only to a link's roster, which may cover just a part of the class.
-        link = context.links.order_by("column_url", "pk").first() if context.platform.family == "canvas" else None
+        link = context.links.order_by("column_url", "pk").first() if context.platform.is_canvas else None
         try:
             for member in platform.members(context.roster_url, rlid=link.external_id) if link else ():
                 if known := members.get(member.subject):
@@ -61,24 +62,28 @@ def sync(context_id: int) -> None:
     course = context.course
     # Read first, so that a student who enrols and launches meanwhile is not taken for one who left.
     expected = set(course.raters.filter(identity.has_subject(), role=Role.STUDENT).values_list("pk", flat=True))
-    listed = set(context.listings.values_list("rater_id", flat=True))
+    listed = dict(context.listings.values_list("rater_id", "role"))
     try:
         members = _fetch(context)
     except ServiceError as error:
         stored.update(roster_problem=error.problem)
         return
-    present: set[int] = set()
+    keys: dict[str, int] = {}
     for start in range(0, len(members), BATCH):
-        present.update(identity.admit(context, members[start : start + BATCH]).values())
+        keys |= identity.admit(context, members[start : start + BATCH])
+    present = {keys[member.subject]: str(member.role) for member in members}
     inactive = set(course.raters.filter(active=False).values_list("pk", flat=True))
     # Staff who were never listed, such as the platform's administrators, have not left.
-    departed, returned = (expected | listed) - present - inactive, (present - listed) & inactive
+    departed, returned = {*expected, *listed} - {*present, *inactive}, (present.keys() - listed) & inactive
     for key in departed | returned:
         if person := course.raters.filter(pk=key).first():
             update_person(person, by=SYSTEM, active=key in returned)
     with transaction.atomic():
+        if context.platform.is_moodle:
+            roles.follow_roster(context, listed, present)
         context.listings.all().delete()
-        write_frame(LtiListing, pl.DataFrame({"rater_id": sorted(present)}), context_id=context.pk)
+        table = pl.DataFrame({"rater_id": list(present), "role": list(present.values())})
+        write_frame(LtiListing, table, context_id=context.pk)
         stored.update(roster_problem="", roster_synced_at=timezone.now())
     identity.join_imported(course)
     passback.catch_up(course)

@@ -4,37 +4,30 @@ Each job sends for a few seconds and queues the next. Every answer is stored as 
 at most one post.
 """
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Min, Q
 from django.utils import timezone
 
-from peer_review.clients.lti.services import RESULTS, Services, services
+from peer_review.clients.lti.services import Services, column_scope, services
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.conf import options
 from peer_review.domain import jobs
-from peer_review.domain.lti.columns import gradebooks, score_range
+from peer_review.domain.lti.columns import gradebooks
 from peer_review.domain.lti.keys import signing_key
+from peer_review.domain.lti.posting import MAX_FAILURES, deliver, pause
 from peer_review.models import Assignment, OutsideId
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback, LtiPlatform, Problem
 
 State = LtiDelivery.State
 CHUNK = 500
 SHIFT_SECONDS = 10
-# With pauses that double up to an hour, that is about a day.
-MAX_FAILURES = 30
 # Moodle compares timestamps in whole seconds, and refuses an equal one.
 STAMP_GAP = timedelta(seconds=1)
-_ONE_STUDENT = (Problem.REJECTED, Problem.STALE, Problem.MISSING)
-
-
-def pause(failures: int) -> timedelta:
-    return timedelta(seconds=min(10 * 2**failures, 3600))
 
 
 def request(column: LtiColumn, run_after: datetime | None = None) -> None:
@@ -68,7 +61,7 @@ class _Turn:
 def turn_to_add_column(assignment: Assignment) -> Iterator[None]:
     first = gradebooks(assignment.course_id).order_by("pk").first()
     if first is None:
-        raise ServiceError(Problem.NO_COLUMN)
+        raise ServiceError(Problem.OFF if assignment.course.lti_contexts.exists() else Problem.NO_COLUMN)
     turn = _Turn(first.platform)
     if not turn.held:
         raise ServiceError(Problem.BUSY)
@@ -88,11 +81,11 @@ def _give_up(column_id: int, error: ServiceError | None = None) -> None:
 @jobs.on_giving_up(_give_up)
 def send(column_id: int) -> None:
     column = LtiColumn.objects.select_related("assignment", "context__platform").filter(pk=column_id).first()
-    if column is None or LtiPassback.objects.filter(assignment=column.assignment, paused=True).exists():
+    if column is None or not LtiPassback.of(column.assignment).sends:
         return
-    platform = column.context.platform
+    platform, waiting = column.context.platform, column.deliveries.filter(state=State.WAITING)
     if not platform.active:
-        _give_up(column_id, ServiceError(Problem.TOKEN))
+        waiting.update(problem=Problem.OFF)
         return
     turn = _Turn(platform)
     if not turn.held:
@@ -106,8 +99,14 @@ def send(column_id: int) -> None:
         return
     finally:
         turn.end()
-    if column.deliveries.filter(state=State.WAITING).exists():
+    if waiting.filter(_not_put_off()).exists():
         request(column, None if posted else timezone.now() + STAMP_GAP)
+    elif soonest := waiting.aggregate(soonest=Min("retry_at"))["soonest"]:
+        request(column, soonest)
+
+
+def _not_put_off() -> Q:
+    return Q(retry_at=None) | Q(retry_at__lte=timezone.now())
 
 
 @transaction.atomic
@@ -117,54 +116,40 @@ def _retry_later(column: LtiColumn, error: ServiceError) -> None:
         return
     request(column, timezone.now() + max(pause(column.failures_in_a_row), timedelta(seconds=error.wait)))
     LtiColumn.objects.filter(pk=column.pk).update(failures_in_a_row=F("failures_in_a_row") + 1)
+    column.deliveries.filter(state=State.WAITING, retry_at=None).update(problem=error.problem)
 
 
 def _send_chunk(column: LtiColumn, turn: _Turn) -> int:
     platform, posted, ends = column.context.platform, 0, time.monotonic() + SHIFT_SECONDS
     due = column.deliveries.filter(Q(stamp=None) | Q(stamp__lte=timezone.now() - STAMP_GAP), state=State.WAITING)
     # A grade that keeps failing goes to the back, and holds up no other.
-    chunk = list(due.order_by("attempts", "pk")[:CHUNK])
+    chunk = list(due.filter(_not_put_off()).order_by("attempts", "pk")[:CHUNK])
     aliases = OutsideId.objects.filter(rater__in=[one.rater_id for one in chunk], source=platform.source)
     subjects = dict(aliases.order_by("pk").values_list("rater_id", "value"))
     with services(platform, signing_key()) as gradebook:
+        if chunk and platform.is_canvas:
+            _check_points(gradebook, column)
         for delivery in chunk:
             if (posted and time.monotonic() > ends) or not turn.keep():
                 break
-            _deliver(gradebook, column, delivery, subjects.get(delivery.rater_id, ""))
+            deliver(gradebook, column, delivery, subjects.get(delivery.rater_id, ""))
             posted += 1
             if column.failures_in_a_row:
                 column.failures_in_a_row = 0
                 LtiColumn.objects.filter(pk=column.pk).update(failures_in_a_row=0)
+                column.deliveries.filter(state=State.WAITING, retry_at=None).update(problem="")
     return posted
 
 
-def _deliver(gradebook: Services, column: LtiColumn, delivery: LtiDelivery, subject: str) -> None:
-    # If the grade changes meanwhile, this matches nothing and the new grade keeps waiting.
-    same = LtiDelivery.objects.filter(pk=delivery.pk, value=delivery.value, state=State.WAITING)
-    stamp = timezone.now()
-    if not same.filter(stamp=delivery.stamp).update(stamp=stamp):
+def _check_points(gradebook: Services, column: LtiColumn) -> None:
+    """Canvas scales each score to the assignment's points, and accepts it even if those are 0."""
+    scope = column_scope(column.context.scopes)
+    try:
+        worthless = scope and gradebook.has_no_points(column.url, scope)
+    except ServiceError as error:
+        if error.may_pass or error.problem == Problem.TOKEN:
+            raise
+        # The posts will show whether this matters.
         return
-    low, high = score_range(column.assignment)
-    score, maximum = round(max(delivery.value - low, 0), 10), high - low
-    try:
-        gradebook.post_score(column.url, subject, score, maximum, stamp)
-    except ServiceError as error:
-        if error.problem not in _ONE_STUDENT:
-            same.update(attempts=F("attempts") + 1, problem=error.problem)
-            raise
-        if not _arrived(gradebook, column, subject, score / maximum):
-            same.update(state=State.FAILED, problem=error.problem, detail=error.detail)
-            return
-    same.update(state=State.SENT, problem="", detail="")
-
-
-def _arrived(gradebook: Services, column: LtiColumn, subject: str, share: float) -> bool:
-    """A post can be refused as stale because an earlier one, whose answer was lost, got through."""
-    try:
-        recorded = gradebook.recorded_share(column.url, subject) if RESULTS in column.context.scopes else None
-    except ServiceError as error:
-        # Without the column, no other student's grade can arrive either.
-        if error.may_pass or error.problem == Problem.MISSING:
-            raise
-        return False
-    return recorded is not None and math.isclose(recorded, share, abs_tol=1e-5)
+    if worthless:
+        raise ServiceError(Problem.NO_POINTS)

@@ -33,7 +33,16 @@ def _plan(demo: Demo, title: str, days_on: int, **rules: object) -> Plan:
     ]
     dates = {name: day + timedelta(days_on) for name, day in plans.default_dates(demo.course).items() if day}
     return plans.create_peer_review(
-        demo.course, title, rubric, by=demo.by, like=None, instructions=INSTRUCTIONS, reviews_each=3, **dates, **rules
+        demo.course,
+        title,
+        rubric,
+        by=demo.by,
+        like=None,
+        into=None,
+        instructions=INSTRUCTIONS,
+        reviews_each=3,
+        **dates,
+        **rules,
     )
 
 

@@ -9,12 +9,11 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.lti import identity, links, passback, roster
 from peer_review.domain.lti.columns import gradebooks
 from peer_review.domain.people.members import search_people
 from peer_review.models import Assignment, Rater
-from peer_review.models.lti import LtiDelivery, LtiPassback
+from peer_review.models.lti import LtiDelivery
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text
@@ -38,11 +37,8 @@ def status(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         rows=paged(request, rows.select_related("rater").order_by("rater_id", "pk")),
         statuses=LtiDelivery.State.choices,
         chosen=chosen,
-        tally=passback.tally(assignment),
-        unmatched=remembered_count(assignment, passback.unmatched(assignment)),
         columns=assignment.lti_columns.select_related("context__platform").order_by("pk"),
         links=assignment.lti_links.order_by("pk"),
-        setting=LtiPassback.objects.filter(assignment=assignment).first(),
     )
 
 
@@ -56,6 +52,10 @@ def act(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         messages.success(request, _("Sending has been queued."))
     elif "pause" in request.POST:
         passback.set_paused(assignment, request.POST["pause"] == "yes", by=by)
+        if request.POST.get("from") == "release":
+            return redirect("peer_review:release", assignment.course.slug, assignment.pk)
+    elif "removed" in request.POST:
+        passback.forget_withdrawn(assignment, by=by)
     elif "forget" in request.POST:
         passback.forget_column(get_object_or_404(assignment.lti_columns, pk=_posted_key(request, "forget")), by=by)
     return redirect("peer_review:lti_gradebook", assignment.course.slug, assignment.pk)

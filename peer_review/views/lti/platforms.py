@@ -12,10 +12,12 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review.clients.lms import LmsError, check_address
-from peer_review.domain.lti import keys, platforms
+from peer_review.domain.lti import diagnosis, keys, platforms
 from peer_review.models.lti import URL_LENGTH, LtiPlatform
 from peer_review.views.access import operator_view, page, showing_errors, submitted
-from peer_review.views.forms import Form
+from peer_review.views.forms import Form, posted_key
+
+MAX_COURSES_OFFERED = 100
 
 
 class AddressField(forms.URLField):
@@ -123,6 +125,16 @@ def edit(request: HttpRequest, platform: int | None = None) -> HttpResponse:
             messages.success(request, _("Saved."))
             return redirect("peer_review:lti_platforms")
     return page(request, "form", form=form, heading=row.name or _("Register an LMS"), button=_("Save"))
+
+
+@operator_view
+def try_connection(request: HttpRequest, platform: int) -> HttpResponse:
+    row = get_object_or_404(LtiPlatform, pk=platform)
+    contexts = list(row.contexts.select_related("course").order_by("-pk")[:MAX_COURSES_OFFERED])
+    key = posted_key(request, "context") if "context" in request.POST else None
+    chosen = next((one for one in contexts if one.pk == key), contexts[0] if contexts else None)
+    findings = diagnosis.try_connection(row, chosen) if request.method == "POST" else []
+    return page(request, "lti/test", platform=row, contexts=contexts, chosen=chosen, findings=findings)
 
 
 @operator_view

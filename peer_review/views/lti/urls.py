@@ -14,6 +14,7 @@ urlpatterns = [
     path("platforms/", platforms.overview, name="lti_platforms"),
     path("platforms/new/", platforms.edit, name="lti_add_platform"),
     path("platforms/<int:platform>/", platforms.edit, name="lti_platform"),
+    path("platforms/<int:platform>/test/", platforms.try_connection, name="lti_test"),
     path("platforms/links/<int:invitation>/cancel/", platforms.cancel_invitation, name="lti_cancel_invitation"),
     path("platforms/keys/", platforms.rotate, name="lti_rotate"),
     path("lti/choose/", choosing.deep_link, name="lti_choose"),

@@ -95,7 +95,7 @@ def create(request: CourseRequest, assignment: Assignment | None = None) -> Http
     if assignment and not is_blank(assignment):
         return redirect(assignment)
     course, (data, _files) = request.access.course, submitted(request)
-    earlier = list(course.assignments.exclude(pk=assignment and assignment.pk).order_by("-created_at"))
+    earlier = [each for each in course.assignments.order_by("-created_at") if each != assignment]
     like = next((each for each in earlier if str(each.pk) == request.GET.get("like")), None)
     model = plan_of(like) if like else None
     initial = _initial(model or Plan(), like or Assignment()) | plans.default_dates(course, model)

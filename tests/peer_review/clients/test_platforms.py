@@ -117,7 +117,7 @@ def test_moodles_aspects_add_up_to_its_own_grade(workshop, monkeypatch, strategy
         assert total == pytest.approx(0.8 * workshop.percentage(int(review.user), int(review.submission) - 1000))
     by_aspect = {} if strategy == "rubric" else {"11": "Why < 3?"}
     assert pulled.reviews[0].comments == by_aspect | {"": "Good & clear.\nMore sources."}
-    assert pulled.notes == ["Assessments left out, since they are by staff or have the weight 0: 1."]
+    assert pulled.notes == ["Assessments that are by staff or have the weight 0, and so are left out: 1."]
     assert not [path for path in workshop.requests if "token" in path]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from peer_review.clients.lti import services
 from peer_review.domain.lti import keys
-from tests.peer_review.lti.launching import register, wordless_cast
+from tests.peer_review.lti.launching import connect, register, wordless_cast
 from tests.peer_review.lti.stand_in import StandIn, rsa_key
 
 
@@ -35,3 +35,11 @@ def cast(db):
 def lms(unregistered):
     register(unregistered, locked_id_numbers=True)
     return unregistered
+
+
+@pytest.fixture
+def assignment(lms, cast):
+    """Graded and linked to column 1, but not released."""
+    graded = cast.graded(method="mean")
+    connect(lms, cast, graded)
+    return graded

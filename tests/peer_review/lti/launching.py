@@ -95,7 +95,7 @@ class Form(HTMLParser):
 
 def later(lms):
     """Run the jobs that are waiting, as if a long time had passed."""
-    LtiDelivery.objects.update(stamp=F("stamp") - timedelta(seconds=2))
+    LtiDelivery.objects.update(stamp=F("stamp") - timedelta(seconds=2), retry_at=None)
     lms.stamps = {key: stamp - 2 for key, stamp in lms.stamps.items()}
     LtiPlatform.objects.update(busy_until=timezone.now())
     Job.objects.filter(name__startswith="lti.").update(run_after=timezone.now())

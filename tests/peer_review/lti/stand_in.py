@@ -1,4 +1,4 @@
-"""A platform on loopback that follows Canvas's or Moodle's rules where the two differ."""
+"""A platform on loopback that follows the rules of Canvas, Moodle, Sakai or Blackboard where they differ."""
 
 import json
 import re
@@ -22,6 +22,7 @@ SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 LEARNER, INSTRUCTOR = f"{MEMBERSHIP}#Learner", f"{MEMBERSHIP}#Instructor"
 ASSISTANT = f"{MEMBERSHIP}/Instructor#TeachingAssistant"
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 SUBMISSION = "https://canvas.instructure.com/lti/submission"
 LOST = "the request is carried out, and its answer lost"
 
@@ -64,6 +65,10 @@ class StandIn:
         self.columns, self.members, self.page_size = {}, [], 3
         self.grades, self.stamps, self.posts, self.requests = {}, {}, [], []
         self.not_students = set()
+        # In Moodle's gradebook: the users whose grade is locked, and by user, feedback and overriding shares.
+        self.locked, self.feedback, self.overrides = set(), {}, {}
+        # Older versions of Sakai answer 400.
+        self.bad_token = 403 if family == "sakai" else 401
         # By the end of a path: answers, or functions that return one, to give in turn before behaving again.
         self.faults = {}
         self.registered = self.chosen = None
@@ -138,10 +143,12 @@ class StandIn:
         if path in ("/keys", "/frame", "/auth", "/token", "/chosen", "/configuration", "/register"):
             return getattr(self, f"_{path[1:]}")(query, headers, body)
         if headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:
-            return 401, {}
+            return self.bad_token, {}
         if self.family == "moodle" and query.get("type_id") != "7":
             return 404, {}
-        outcome = self._members(query, headers) if path == "/members" else self._items(method, path, headers, body)
+        outcome = (
+            self._members(query, headers) if path == "/members" else self._items(method, path, query, headers, body)
+        )
         return fault or outcome
 
     def _keys(self, *request):
@@ -160,6 +167,9 @@ class StandIn:
 
     def _chosen(self, query, headers, body):
         self.chosen = self.from_tool(dict(parse_qsl(body))["JWT"], self.issuer)
+        top = self.chosen[DEEP + "content_items"][0].get("lineItem", {}).get("scoreMaximum", 100)
+        if self.family == "moodle" and top not in range(1, 101):
+            return 400, "<h1>Invalid grade value</h1>"
         return 200, "<h1>Link added</h1>"
 
     def _token(self, query, headers, body):
@@ -176,6 +186,7 @@ class StandIn:
             return 401, {}
         paths = {"authorization_endpoint": "auth", "token_endpoint": "token", "registration_endpoint": "register"}
         return 200, {name: f"{self.url}/{path}" for name, path in (paths | {"jwks_uri": "keys"}).items()} | {
+            "scopes_supported": [SCOPE + "lineitem", SCOPE + "score"] if self.family == "BlackboardLearn" else None,
             "issuer": self.issuer,
             "authorization_server": "127.0.0.1",
             "https://purl.imsglobal.org/spec/lti-platform-configuration": {"product_family_code": self.family},
@@ -202,19 +213,26 @@ class StandIn:
         more = start + self.page_size < len(self.members)
         return 200, {"members": members}, {"Link": f'<{following}>; rel="next"'} if more else {}
 
-    def _items(self, method, path, headers, body):
+    def _items(self, method, path, query, headers, body):
         if path == "/items":
             if method == "GET":
                 return 200, list(self.columns.values())
             return 201, {"id": self.column(len(self.columns) + 101, **json.loads(body))}
-        found = re.fullmatch(r"/items/(\d+)/(scores|results)", path)
+        found = re.fullmatch(r"/items/(\d+)(?:/(scores|results))?", path)
         if not found or (column := int(found[1])) not in self.columns:
             return 404, {}
         if found[2] == "scores":
             return self._score(column, headers, json.loads(body))
+        if not found[2]:
+            return 200, self.columns[column]
+        if self.family == "moodle" and query.get("user_id") in self.not_students:
+            return 400, []
         top = self.columns[column]["scoreMaximum"]
-        shares = self.grades.get(column, {}).items()
-        return 200, [{"userId": user, "resultScore": share * top, "resultMaximum": top} for user, share in shares]
+        return 200, [
+            {"userId": user, "resultScore": share * top, "resultMaximum": top, "comment": self.feedback.get(user)}
+            for user, share in (self.grades.get(column, {}) | self.overrides).items()
+            if self.family != "moodle" or user == query.get("user_id", user)
+        ]
 
     def _score(self, column, headers, score):
         canvas, user = self.family == "canvas", score["userId"]
@@ -222,13 +240,19 @@ class StandIn:
         if headers["Content-Type"] != "application/vnd.ims.lis.v1.score+json":
             return 415, {}
         if user in self.not_students or score["scoreGiven"] < 0:
-            return 422 if canvas else 400, {"error": "User not found in course or is not a student"}
+            return (422, {"error": "User not found in course or is not a student"}) if canvas else (400, [])
+        if user in self.locked:
+            return 500, []
         stamp, last = datetime.fromisoformat(score["timestamp"]).timestamp(), self.stamps.get((column, user))
         if last and (stamp < last if canvas else int(stamp) <= int(last)):
             return 400 if canvas else 409, {"error": "Refusing score with an earlier timestamp"}
         if canvas and last and score.get(SUBMISSION, {}).get("new_submission", True):
             return 422, {"error": "The maximum number of allowed attempts has been reached"}
         self.stamps[column, user] = stamp
+        if not canvas:
+            self.feedback[user] = score.get("comment")
         graded = score["gradingProgress"] == "FullyGraded"
+        if not self.columns[column]["scoreMaximum"]:
+            score = score | {"scoreGiven": 0}
         self.grades.setdefault(column, {})[user] = score["scoreGiven"] / score["scoreMaximum"] if graded else None
         return 200, {}

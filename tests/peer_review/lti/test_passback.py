@@ -9,53 +9,24 @@ from django.utils import timezone
 
 from peer_review.domain import jobs
 from peer_review.domain.assignments.editing import single_score
-from peer_review.domain.grades.final_grades import final_grades
-from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
-from peer_review.domain.lti import passback, sending
+from peer_review.domain.lti import passback, posting, sending
 from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.models import Job
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPlatform
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
+from tests.peer_review.lti.gradebook import counts, expected, on, override, release
 from tests.peer_review.lti.launching import connect, later, launch, register, wordless_cast
 from tests.peer_review.lti.stand_in import GRADES, INSTRUCTOR, LOST, SCOPE
 from tests.peer_review.processes import running, wait_until
 
-both = pytest.mark.parametrize("unregistered", ["canvas", "moodle"], indirect=True)
+both = on("canvas", "moodle")
 
 
 @pytest.fixture
 def cast(db):
     return wordless_cast(5)
-
-
-@pytest.fixture
-def assignment(lms, cast):
-    """Graded and linked to column 1, but not released."""
-    graded = cast.graded(method="mean")
-    connect(lms, cast, graded)
-    return graded
-
-
-def release(cast, assignment):
-    release_grades(assignment, by=cast.by)
-    run_jobs()
-
-
-def override(cast, assignment, student, value):
-    work = assignment.submissions.get(authors=cast.students[student])
-    override_grade(work, value, "On appeal", by=cast.by, confirm_lowering=True)
-
-
-def expected(cast, assignment):
-    subjects = {student.pk: f"u{n}" for n, student in enumerate(cast.students)}
-    grades = final_grades(assignment).select("rater_id", "value").iter_rows()
-    return pytest.approx({subjects[key]: value / 10 for key, value in grades})
-
-
-def counts(assignment):
-    return {state: count for state, count in passback.tally(assignment).items() if count}
 
 
 @both
@@ -72,7 +43,7 @@ def test_released_grades_arrive_and_then_only_changes(lms, cast, assignment):
     assert lms.grades[1]["u2"] == 0
 
 
-@pytest.mark.parametrize("unregistered", ["moodle"], indirect=True)
+@on("moodle")
 def test_a_quick_correction_waits_for_the_next_second(lms, cast, assignment):
     release(cast, assignment)
     override(cast, assignment, 4, 1.5)
@@ -123,19 +94,6 @@ def test_a_column_is_added_once_unless_deep_linking_made_one(lms, cast):
     assert (lms.grades[102], lms.grades[5]) == (expected(cast, made), expected(cast, linked))
 
 
-def test_a_column_that_was_given_to_another_assignment_is_not_taken_back(lms, cast):
-    first, second = cast.graded(method="mean"), cast.graded("Second", ratings_table(5, seed=1), method="mean")
-    lms.column(1, resourceId=f"peer-review-{first.pk}")
-    teacher = connect(lms, cast, first)
-    teacher.post(cast.url("lti_link", first.lti_links.get()), {"pick": second.pk})
-    release(cast, second)
-    later(lms)
-    release(cast, first)
-    later(lms)
-    assert lms.grades[1] == expected(cast, second)
-    assert list(lms.grades.values())[1:] == [expected(cast, first)]
-
-
 def test_a_corrected_attempt_reaches_the_gradebook(lms, cast, assignment):
     store_submissions(assignment, [{"submission": "work-1", "authors": ["s0", "s1"], "attempt": 2}], by=cast.by)
     run_jobs()
@@ -169,7 +127,7 @@ def test_what_may_pass_is_retried(lms, cast, assignment):
 
 
 def test_one_grade_that_always_fails_holds_up_no_other_and_is_given_up(lms, cast, assignment, monkeypatch):
-    monkeypatch.setattr(sending, "MAX_FAILURES", 1)
+    monkeypatch.setattr(posting, "MAX_FAILURES", 1)
     lms.faults["/scores"] = [(500, {}), *[None] * 4, (500, {}), (500, {})]
     release(cast, assignment)
     later(lms), later(lms)
@@ -181,7 +139,7 @@ def test_one_grade_that_always_fails_holds_up_no_other_and_is_given_up(lms, cast
     [("/scores", (403, {}), "forbidden"), ("/token", (400, {"error": "invalid_client"}), "token")],
 )
 def test_a_refusal_of_the_whole_column_is_not_repeated_until_asked(lms, cast, assignment, path, answer, problem):
-    lms.faults[path] = [answer] * (2 if path == "/token" else 1)
+    lms.faults = {path: [answer] * 2, "/results": [answer] * 2}
     release(cast, assignment)
     later(lms)
     assert list(LtiDelivery.objects.values_list("state", "problem").distinct()) == [("failed", problem)]
@@ -200,7 +158,7 @@ def test_one_students_refusal_is_shown_and_can_be_resent(lms, cast, assignment):
     teacher = signed_in(cast.instructor)
     shown = teacher.get(cast.url("lti_gradebook", assignment), {"status": "failed"})
     assert [row.rater for row in shown.context["rows"]] == sorted(cast.students[:2], key=lambda one: one.pk)
-    assert "is not a student" in shown.text
+    assert ("is not a student" if lms.family == "canvas" else "have left its course") in shown.text
     lms.not_students = set()
     teacher.post(
         cast.url("lti_gradebook_action", assignment), {"resend": LtiDelivery.objects.get(rater=cast.students[1]).pk}

@@ -1,14 +1,15 @@
 import polars as pl
 import pytest
 
+from peer_review.domain.exports import gradebook_file
 from peer_review.domain.imports.rosters import remember_ids
 from peer_review.domain.lti import passback
-from peer_review.domain.people.members import enrol_students
+from peer_review.domain.people.members import end_sign_ins, enrol_students, find_people
 from peer_review.models import Rater
 from peer_review.models.lti import LtiContext, LtiPlatform
 from tests.peer_review.cast import run_jobs, signed_in
 from tests.peer_review.lti.launching import connect, landed, later, launch
-from tests.peer_review.lti.stand_in import INSTRUCTOR, LEARNER, LTI
+from tests.peer_review.lti.stand_in import INSTRUCTOR, LEARNER, LTI, TEST_USER
 
 moodle = pytest.mark.parametrize("unregistered", ["moodle"], indirect=True)
 
@@ -60,12 +61,15 @@ def test_moodle_joins_by_its_user_id_and_not_by_an_id_number_that_students_can_e
 
 
 def test_a_student_who_launched_before_the_import_is_merged_into_it(lms, cast, course):
-    launch(lms, lms.claims("a", canvas_user_id="70"))
+    browser = launch(lms, lms.claims("a", canvas_user_id="70")).client
     people = course.raters.count()
     remember_ids(course, pl.DataFrame({"id": ["s0"], "user": ["70"]}), "user", "canvas")
     assignment = cast.graded()
     assert (who("a"), course.raters.count()) == (cast.students[0], people - 1)
     assert set(passback.unmatched(assignment)) == set(cast.students[1:])
+    assert browser.get(cast.url("course")).context["access"].rater == cast.students[0]
+    end_sign_ins(cast.students[0], by=cast.by)
+    assert browser.get(cast.url("course")).status_code == 302
 
 
 def test_the_unmatched_are_listed_before_release_and_can_be_matched_by_hand(lms, cast, course):
@@ -133,3 +137,53 @@ def test_the_lms_can_be_pointed_at_a_course_that_was_here_first(lms, cast):
     assert "now opens the other course" in response.client.post(move, {"code": code}).text
     assert landed(launch(lms, lms.claims("a", number="s0"))) == cast.url("course")
     assert who("a") == cast.students[0]
+
+
+def test_a_match_by_hand_keeps_the_students_number_and_the_id_of_the_ratings(lms, cast, course):
+    assignment = cast.released(method="mean")
+    launch(lms, lms.claims("a", number="SIS-77")), launch(lms, lms.claims("b"))
+    for student, subject in zip(cast.students, "ab", strict=False):
+        signed_in(cast.instructor).post(cast.url("lti_match", assignment, student), {"other": who(subject).pk})
+    numbers = set(gradebook_file(assignment, "canvas").table["SIS User ID"])
+    assert ({"SIS-77", "s1"} <= numbers, "s0" in numbers) == (True, False)
+    assert set(find_people(course, ["s0", "SIS-77"]).values()) == {cast.students[0].pk}
+
+
+@moodle
+def test_moodles_non_editing_teacher_is_an_assistant_whichever_comes_first(lms, cast):
+    teacher = connect(lms, cast)
+    lms.members += [{"user_id": "teacher", "roles": ["Instructor"]}, {"user_id": "listed", "roles": ["Learner"]}]
+    teacher.post(cast.url("lti_sync"))
+    run_jobs()
+    launch(lms, lms.claims("listed", [INSTRUCTOR]))
+    assert who("listed").role == "assistant"
+    lms.members.append({"user_id": "new", "roles": ["Learner"]})
+    launch(lms, lms.claims("new", [INSTRUCTOR]))
+    run_jobs()
+    assert [who(subject).role for subject in ("teacher", "listed", "new")] == ["instructor", "assistant", "assistant"]
+
+
+@moodle
+def test_a_teacher_who_switches_role_in_moodle_does_not_become_a_student_until_the_roster_says_so(lms, cast):
+    teacher = connect(lms, cast)
+    assert "return to your normal one" in launch(lms, lms.claims("teacher")).text
+    assert (who("teacher").role, who("teacher").active) == ("instructor", False)
+    lms.members.append({"user_id": "teacher", "roles": ["Instructor"]})
+    run_jobs()
+    assert "return to your normal one" in launch(lms, lms.claims("teacher")).text
+    assert teacher.get(cast.url("people")).status_code == 200
+    lms.members[-1]["roles"] = ["Learner"]
+    run_jobs()
+    assert teacher.get(cast.url("people")).status_code == 403
+    assert landed(launch(lms, lms.claims("teacher"))) == cast.url("course")
+
+
+def test_a_preview_user_is_no_student_and_a_students_click_imports_nobody(lms):
+    lms.members = [{"user_id": "u", "roles": [LEARNER]}, {"user_id": "preview", "roles": [LEARNER, TEST_USER]}]
+    assert "preview student cannot" in launch(lms, lms.claims("preview", [LEARNER, TEST_USER])).text
+    launch(lms, lms.claims("curious"))
+    run_jobs()
+    assert Rater.objects.count() == 1
+    launch(lms, lms.claims("t", [INSTRUCTOR]))
+    run_jobs()
+    assert set(Rater.objects.all()) == {who("curious"), who("t"), who("u")}

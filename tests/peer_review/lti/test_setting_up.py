@@ -9,6 +9,7 @@ from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
+from peer_review.clients.lti import registration
 from peer_review.clients.lti.messages import public_jwk
 from peer_review.domain.lti.keys import signing_key
 from peer_review.domain.lti.platforms import invite
@@ -67,8 +68,19 @@ def test_a_platform_registers_itself_once(unregistered, admin_client):
     if lms.family == "canvas":
         assert tool["https://canvas.instructure.com/lti/privacy_level"] == "public"
         assert tool["custom_parameters"] == {"canvas_user_id": "$Canvas.user.id"}
+        assert tool["messages"][0]["https://canvas.instructure.com/lti/course_navigation/default_enabled"] is False
     else:
         assert platform.deployment_ids == ["d1"]
+
+
+@pytest.mark.parametrize("unregistered", ["BlackboardLearn"], indirect=True)
+def test_blackboard_registers_from_its_portal_alone_and_is_asked_for_its_roster(unregistered, monkeypatch):
+    lms, link = unregistered, invited(unregistered, url("lti_register", invite("Campus")))
+    lms.issuer = "https://blackboard.com"
+    assert "not at the address of the issuer" in Client().post(link).text
+    monkeypatch.setitem(registration.PORTALS, lms.issuer, (f"{lms.url}/",))
+    assert "data-registered" in Client().post(link).text
+    assert registration.MEMBERS in lms.registered["scope"].split()
 
 
 def test_a_site_cannot_register_under_another_issuer_or_with_an_old_link(unregistered):
@@ -111,7 +123,7 @@ def test_deep_linking_picks_or_creates_an_assignment(lms, cast):
     forward = Form(launch(lms, lms.deep_linking("teacher")).text)
     new = {"create": "", "title": "Made", "low": 0, "high": 20}
     assert "<b>Picked" not in visitor.post(forward.action, forward.fields).text
-    assert "must be above the lowest" in visitor.post(forward.action, forward.fields | new | {"high": 0}).text
+    assert "above the lowest" in visitor.post(forward.action, forward.fields | new | {"high": 0}).text
     for choice, title, top in [({"pick": picked.pk}, picked.title, 10), (new, "Made", 20)]:
         answer = Form(visitor.post(forward.action, forward.fields | choice).text)
         again = visitor.post(forward.action, forward.fields | choice)

@@ -18,6 +18,7 @@ def make_rows(cast, assignment, values):
     invite("Simulated Moodle")
     return {
         "lti_platform": {"platform": platform.pk},
+        "lti_test": {"platform": platform.pk},
         "lti_link": {"link": link.pk},
         "lti_cancel_invitation": {"invitation": open_invitations().last().pk},
     }
