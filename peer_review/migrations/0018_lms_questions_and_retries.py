@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0016_one_moderation_state"),
+        ("peer_review", "0017_import_history_and_weights"),
     ]
 
     operations = [
