@@ -33,6 +33,8 @@ class Pool:
     spare: Mapping[int, int] = field(default_factory=dict)
     # Higher for steadier raters. Only the order matters, and the unknown count as middling.
     competence: Mapping[int, float] = field(default_factory=dict)
+    # Pairs to make first and to part last: those who met over an earlier version of the work.
+    preferred: Sequence[Pair] = ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Allocation:
 def allocate(pool: Pool, wanted: int, seed: int | None = None) -> Allocation:
     """Give raters the reviews they owe, as evenly as can be, and seek `wanted` reviewers for each piece of work."""
     table = _Table(pool, random.Random(seed))
-    table.deal(pool.owed)
+    table.deal(table.reunite(pool.owed, wanted))
     table.level()
     table.strengthen()
     table.connect(pool.fixed)
@@ -86,6 +88,7 @@ class _Table:
         self.strength = dict.fromkeys(self.count, 0)
         self.movable: dict[int, list[int]] = {work: [] for work in self.count}
         self.taken = {*pool.barred, *pool.fixed}
+        self.preferred = dict.fromkeys(pool.preferred)
         for rater, work in pool.fixed:
             self.count[work] += 1
             self.strength[work] += self.tier.get(rater, 0)
@@ -109,7 +112,21 @@ class _Table:
         """A rater who could review `target` in place of `source`, and leaves the two most alike in strength."""
         gap = self.strength[source] - self.strength[target]
         free = [rater for rater in self.movable[source] if (rater, target) not in self.taken]
-        return min(free, key=lambda rater: abs(gap - 2 * self.tier.get(rater, 0)), default=None)
+
+        def cost(rater: int) -> tuple[int, int]:
+            parted = ((rater, source) in self.preferred) - ((rater, target) in self.preferred)
+            return parted, abs(gap - 2 * self.tier.get(rater, 0))
+
+        return min(free, key=cost, default=None)
+
+    def reunite(self, owed: Mapping[int, int], wanted: int) -> dict[int, int]:
+        """Make the preferred pairs that fit, and return what is owed after that."""
+        left = dict(owed)
+        for rater, work in self.preferred:
+            if left.get(rater, 0) > 0 and self.count[work] < wanted and (rater, work) not in self.taken:
+                self.add(rater, work)
+                left[rater] -= 1
+        return left
 
     def deal(self, owed: Mapping[int, int]) -> None:
         """In rounds, the steadiest raters first, each to the work with the fewest and least steady reviewers."""
@@ -162,6 +179,9 @@ class _Table:
             if rich and (giver := self.pass_on(rich, having(0), work)) is not None:
                 relist(giver, self.count[giver] + 1)
                 heapq.heappush(needy, (self.count[work], place, work))
+                # The richest work may have had nobody to send, and the one that gave instead is now short itself.
+                if self.count[giver] < most - 1:
+                    heapq.heappush(needy, (self.count[giver], place, giver))
 
     def pass_on(self, rich: list[int], others: Iterable[int], target: int) -> int | None:
         """Move one review towards `target`, and return the work that has one fewer."""
@@ -187,7 +207,8 @@ class _Table:
                 leaving, coming = self.mover(work, host), self.mover(host, work)
                 if leaving is None or coming is None or (gain := self.tier.get(coming, 0) + 1) == 0:
                     continue
-                if self.strength[host] - gain > -self.count[host]:
+                parts = (leaving, work) in self.preferred or (coming, host) in self.preferred
+                if not parts and self.strength[host] - gain > -self.count[host]:
                     self.move(leaving, work, host)
                     self.move(coming, host, work)
                     break

@@ -105,3 +105,25 @@ def test_an_allocation_that_needs_nothing_is_left_alone():
 @pytest.mark.parametrize("students", [0, 1])
 def test_a_class_too_small_to_review_gets_nothing(students):
     assert allocate(class_of(students, 3, spare={0: 2}), 3).added == []
+
+
+def test_a_latecomer_costs_nobody_a_favour_when_everyone_has_begun_one_review():
+    """Work that gave the latecomer a reviewer was once left short, in about one draw of 65."""
+    for seed in range(400):
+        first = allocate(class_of(7, 3), 3, seed).added
+        fixed = list(dict(first).items())
+        movable = [pair for pair in first if pair not in fixed]
+        pool = class_of(8, 3, owed={7: 3}, fixed=fixed, movable=movable, spare=dict.fromkeys(range(8), 2))
+        pairs = outcome(pool, allocate(pool, 3, seed))
+        assert loads(pairs, 0) == loads(pairs, 1) == {3}
+
+
+@quick
+@given(st.integers(6, 40), st.integers(2, 4), st.integers(-1, 1), seeds)
+def test_earlier_reviewers_come_back_as_far_as_level_numbers_allow(students, each, more, seed):
+    earlier = allocate(class_of(students, each), each, seed).added
+    pool = class_of(students, each + more, preferred=earlier, competence={n: n for n in range(students)})
+    pairs = outcome(pool, allocate(pool, each + more, seed + 1))
+    assert loads(pairs, 0) == loads(pairs, 1) == {each + more}
+    again = len(set(pairs) & set(earlier))
+    assert again == len(earlier) if more == 0 else again >= 0.6 * min(len(pairs), len(earlier))

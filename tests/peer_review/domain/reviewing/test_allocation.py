@@ -97,9 +97,7 @@ def test_earlier_grading_spreads_the_erratic_reviewers(db, monkeypatch):
     assert len(set(live(plan).exclude(rater__in=erratic).values_list("submission", flat=True))) == 30
 
 
-def test_a_late_submitter_gets_reviewers_and_reviews_at_no_cost_to_anyone(cast, monkeypatch):
-    # Unseeded, a rare draw gives one student a fourth review.
-    monkeypatch.setattr(allocation, "allocate", partial(allocate, seed=0))
+def test_a_late_submitter_gets_reviewers_and_reviews_at_no_cost_to_anyone(cast):
     plan, late = reviewing(cast, cast.students[1:]), cast.students[0]
     begun = [writing.open_peer_review(plan, student) for student in cast.students[1:]]
     hand_in(plan, late, Content("Sorry, late."))
