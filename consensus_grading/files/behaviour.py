@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -77,11 +76,16 @@ class Groups:
 
 
 def counts_up(numbers: pl.Series) -> bool:
-    """Whether these go up by one each time, or are ten or more whole numbers that only ever go up."""
-    if len(numbers) < 3 or numbers.has_nulls() or not all(a < b for a, b in pairwise(numbers.head(10))):
-        return False
-    steps = numbers.diff().drop_nulls()
-    return bool((steps == 1).all() or (len(numbers) >= 10 and ((steps > 0) & (steps % 1 == 0)).all()))
+    """Whether these go up by one each time."""
+    is_long = len(numbers) >= 3 and not numbers.has_nulls()
+    return is_long and numbers[2] - numbers[0] == 2 and bool((numbers.diff().drop_nulls() == 1).all())
+
+
+def may_count(numbers: pl.Series) -> bool:
+    """Whether these could be a counter's, after the rows were sorted or some were deleted."""
+    if len(numbers) < 6 or not numbers.head(200).is_unique().all():
+        return counts_up(numbers)
+    return counts_up(numbers.sort()) or (len(numbers) >= 10 and numbers.is_sorted() and bool((numbers % 1 == 0).all()))
 
 
 def is_prose(cells: pl.Series) -> bool:
@@ -104,7 +108,10 @@ def computed_columns(numbers: dict[str, pl.Series]) -> dict[str, tuple[int, bool
         return {}
     table = np.column_stack([numbers[heading].head(ROWS_SUMMED).to_numpy() for heading in headings])
     places, found = list(range(len(headings))), {}
-    for place in reversed(places[:] if len(places) <= MAX_PARTS else [0, *places[-3:]]):
+    # Twice, since a mean can hide behind a percentage until that is gone.
+    for place in 2 * (places[::-1] if len(places) <= MAX_PARTS else [*places[:-4:-1], 0]):
+        if place not in places:
+            continue
         others = [other for other in places if other != place]
         for parts in [others, *_runs_adding_up_to(table, place, others)]:
             if len(parts) > 1 and (evidence := _follows(table[:, place], table[:, parts], weighted=parts is others)):

@@ -9,15 +9,17 @@ import polars as pl
 
 from consensus_grading.consensus.scale import Criterion, Rubric, Scale
 from consensus_grading.errors import InputError
+from consensus_grading.files.draft import MAX_REPEATS
 from consensus_grading.files.headings import is_known, names_a_group, simplified
 from consensus_grading.files.ids import check_ids, unify_spellings
-from consensus_grading.files.layout import MAX_REPEATS, Layout, find_layout, keep_the_last
+from consensus_grading.files.layout import Layout, find_layout
 from consensus_grading.files.options import MISSING, Assume, Expected, ReadOptions, Scales
 from consensus_grading.files.ora import read_ora_report
 from consensus_grading.files.own_work import mark_own_work, match_names, match_numbers
 from consensus_grading.files.problems import Problems, at_rows, listing, quoted
 from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.ranges import Stated, check_stated, ranges_within, stated_ranges
+from consensus_grading.files.repeats import keep_the_last
 from consensus_grading.files.reshaping import mend_decimal_commas, one_row_per_score
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Source, open_sheet

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.files.behaviour import Groups, computed_columns, counts_up
+from consensus_grading.files.behaviour import Groups, computed_columns, counts_up, may_count
 from consensus_grading.files.headings import (
     ID_WORDS,
     is_summary,
@@ -166,7 +166,7 @@ class ScoreColumns:
 
     def _is_surely_no_score(self, heading: str, named_against: bool) -> bool:
         numbers = self._numbers[heading]
-        if counts_up(numbers) and (named_against or len(numbers) >= MIN_CERTAIN_COUNT):
+        if (named_against and may_count(numbers)) or (len(numbers) >= MIN_CERTAIN_ROWS and counts_up(numbers)):
             return len(self._numbers) > 1
         fits = self._share_on_scale(heading) > 0.5
         if fits and not named_against:
@@ -197,7 +197,7 @@ class ScoreColumns:
         )
         if self._may_lack_raters and self._works.never_repeat(numbers, pairs=10):
             return _("No two reviews of a submission have the same, like a reviewer's number.")
-        if numbered or counts_up(numbers) or (len(numbers) >= 4 and self._counts_within(heading)):
+        if numbered or may_count(numbers) or (len(numbers) >= 4 and self._counts_within(heading)):
             return _("It counts up, like a number in a list.")
         if len(numbers) >= MIN_CERTAIN_COUNT and any(
             self._is_copy(heading, h) for h in kept[: kept.index(heading)][-3:]

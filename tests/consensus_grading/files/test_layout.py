@@ -316,7 +316,7 @@ def harmless_column(chance, rows):
 def test_harmless_columns_never_change_a_grade():
     """Half of them have a heading that says nothing. A refusal is allowed, but must not be the usual result."""
     read_alike = 0
-    for seed in range(150):
+    for seed in range(900, 1100):
         chance = random.Random(seed)
         rows, columns, right = known_table(chance)
         columns = list(columns.items())
@@ -333,4 +333,4 @@ def test_harmless_columns_never_change_a_grade():
             {"Clarity", "Depth", "Style", "Sources", ""} & set(found.table["criterion"])
         )
         read_alike += 1
-    assert read_alike > 90
+    assert read_alike > 120
