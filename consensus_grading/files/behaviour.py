@@ -11,6 +11,7 @@ from consensus_grading.files.sheet import Sheet
 
 MIN_PAIRS = 2  # One pair of equal values is no evidence.
 TOP_ROWS = 5_000  # Most columns show what they are in these, which spares a look at the rest.
+ROUNDING = 0.051  # How far a total that was rounded to one decimal can be from the true one.
 ROWS_SUMMED = 500
 MAX_PARTS = 60  # In a wider table, only the outer columns are tried as totals.
 
@@ -128,13 +129,13 @@ def _runs_adding_up_to(table: NDArray[np.float64], place: int, others: list[int]
     top = np.nan_to_num(table[~np.isnan(table[:, place])][:20])
     running = np.pad(top[:, others].cumsum(axis=1), ((0, 0), (1, 0)))
     misses = abs(running[:, None, :] - running[:, :, None] - top[:, place, None, None])
-    return [others[start:end] for start, end in np.argwhere(np.triu((misses < 0.051).all(axis=0), 2))[:5]]
+    return [others[start:end] for start, end in np.argwhere(np.triu((misses < ROUNDING).all(axis=0), 2))[:5]]
 
 
 def _follows(total: NDArray[np.float64], parts: NDArray[np.float64], *, weighted: bool) -> tuple[int, bool] | None:
     given = ~np.isnan(total) & ~np.isnan(parts).all(axis=1)
     total, parts = total[given], parts[given]
-    rounding = 0.051 if (total % 1).any() else 1e-6
+    rounding = ROUNDING if (total % 1).any() else 1e-6
     sums, filled = np.nansum(parts, axis=1), (~np.isnan(parts)).sum(axis=1)
 
     def unlike(telling: NDArray[np.bool_]) -> int:

@@ -54,7 +54,9 @@ _FILLERS = frozenset(
     ]
 )
 _NOT_FOR_AUTHORS = re.compile(
-    r"^Feedback - |staff|instructor|teacher|professor|docente|\bTAs?\b|priva[td]|confiden[tc]ia|intern[ao]", re.I
+    r"^Feedback - |staff|instructor|teacher|professor|docente|\bTAs?\b|priva[td]|confiden[tc]ia|intern[ao]"
+    r"|n(o|['’])t (be )?(shared|shown|seen?|visible)|\btell us\b",
+    re.I,
 )
 
 

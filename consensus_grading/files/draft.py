@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from consensus_grading.files.behaviour import Groups
-from consensus_grading.files.headings import (
-    subject_of,
-)
+from consensus_grading.files.headings import subject_of
 from consensus_grading.files.options import Expected, ReadOptions
 from consensus_grading.files.own_work import keys_of_people, name_keys
 from consensus_grading.files.problems import quoted

@@ -10,13 +10,7 @@ from dataclasses import dataclass
 from consensus_grading.errors import InputError
 from consensus_grading.files.comment_columns import find_comments
 from consensus_grading.files.draft import MAX_REPEATS, ROLES, Draft, unused_columns
-from consensus_grading.files.headings import (
-    is_known,
-    is_summary,
-    names_a_group,
-    simplified,
-    subject_of,
-)
+from consensus_grading.files.headings import is_known, is_summary, names_a_group, simplified, subject_of
 from consensus_grading.files.missing_columns import ask_for_missing
 from consensus_grading.files.options import Expected, ReadOptions
 from consensus_grading.files.own_work import SMALL_NUMBER

@@ -4,11 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from consensus_grading.files.behaviour import Groups, is_prose
 from consensus_grading.files.draft import MAX_REPEATS, ROLES, Draft
-from consensus_grading.files.headings import (
-    headings_for,
-    is_summary,
-    words_of,
-)
+from consensus_grading.files.headings import headings_for, is_summary, words_of
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.questions import Answer, Question
 from consensus_grading.files.score_columns import is_bookkeeping

@@ -4,10 +4,7 @@ import re
 
 from consensus_grading.files.behaviour import Groups
 from consensus_grading.files.draft import MAX_REPEATS, Draft
-from consensus_grading.files.headings import (
-    names_a_group,
-    subject_of,
-)
+from consensus_grading.files.headings import names_a_group, subject_of
 from consensus_grading.files.options import Assume
 from consensus_grading.files.problems import quoted
 from consensus_grading.files.questions import Answer, Question

@@ -10,14 +10,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.files.behaviour import Groups, computed_columns, counts_up, may_count
-from consensus_grading.files.headings import (
-    ID_WORDS,
-    is_summary,
-    simplified,
-    stated_range,
-    words_of,
-)
+from consensus_grading.files.behaviour import ROUNDING, Groups, computed_columns, counts_up, may_count
+from consensus_grading.files.headings import ID_WORDS, is_summary, simplified, stated_range, words_of
 from consensus_grading.files.options import Expected
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.questions import Answer, Question
@@ -26,8 +20,7 @@ from consensus_grading.files.sheet import Sheet, which_column
 from consensus_grading.translation import gettext as _
 
 MAX_LIKELY_SCORE = 1000  # For as long as the scale is not known.
-MIN_CERTAIN_ROWS = 3
-MIN_CERTAIN_COUNT = 6
+MIN_CERTAIN_ROWS = 6  # In fewer, real scores can add up or count up by chance.
 
 # These match simplified headings.
 FORM_STAMP = re.compile("timestamp|completiontime|recordeddate|carimbodedatahora|marcatemporal|horodateur|zeitstempel")
@@ -135,18 +128,20 @@ class ScoreColumns:
         named_against = {h for h in rest if h not in sure and self._is_named_against(h)}
         kept = [h for h in rest if (h in sure or not self._is_surely_no_score(h, h in named_against))]
         doubts = {}
-        for heading, (rows, is_sum) in computed_columns({h: self._numbers[h] for h in kept}).items():
+        # If they all add up to a total, none of them is one, though 15 points may well be 5 and 10.
+        are_parts = any(self._is_sum(total, kept) for total in totals)
+        computed = {} if are_parts else computed_columns({h: self._numbers[h] for h in kept})
+        for heading, (rows, is_sum) in computed.items():
             if self._expected.has_criterion(heading):
                 continue
             if (
-                rows >= MIN_CERTAIN_COUNT
+                rows >= MIN_CERTAIN_ROWS
                 or not self._fits(heading)
-                or (is_sum and rows >= MIN_CERTAIN_ROWS)
                 or (is_sum and self._has_maximum_of_sum(heading, kept))
             ):
                 kept.remove(heading)
                 totals.append(heading)
-            elif rows >= (2 if is_sum else MIN_CERTAIN_ROWS):
+            elif rows >= (2 if is_sum else 3):
                 doubts[heading] = _("It can be worked out from the other columns, like a total.")
         steady = {
             h: (self._works.hold_steady(self._numbers[h]), self._raters.hold_steady(self._numbers[h])) for h in kept
@@ -199,7 +194,7 @@ class ScoreColumns:
             return _("No two reviews of a submission have the same, like a reviewer's number.")
         if numbered or may_count(numbers) or (len(numbers) >= 4 and self._counts_within(heading)):
             return _("It counts up, like a number in a list.")
-        if len(numbers) >= MIN_CERTAIN_COUNT and any(
+        if len(numbers) >= MIN_CERTAIN_ROWS and any(
             self._is_copy(heading, h) for h in kept[: kept.index(heading)][-3:]
         ):
             return _("It repeats another column.") if not any(steady) else ""
@@ -238,8 +233,7 @@ class ScoreColumns:
             return None
         if any((self._numbers[part] > 0.6 * scale.high).any() for part in parts):
             return None
-        sums = pl.DataFrame([self._numbers[part] for part in parts]).sum_horizontal()
-        if not ((self._numbers[totals[-1]] - sums).abs() < 0.051).all():
+        if not self._is_sum(totals[-1], parts):
             return None
         facts = {"high": scale.high, "total": quoted(totals[-1])}
         answers = [
@@ -255,6 +249,12 @@ class ScoreColumns:
 
     def _fits(self, heading: str) -> bool:
         return self._share_on_scale(heading) == 1
+
+    def _is_sum(self, total: str, parts: Sequence[str]) -> bool:
+        if not parts or not self._numbers[total].count():
+            return False
+        sums = pl.DataFrame({part: self._numbers[part] for part in parts}).sum_horizontal()
+        return ((self._numbers[total] - sums).abs() < ROUNDING).all()
 
     def _has_maximum_of_sum(self, heading: str, kept: Sequence[str]) -> bool:
         maxima = {h: stated.high for h in kept if (stated := stated_range(h))}

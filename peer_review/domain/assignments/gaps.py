@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from consensus_grading import Blank
+from consensus_grading import Blank, Scale
 from peer_review.models import Assignment, Criterion, Rating, Result, Review, Submission
 
 
@@ -29,6 +29,12 @@ def peer_criteria(rubric: Iterable[Criterion], result: Result | None) -> list[Cr
         return [line for line in rubric if line.by_peers]
     scored = {key for key, _grade, mean in result.criteria if mean is not None}
     return [line for line in rubric if line.pk in scored]
+
+
+def peer_scale(assignment: int) -> Scale:
+    """The range of a review's total."""
+    rubric = [line for line in Criterion.objects.filter(assignment=assignment) if line.by_peers]
+    return Scale(sum(line.weight * line.low for line in rubric), sum(line.weight * line.high for line in rubric))
 
 
 def unscored_criteria(submission: Submission) -> list[Criterion]:

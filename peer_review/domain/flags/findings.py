@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from consensus_grading.comments.analyser import READING
 from consensus_grading.comments.flags import FACTS, REVIEW, SPANS, find_flags
@@ -13,6 +14,7 @@ from consensus_grading.comments.mismatch import MAX_EXAMPLES, ScoreReader
 from consensus_grading.comments.profiles import overview, rater_profiles
 from consensus_grading.comments.reasons import Reason
 from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.domain.assignments.gaps import peer_scale
 from peer_review.domain.flags.queue import add_flags
 from peer_review.models import Assignment, Comment, Criterion, Grade, Review
 from peer_review.models.flags import Analysis, Flag, LanguageProfile, Reading
@@ -67,13 +69,15 @@ def _insults(assignment: Assignment) -> pl.DataFrame:
 
 def _scores(parts: Sequence[QuerySet[Grade]]) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each counted review as its run saw it, and each score that a comment could explain, with its range."""
-    columns = ("assignment__low", "assignment__high", "result__grade", "result__reviews")
+    columns = ("assignment", F("result__grade") - F("result__staff_part"), "result__reviews")
+    scale_of = cache(peer_scale)
     totals: list[tuple[Any, ...]] = []
     cells: list[tuple[int, int, float]] = []
     for grades in parts:
-        for low, high, grade, counted in grades.exclude(result=None).values_list(*columns).iterator(PART):
+        for assignment, grade, counted in grades.exclude(result=None).values_list(*columns).iterator(PART):
+            scale = scale_of(assignment)
             for review, score, _corrected, _weight, expected, surprise, own in counted:
-                totals.append((review, score, low, high, grade, expected, surprise))
+                totals.append((review, score, scale.low, scale.high, grade, expected, surprise))
                 cells += [(review, criterion, points) for criterion, points in own]
     numbers = dict.fromkeys(("score", "low", "high", "grade", "expected", "surprise"), pl.Float64())
     reviews = pl.DataFrame(totals, pl.Schema({"review": pl.Int64(), **numbers}), orient="row")

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from consensus_grading import Scale
 from consensus_grading.reviewing_grade import reviewing_grades
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import jobs
+from peer_review.domain.assignments.gaps import peer_scale
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import review_counts
@@ -71,8 +71,7 @@ def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
         value=("value", pl.Float64),
         strict=("strict", pl.Boolean),
     ).with_columns(pl.col("value") / Helpfulness.MUCH.value)
-    rubric = [line for line in assignment.criteria.all() if line.by_peers]
-    scale = Scale(sum(line.weight * line.low for line in rubric), sum(line.weight * line.high for line in rubric))
+    scale = peer_scale(assignment.pk)
     return reviewing_grades(counts.rename({"rater_id": "rater"}), _counted_reviews(assignment), scale, votes)
 
 

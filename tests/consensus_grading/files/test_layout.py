@@ -88,7 +88,15 @@ CERTAIN = {
         "|t,Ada,10,3|t,Ben,8,10",
         {"Ada": 8, "Ben": 3},
     ),
-    "subtotals": ("work,judge,Ideas,Form,A,B,C,D|a,x,3,9,1,2,4,5|a,y,5,4,4,1,1,3|a,z,7,8,2,5,6,2", {"a": 12}),
+    "subtotals": (
+        "work,judge,Ideas,Form,A,B,C,D|a,x,3,9,1,2,4,5|a,y,5,4,4,1,1,3|a,z,7,8,2,5,6,2"
+        "|b,x,8,5,5,3,1,4|b,y,2,7,1,1,5,2|b,z,4,4,3,1,2,2",
+        {"a": 12, "b": 10},
+    ),
+    "a criterion that is worth two others": (
+        "work,judge,A (2),B (5),C (3),Total (10)|a,x,2,5,3,10|a,y,1,3,2,6",
+        {"a": 8},
+    ),
     "a sentence for each classmate": (
         "Timestamp,Email Address,Did Ada Moss help?,Did Ben Li help?,Did Cyd Orr help?"
         "|t,ada.moss@x.edu,10,3,7|t,ben.li@x.edu,8,10,5",
