@@ -17,7 +17,7 @@ from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades import decisions
 from peer_review.domain.grades.parts import authorships_in
 from peer_review.domain.people.members import search_people
-from peer_review.domain.ratings.authors import without_submission
+from peer_review.domain.ratings.authors import without_author, without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, Rater, StudentGrade
 from peer_review.models.student_grades import GradeState, GradeStatus, LateRule
@@ -70,6 +70,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         rows=rows,
         show=show,
         groups={name: label for name, (label, _people) in groups.items()},
+        unmatched=show == "missing" and remembered_count(assignment, without_author(assignment)),
         open_cases=remembered_count(assignment, open_cases) if show == "missing" and not text else 0,
     )
 
