@@ -41,8 +41,7 @@ def attach_finals(grades: Iterable[Grade]) -> None:
     resting: dict[int | None, list[StudentGrade]] = {}
     rows = StudentGrade.objects.filter(Q(submission__in=by_work) | Q(released_submission__in=by_work))
     for own in rows.select_related("rater").order_by("rater__name", "pk"):
-        work = own.released_submission_id if own.status == own.Status.UNDECIDED else own.standing["submission_id"]
-        resting.setdefault(work, []).append(own)
+        resting.setdefault(own.standing["submission_id"], []).append(own)
     for key, grade in by_work.items():
         finals = resting.get(key, [])
         plain = all(
@@ -50,6 +49,8 @@ def attach_finals(grades: Iterable[Grade]) -> None:
             for own in finals
         )
         grade.finals = [] if plain else finals
+        alike = {(own.standing["value"], own.reviewing, own.days_late, own.released_value) for own in finals}
+        grade.finals_differ = len(alike) > 1 or len(finals) < len(grade.submission.authors.all())
         waits = grade.status == Grade.Status.HELD
         grade.counts_for_nobody = not finals and not waits and bool(grade.submission.authors.all())
 

@@ -74,12 +74,12 @@ def test_appeals_end_with_the_last_local_day_and_return_only_for_a_lowered_grade
     cast.course.time_zone = "America/New_York"
     cast.course.save()
     assignment, student = cast.released(), cast.students[0]
-    assignment.grades.update(released_at=datetime(2020, 3, 5, 2, tzinfo=UTC))
+    assignment.student_grades.update(work_released_at=datetime(2020, 3, 5, 2, tzinfo=UTC))
     deadline = terms_for(explain_to_student(assignment, student).grade, student).deadline
     assert deadline == datetime(2020, 3, 12, 3, 59, 59, tzinfo=UTC)
     with pytest.raises(Refused):
         appeal_by(assignment, student)
-    assignment.grades.update(released_at=timezone.now() - timedelta(days=6))
+    assignment.student_grades.update(work_released_at=timezone.now() - timedelta(days=6))
     answer_appeal(appeal := appeal_by(assignment, student), 10, "Yes.", by=cast.by)
     with pytest.raises(Refused):
         appeal_by(assignment, student)

@@ -157,7 +157,7 @@ def test_staff_can_tell_the_works_grade_from_the_one_that_the_student_sees(cast,
     release_grades(weighted, by=cast.by)
     seen = explain_to_student(weighted, student).value
     for text in (preview, client.get(cast.url("grades", weighted)).text, client.get(cast.url("person", student)).text):
-        assert "reviewing 0.00" in text.partition(f"<strong>{seen}</strong>")[2]
+        assert "Reviewing 0.00" in text.partition(f"<strong>{seen}</strong>")[2]
     assert f"<h2>Essay: {seen} / 10" in client.get(cast.url("record", student)).text
 
 
