@@ -7,12 +7,11 @@ from django.db.models import Case, Exists, F, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from consensus_grading.files import TableFile, write_csv
-from consensus_grading.files.gradebooks import gradebook
+from consensus_grading.files.gradebooks import Column, gradebook_of_columns
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.workbook import workbook
 from peer_review.db.bulk import read_frame, read_matching
 from peer_review.domain.flags.queue import flags_table
-from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.grades.parts import KINDS
 from peer_review.domain.imports.rosters import CANVAS, USERNAME
 from peer_review.domain.rater_reports.reports import rater_table
@@ -139,5 +138,13 @@ def gradebook_file(assignment: Assignment, platform: str, export: Sheet | None =
     """The released grade of each student who is still in the course. `column` is a heading in the `export`."""
     course = assignment.course
     students = with_platform_ids(course, course.raters.filter(role=Role.STUDENT, active=True), platform, export)
-    grades = students.join(final_grades(assignment, parts=()).select("rater_id", grade="value"), on="rater_id")
-    return gradebook(platform, grades.sort("name", "id"), column or assignment.title, assignment.high, export)
+    # Only Canvas has a mark for an excused student. Elsewhere they are left out, like all without a grade.
+    shown = assignment.student_grades.shown()
+    released = read_frame(
+        shown if platform == "canvas" else shown.exclude(released_value=None),
+        rater_id=("rater_id", pl.Int64),
+        grade=("released_value", pl.Float64),
+    )
+    rows = students.join(released, on="rater_id").sort("name", "id")
+    grades = Column(column or assignment.title, assignment.high, rows["grade"], excused=rows["grade"].is_null())
+    return gradebook_of_columns(platform, rows, [grades], export)

@@ -34,7 +34,7 @@ def request(assignment: Assignment, person: Rater | None = None) -> None:
 def catch_up(course: Course, person: Rater | None = None) -> None:
     """For people whom the platform has only now made known."""
     released = course.assignments.filter(released_at__isnull=False)
-    for assignment in released.filter(pk__in=person.submissions.values("assignment")) if person else released:
+    for assignment in released.filter(pk__in=person.grades.values("assignment")) if person else released:
         request(assignment, person)
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from peer_review import host
-from peer_review.domain.exports import grades_table
+from peer_review.domain.exports import gradebook_file, grades_table
 from peer_review.domain.grades.decisions import set_late_rule
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
@@ -93,6 +93,8 @@ def test_missing_work_gets_zero_or_is_excused_only_when_an_instructor_says_so(ca
     assert "You are excused" in signed_in(cast.students[5]).get(cast.url("my_grade", essay)).text
     assert "No work was handed in" in signed_in(cast.students[6]).get(cast.url("my_grade", essay)).text
     assert [api.get(f"{address}learners/s{n}/")["state"] for n in (4, 5, 6)] == ["graded", "excused", "missing"]
+    assert gradebook_file(essay, "canvas").table["Essay"].to_list()[-3:] == ["EX", "0", "0"]
+    assert gradebook_file(essay, "brightspace").table.height == 7
     assert "Essay: Excused" in teacher.get(cast.url("record", cast.students[5])).text
 
     add(cast, essay, found=("s6", 7, 7))
