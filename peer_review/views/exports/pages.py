@@ -36,7 +36,8 @@ class GradebookForm(Form):
     file = file_field(
         gettext_lazy("Your gradebook, as the platform exports it"),
         help_text=gettext_lazy(
-            "With it, the grades go into the right column under the platform's own ids. Blackboard needs it."
+            "With it, the grades go into the right column under the platform's own ids. Blackboard needs it. "
+            "Without it, Moodle's file also has the grades out of 100: map that column to a “New grade item”."
         ),
         required=False,
     )
