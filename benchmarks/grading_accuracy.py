@@ -15,7 +15,7 @@ def rivals(course):
     """The errors of the median, PG1 and the default method."""
     consensus = grade(course.ratings, course.scale)
     low, high = consensus.assignments["low"].min(), consensus.assignments["high"].max()
-    grades = consensus.grades.with_columns(pg1=pg1(*coded(course.ratings)).clip(low, high))
+    grades = consensus.grades.with_columns(pg1=pg1(*coded(course.ratings, course.scale)).clip(low, high))
     grades = grades.join(course.truth.rename({"score": "truth"}), on=WORK)
     return [error(grades, name) / error(grades, "mean") for name in ("median", "pg1", "grade")]
 

@@ -35,7 +35,7 @@ def measure(course, folder):
     command = [COMMAND, "grade", folder / "ratings.csv", "--scale", "0", "20"]
     answer = subprocess.check_output([sys.executable, "-c", LAUNCH, folder / "grades.csv", *command])
     whole, megabytes = map(float, answer.split())
-    rival = seconds(pg1, *coded(ratings))
+    rival = seconds(pg1, *coded(ratings, course.scale))
     return whole, megabytes, seconds(grade, ratings, course.scale), rival, rival / whole
 
 

@@ -49,7 +49,7 @@ def summed(ratings, criteria):
 
 
 def print_row(label, scales, printed, **options):
-    ours = [np.mean([fit_model(*scale, bias=bias, **options).aic for scale in scales]) for bias in BIASES]
+    ours = [np.mean([fit_model(*scale, bias=bias, plain=True, **options).aic for scale in scales]) for bias in BIASES]
     print(f"{label:>8}" + "".join(f"{a:13.3f}{b:10.3f}{a - b:+z8.3f}" for a, b in zip(ours, printed, strict=True)))
 
 

@@ -15,7 +15,7 @@ from consensus_grading.simulation import simulate_class
 
 LABELS = {
     "harsh or lenient": pl.col("label").is_not_null(),
-    "inconsistent": pl.col("erratic"),
+    "low competence": pl.col("erratic"),
     "changed": pl.col("changed"),
 }
 SHAPES = ((20, 3, 1), (300, 4, 1), (300, 4, 6), (30, 20, 1))

@@ -46,6 +46,10 @@ def fit(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", 
         raise InputError("There is nothing to grade: every score is blank, or is for the rater's own work.")
     if not consensus.assignments["converged"].all():
         note("The fit did not settle, so the grades are approximate. Compare them with --method mean.")
+    if consensus.estimate.penalised:
+        from consensus_grading.consensus.paper.fit import penalty_notice
+
+        note(penalty_notice())
     return consensus
 
 

@@ -14,7 +14,7 @@ from consensus_grading.consensus.scale import Rubrics
 if TYPE_CHECKING:
     import polars as pl
 
-    from consensus_grading.consensus.paper.fit import Fitter, Fixable
+    from consensus_grading.consensus.paper.fit import Fitter, Fixable, Fixing
 
 KINDS = click.Choice(["quality", "competence", "additive", "multiplicative"])
 
@@ -33,6 +33,7 @@ KINDS = click.Choice(["quality", "competence", "additive", "multiplicative"])
 )
 @click.option("--fix-first", type=KINDS, multiple=True, help="Hold only the first of them: the paper's partial fix.")
 @click.option("--most-competence", default=math.inf, help="Cap competence, in 1 / points². The paper's tables use 5.")
+@click.option("--plain", is_flag=True, help="Report a fit that collapses as such, and try no penalised one.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Also write models.csv and models.html, with plots."
 )
@@ -43,15 +44,16 @@ def command(
     fix: Sequence["Fixable"],
     fix_first: Sequence["Fixable"],
     most_competence: float,
+    plain: bool,
     out: Path | None,
 ) -> None:
     """Compare the consensus paper's models of rater bias. The lowest AIC fits best."""
     from consensus_grading.consensus.paper import Options, comparison_table, fit_all
+    from consensus_grading.consensus.paper.fit import penalty_notice
     from consensus_grading.consensus.ratings import Ratings
 
-    options = Options(
-        fitter, {kind: "full" if kind in fix else "partial" for kind in (*fix, *fix_first)}, most_competence
-    )
+    fixed: Fixing = {kind: "full" if kind in fix else "partial" for kind in (*fix, *fix_first)}
+    options = Options(fitter, fixed, most_competence, plain=plain)
     with progress("Fitting ten models"):
         fits = list(fit_all(Ratings.from_table(ratings, rubric), options))
     if out:
@@ -61,3 +63,5 @@ def command(
         write_comparison(out, fits)
     show(comparison_table(fits))
     note(*sorted({fit.reason for fit in fits} - {""}))
+    if any(fit.status == "penalised" for fit in fits):
+        note(f"Where the status is “penalised”, AIC is only a rough guide. {penalty_notice()}")

@@ -20,9 +20,16 @@ ON_A_TERMINAL = ("rater", "ratings", "bias", "bias_low", "bias_high", "competenc
 @ratings_input
 @staff_input
 @method_option
-def command(ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", method: str) -> None:
+@click.option("--criteria", is_flag=True, help="How far each rater is from the others on each criterion.")
+def command(
+    ratings: "pl.DataFrame", rubric: Rubrics, staff: "pl.DataFrame | None", method: str, criteria: bool
+) -> None:
     """Show each rater's bias in points, with a 90% interval, and their competence (1 is typical)."""
-    from consensus_grading.consensus.diagnostics import rater_report
+    from consensus_grading.consensus.diagnostics import criterion_bias, rater_report
 
-    report = rater_report(fit(ratings, rubric, staff, method))
+    consensus = fit(ratings, rubric, staff, method)
+    if criteria:
+        show(criterion_bias(consensus.ratings.cells), "Bias by criterion")
+        return
+    report = rater_report(consensus)
     show(report.select(ON_A_TERMINAL) if sys.stdout.isatty() else report, "Raters")

@@ -70,6 +70,15 @@ class Calibration:
         return peers.variance + self.staff_variance[where] + shared
 
 
+class Calibrated(NamedTuple):
+    """A calibration with what it was made from."""
+
+    peers: PeerGrades
+    staff: StaffGrades
+    priors: Priors
+    calibration: Calibration
+
+
 def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibration:
     item, regression = staff.item, _Regression(peers, staff, priors)
     by_assignment = Groups(peers.by_assignment.code[item], len(peers.by_assignment.sizes))

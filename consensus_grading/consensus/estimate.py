@@ -37,6 +37,7 @@ class Estimate:
     # Per item, the probability that the work is like its class, where the method has one.
     membership: Floats | None = None
     convergence: Convergence | None = None
+    penalised: bool = False  # One of the paper's models collapsed, and was fitted again with weak priors.
 
     @classmethod
     def of_nothing(cls) -> "Estimate":

@@ -7,7 +7,7 @@ import polars as pl
 
 from consensus_grading.consensus import model
 from consensus_grading.consensus.arrays import Floats, Groups
-from consensus_grading.consensus.calibration import PeerGrades, StaffGrades, calibrate
+from consensus_grading.consensus.calibration import Calibrated, PeerGrades, StaffGrades, calibrate
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.design import Reviews
 from consensus_grading.consensus.estimate import Z_90, Estimate
@@ -41,18 +41,18 @@ def grade(
     part = peers_part(ratings, rubric, staff, practice)
     coded, checks = part.ratings, part.checks
     if coded.submissions.is_empty():
-        grades, estimate = _table(coded, *[np.empty(0)] * 6), Estimate.of_nothing()
+        grades, estimate, calibrated = _table(coded, *[np.empty(0)] * 6), Estimate.of_nothing(), None
     else:
         samples = read_practice(None if method in PAPER_METHODS else part.practice, coded, part.rubric)
-        grades, estimate = _grades(coded, checks, samples, method, priors)
+        grades, estimate, calibrated = _grades(coded, checks, samples, method, priors)
     grades = _with_staff_grades(grades, checks)
     grades = part.gaps.add_marks(grades) if part.gaps else grades.with_columns(staff_part=0.0)
-    return Consensus(grades, method, coded, estimate, checks, part.gaps)
+    return Consensus(grades, method, coded, estimate, checks, part.gaps, calibrated)
 
 
 def _grades(
     ratings: Ratings, checks: Checks | None, practice: Practice, method: str, priors: Priors
-) -> tuple[pl.DataFrame, Estimate]:
+) -> tuple[pl.DataFrame, Estimate, Calibrated]:
     reviews, staff = _with_practice(ratings, StaffGrades(*matched_checks(checks, ratings)), practice)
     estimate = _estimate(ratings, reviews, method, priors)
     peers = _peer_grades(reviews, estimate, priors)
@@ -67,7 +67,8 @@ def _grades(
     if method == DEFAULT_METHOD:
         corrected, final = reviews.by_item.sum(np.multiply(*estimate.corrected_and_weight(ratings))), by_staff
     columns = np.array([corrected, peers.grade, final, by_staff, variance, priority])[:, ~reviews.is_sample]
-    return _table(ratings, *columns), estimate.without_practice(ratings) if len(practice.item) else estimate
+    estimate = estimate.without_practice(ratings) if len(practice.item) else estimate
+    return _table(ratings, *columns), estimate, Calibrated(peers, staff, priors, calibration)
 
 
 def _with_practice(ratings: Ratings, checks: StaffGrades, practice: Practice) -> tuple[Reviews, StaffGrades]:

@@ -6,4 +6,5 @@ PAPER_METHODS = tuple(
     for easiness in ("", "-easiness")
     for bias in ("none", "additive", "multiplicative", "both", "weighted")
 )
-METHODS = (DEFAULT_METHOD, "mean", "median", *PAPER_METHODS)
+PLAIN_METHODS = (DEFAULT_METHOD, "mean", "median")
+METHODS = (*PLAIN_METHODS, *PAPER_METHODS)

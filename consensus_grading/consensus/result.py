@@ -7,9 +7,12 @@ import numpy as np
 import polars as pl
 
 from consensus_grading.consensus.arrays import Mask, counts, means, sums
+from consensus_grading.consensus.calibration import Calibrated
 from consensus_grading.consensus.cells import WORK
 from consensus_grading.consensus.estimate import Z_90, Convergence, Estimate
 from consensus_grading.consensus.gaps import Gaps
+from consensus_grading.consensus.held_out import held_out
+from consensus_grading.consensus.methods import DEFAULT_METHOD
 from consensus_grading.consensus.ratings import Ratings
 from consensus_grading.consensus.staff import Checks
 
@@ -26,6 +29,7 @@ class Consensus:
     estimate: Estimate = field(repr=False)
     checks: Checks | None = field(repr=False)
     gaps: Gaps | None = field(repr=False, default=None)
+    calibrated: Calibrated | None = field(repr=False, default=None)
     version: str = VERSION
 
     @property
@@ -37,6 +41,11 @@ class Consensus:
     def held(self) -> pl.DataFrame:
         """The criteria that nobody scored, for each submission that therefore has no grade."""
         return self.gaps.held if self.gaps else self.grades.select(WORK).clear().with_columns(criterion=pl.lit(""))
+
+    @cached_property
+    def held_out(self) -> pl.DataFrame:
+        """Each check of peer-rated work, beside the grade that the work would have had without it."""
+        return held_out(self.ratings, self.calibrated, moves_grades=self.method == DEFAULT_METHOD)
 
     @cached_property
     def criteria(self) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from consensus_grading import Consensus
 from consensus_grading.consensus import diagnostics
 from consensus_grading.consensus.diagnostics.reviews import within
 from consensus_grading.consensus.paper import Fit, comparison_table
+from consensus_grading.consensus.paper.fit import penalty_notice
 from consensus_grading.report import charts, models
 from consensus_grading.report import raters as rater_text
 
@@ -58,6 +59,7 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
         note_names=rater_text.note_names(),
         raters=raters.sort(~noted, -pl.col("bias").abs(), "rater").head(MAX_ROWS).to_dicts(),
         rater_notes=rater_text.rater_notes,
+        why_no_label=rater_text.why_no_label,
         bias_chart=rater_text.bias_chart(names, raters["bias"], raters["bias_low"], raters["bias_high"], labelled),
         competence_chart=rater_text.competence_chart(names, raters["bias"], raters["competence"], labelled),
         trend_chart=_trend_chart(consensus, raters),
@@ -134,6 +136,8 @@ def models_page(fits: Sequence[Fit]) -> str:
     ]
     rows.sort(key=lambda row: (row["aic"] is None, row["aic"] or 0))
     reasons = sorted({fit.reason for fit in fits} - {""})
+    if any(fit.status == "penalised" for fit in fits):
+        reasons.append(f"Where a model is marked as penalised, AIC is only a rough guide. {penalty_notice()}")
     return render(
         "models.html", fits[0].problem.data.span.min(), rows=rows, reasons=reasons, glossary=models.model_glossary()
     )

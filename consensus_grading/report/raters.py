@@ -28,7 +28,7 @@ def note_names() -> dict[str, str]:
     return {
         "harsh": _("Harsh"),
         "lenient": _("Lenient"),
-        "erratic": _("Inconsistent"),
+        "erratic": _("Low competence"),
         "same_score": _("Same score for all"),
         "changed": _("Changed over time"),
     }
@@ -37,6 +37,15 @@ def note_names() -> dict[str, str]:
 def rater_notes(rater: Mapping[str, Any]) -> list[str]:
     """The labels of one row of the rater report."""
     return [name for note, name in note_names().items() if rater["label"] == note or rater.get(note)]
+
+
+def why_no_label(rater: Mapping[str, Any]) -> str:
+    """For a row of the rater report whose bias looks as if it should have a label."""
+    return {
+        "small": _("No label: too small to matter"),
+        "range": _("No label: the likely range includes 0"),
+        "gaps": _("No label: their gaps from the other reviewers could be chance"),
+    }.get(rater.get("why_no_label") or "", "")
 
 
 def note_counts(raters: pl.DataFrame) -> dict[str, int]:
@@ -90,17 +99,16 @@ def glossary() -> list[tuple[str, str]]:
         ),
         (
             _("Harsh, lenient"),
-            _("Said only when chance is a poor explanation. With few ratings, most reviewers get no label."),
+            _(
+                "Said only when chance is a poor explanation, over the whole course. So of two equal biases, only "
+                "the one with more evidence behind it may get a label."
+            ),
         ),
         (_("Competence"), _("How closely the reviewer tracks quality once their bias is removed. 1 is typical.")),
         (_("Average given"), _("The mean of the reviewer's scores. It depends on the work they happened to get.")),
         (
             _("Fair average"),
             _("What the reviewer would give to the class's average work, which makes them comparable."),
-        ),
-        (
-            _("Inconsistency"),
-            _("How far scores stray from what the others and this reviewer's habits predict. About 1 is normal."),
         ),
         (
             _("Agreement"),

@@ -10,8 +10,10 @@ COLUMNS = (
     *("rater", "ratings", "bias", "bias_low", "bias_high", "competence", "label"),
     *("observed_average", "others_average", "fair_average", "gap", "misfit", "erratic", "agreement", "distance"),
     *("lowest", "highest", "scale_use", "top_share", "same_score", "change", "changed", "surprising"),
+    *("course_ratings", "course_gap", "why_no_label"),
 )
 MIN_TO_COMPARE = 3
+ABOUT = 0.9
 
 
 def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFrame:
@@ -24,6 +26,10 @@ def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFram
     chosen = reviews.filter(within(assignment))
     low, span, leaning = pl.col("low"), pl.col("span"), pl.col("leaning")
     noticeable = pl.col("bias").abs() >= evidence.NOTICEABLE * span
+    bias, label = pl.col("bias"), pl.col("label")
+    model_is_sure = (pl.col("bias_low") > 0) | (pl.col("bias_high") < 0)
+    # A reader would wonder at a bias that is about as large as a labelled one, or whose range leaves out zero.
+    stands_out = model_is_sure | (bias.abs() >= ABOUT * bias.abs().filter(label.is_not_null()).min())
     class_average = low + span * chosen.select(pl.col("share").mean().fill_null(0)).item()
     return (
         raters.lazy()
@@ -32,7 +38,8 @@ def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFram
         .join(_tests(reviews.lazy()), on="rater", how="left", maintain_order="left")
         .with_columns(
             pl.col("observed_average", "others_average", "lowest", "highest") * span + low,
-            pl.col("gap", "distance", "change") * span,
+            pl.col("gap", "distance", "change", "course_gap") * span,
+            pl.col("course_ratings").fill_null(0),
             pl.col("erratic", "changed").fill_null(False),
             fair_average=(class_average + pl.col("bias")).clip(low, low + span),
             # The model and the plain comparison with the other raters must both say so.
@@ -40,6 +47,15 @@ def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFram
             .then(pl.lit("lenient"))
             .when(noticeable, pl.col("bias_high") < 0, leaning < -evidence.LEANING)
             .then(pl.lit("harsh")),
+        )
+        .with_columns(
+            why_no_label=pl.when(label.is_null(), stands_out).then(
+                pl.when(~noticeable)
+                .then(pl.lit("small"))
+                .when(~model_is_sure)
+                .then(pl.lit("range"))
+                .otherwise(pl.lit("gaps"))
+            )
         )
         .select(COLUMNS)
         .collect()
@@ -91,6 +107,7 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
         .group_by("rater", "assignment")
         .agg(
             weight.sum(),
+            gaps=gap.sum(),
             misfit=pl.col("misfit").sum(),
             total=(weight * gap).sum(),
             raw=(weight * gap**2).sum(),
@@ -118,6 +135,8 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
             pl.col("weight", "total", "squares", "freedom", "misfit").sum(),
             pl.col("class_freedom").first(),
             between=(total * gap).sum(),
+            course_ratings=(freedom + 1).sum(),
+            course_gap=pl.col("gaps").sum() / (freedom + 1).sum(),
             steps=pl.len() - 1,
             change=pl.when(pl.len() > 1).then(gap.max() - gap.min()),
         )
@@ -125,6 +144,8 @@ def _tests(reviews: pl.LazyFrame) -> pl.LazyFrame:
         .select(
             "rater",
             "change",
+            "course_ratings",
+            "course_gap",
             leaning=evidence.normal_from_t(total / (weight * own_noise).sqrt(), own_freedom),
             # Real scores have heavier tails than the normal curve, so the class's noise is never taken as exact.
             erratic=pl.when(freedom >= MIN_TO_COMPARE - 1, scatter >= 2, unexplained >= 2).then(

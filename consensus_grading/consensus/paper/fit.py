@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from consensus_grading.consensus.arrays import Codes, Floats, means
 from consensus_grading.consensus.links import linked_groups
 from consensus_grading.consensus.paper import fixed_point
-from consensus_grading.consensus.paper.likelihood import TINY, Bias, Data, Free, Parameters, Problem, Status
+from consensus_grading.consensus.paper.likelihood import TINY, Bias, Data, Free, Parameters, Penalty, Problem, Status
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import FitError, InputError
 from consensus_grading.translation import gettext as _
@@ -32,6 +32,7 @@ class Options:
     fix: Fixing = field(default_factory=dict)
     most_competence: float = np.inf
     most_rounds: int | None = None
+    plain: bool = False
 
     def __post_init__(self) -> None:
         _require([self.fitter], get_args(Fitter))
@@ -58,7 +59,7 @@ class Fit:
 
     @property
     def values(self) -> Parameters:
-        if self.status != "converged":
+        if self.reason:
             raise FitError(self.reason)
         return self.reached
 
@@ -112,7 +113,7 @@ class Fit:
 
 
 def failure_reason(status: str) -> str:
-    if status == "converged":
+    if status in ("converged", "penalised"):
         return ""
     if status == "collapsed":
         cause = _(
@@ -122,6 +123,13 @@ def failure_reason(status: str) -> str:
     else:
         cause = _("The fit did not converge: its grades were still moving when it ended.")
     return cause + " " + _("Use the default method, “consensus”, which is made for few ratings.")
+
+
+def penalty_notice() -> str:
+    return _(
+        "With so few ratings the plain model collapses, so this is a penalised fit: it assumes that each reviewer is "
+        "fair and of typical competence until their ratings show otherwise."
+    )
 
 
 def fit_model(
@@ -136,11 +144,13 @@ def fit_model(
     fix: Fixing | None = None,
     most_competence: float = np.inf,
     most_rounds: int | None = None,
+    plain: bool = False,
 ) -> Fit:
     """Fit three parallel arrays, with NaN for a missing score. Results follow the sorted ids that have a score.
 
     `fix` holds the first ("partial") or every ("full") parameter of a kind at its value in the model with no bias.
-    `most_competence` caps each rater's precision, in 1 / points².
+    `most_competence` caps each rater's precision, in 1 / points². A fit that collapses is made again with weak
+    priors, unless `plain` is set.
     """
     raters, items, scores = np.asarray(rater), np.asarray(item), np.asarray(score, np.float64)
     if scores.ndim != 1 or not raters.shape == items.shape == scores.shape:
@@ -153,7 +163,7 @@ def fit_model(
     rater_codes, item_codes = (np.unique(ids[given], return_inverse=True)[1] for ids in (raters, items))
     span = np.full(item_codes.max() + 1, float(scale.span))
     data = Data(rater_codes, item_codes, scores[given] / scale.span, scale.low / span, span)
-    return Models(data, Options(fitter, fix or {}, most_competence, most_rounds)).fit(bias, easiness)
+    return Models(data, Options(fitter, fix or {}, most_competence, most_rounds, plain)).fit(bias, easiness)
 
 
 class Models:
@@ -161,32 +171,39 @@ class Models:
 
     def __init__(self, data: Data, options: Options) -> None:
         self.data, self.options = data, options
-        self._fits: dict[tuple[Bias, bool], Fit] = {}
+        self._fits: dict[tuple[Bias, bool, bool], Fit] = {}
 
     def fit(self, bias: Bias, easiness: bool) -> Fit:
         _require([bias], get_args(Bias))
         if self.options.fitter == "derivative-free" and _count(self.data, bias, easiness) > MAX_DERIVATIVE_FREE:
             message = _("Derivative-free fitting takes at most %(most)s parameters. Use another fitter.")
             raise InputError(message % {"most": MAX_DERIVATIVE_FREE})
-        if (bias, easiness) not in self._fits:
-            self._fits[bias, easiness] = self._fit(bias, easiness)
-        return self._fits[bias, easiness]
+        fit = self._kept(bias, easiness, False)
+        return self._kept(bias, easiness, True) if fit.status == "collapsed" and not self.options.plain else fit
 
-    def _fit(self, bias: Bias, easiness: bool) -> Fit:
+    def _kept(self, bias: Bias, easiness: bool, penalised: bool) -> Fit:
+        if (key := (bias, easiness, penalised)) not in self._fits:
+            self._fits[key] = self._fit(*key)
+        return self._fits[key]
+
+    def _fit(self, bias: Bias, easiness: bool, penalised: bool) -> Fit:
         data, options, smallest = self.data, self.options, bias == "none" and not easiness
         cap = options.most_competence * data.rater_span**2
-        problem = Problem(data, bias == "weighted", self._free(bias, easiness, {} if smallest else options.fix), cap)
+        free, penalty = self._free(bias, easiness, {} if smallest else options.fix), Penalty.weak(data)
+        problem = Problem(data, bias == "weighted", free, cap, penalty if penalised else Penalty())
+        noise = penalty.noise if penalised else data.plain_variance + TINY
+        settled: Status = "penalised" if penalised else "converged"
         raters, items = np.ones(len(data.rater_reviews)), np.ones(len(data.low))
-        start = Parameters(data.item_mean, np.minimum(1 / (data.plain_variance + TINY), cap), 0 * raters, raters, items)
+        start = Parameters(data.item_mean, np.minimum(1 / noise, cap), 0 * raters, raters, items)
         if easiness or (options.fix and not smallest):
-            smaller = self.fit(bias if easiness else "none", False)
-            if smaller.status != "converged":
+            smaller = self._kept(bias if easiness else "none", False, penalised)
+            if smaller.reason:
                 return Fit(bias, easiness, smaller.status, problem, smaller.reached)
             start = smaller.reached
-        if data.plain_variance < 1e-20:  # Everyone agrees exactly, so nobody has any noise.
+        if noise < 1e-20:  # Everyone agrees exactly, so nobody has any noise.
             return Fit(bias, easiness, "collapsed", problem, start)
         if not np.concatenate(problem.free).any():
-            return Fit(bias, easiness, "converged", problem, start)
+            return Fit(bias, easiness, settled, problem, start)
         if options.fitter == "fixed-point":
             values, status = fixed_point.fit(problem, start, options.most_rounds)
         else:
@@ -195,7 +212,7 @@ class Models:
             values, status = numeric.fit(problem, start, options.most_rounds, options.fitter)
         if status == "converged" and bias not in ("none", "weighted") and set(options.fix) <= {"competence"}:
             values = self._centred(values)
-        return Fit(bias, easiness, status, problem, values)
+        return Fit(bias, easiness, settled if status == "converged" else status, problem, values)
 
     def _free(self, bias: Bias, easiness: bool, fix: Fixing) -> Free:
         raters, items = len(self.data.rater_reviews), len(self.data.low)

@@ -22,7 +22,7 @@ def fit(problem: Problem, start: Parameters, most_rounds: int | None) -> tuple[P
 
 
 def _sweep(problem: Problem, values: Parameters) -> Parameters:
-    data, free = problem.data, problem.free
+    data, free, penalty = problem.data, problem.free, problem.penalty
     if problem.weighted:
         values = values._replace(additive=weighted_bias(problem, values))
     elif free.additive.any() or free.multiplicative.any():
@@ -36,12 +36,14 @@ def _sweep(problem: Problem, values: Parameters) -> Parameters:
     quality = np.where(free.quality, quality, values.quality)
     # Equations 23 and 29.
     squares = (data.score - offset - slope * quality[data.item]) ** 2 + TINY
-    competence = data.rater_reviews / data.by_rater(values.easiness[data.item] * squares)
+    rater_squares = data.by_rater(values.easiness[data.item] * squares) + penalty.weight * penalty.noise
+    competence = (data.rater_reviews + penalty.weight) / rater_squares
     competence = np.minimum(problem.pinned(competence, values.competence), problem.most_competence)
     competence = np.where(free.competence, competence, values.competence)
     easiness = values.easiness
     if free.easiness.any():
-        easiness = np.minimum(data.item_reviews / data.by_item(competence[data.rater] * squares), MAX_EASINESS)
+        item_squares = data.by_item(competence[data.rater] * squares) + penalty.weight
+        easiness = np.minimum((data.item_reviews + penalty.weight) / item_squares, MAX_EASINESS)
     return values._replace(quality=quality, competence=competence, easiness=easiness)
 
 
@@ -53,6 +55,7 @@ def weighted_bias(problem: Problem, values: Parameters) -> Floats:
     for lenient, limits in ((True, (0, 1)), (False, (-1, 0))):
         room = problem.room(quality, lenient)
         pull, stiffness = data.by_rater(easiness * room * (data.score - quality)), data.by_rater(easiness * room**2)
+        stiffness += problem.penalty.additive / values.competence
         bias = (pull / (stiffness + TINY)).clip(*limits)
         gain = bias * (2 * pull - bias * stiffness)
         best, best_gain = np.where(gain > best_gain, bias, best), np.maximum(gain, best_gain)
@@ -60,36 +63,38 @@ def weighted_bias(problem: Problem, values: Parameters) -> Floats:
 
 
 def _linear_bias(problem: Problem, values: Parameters) -> Parameters:
-    """Each rater's least-squares line from quality to score, through whatever is fixed."""
-    data, free = problem.data, problem.free
+    """Each rater's least-squares line from quality to score, through whatever is fixed. A penalty makes it a ridge."""
+    data, free, penalty = problem.data, problem.free, problem.penalty
     quality, easiness = values.quality[data.item], values.easiness[data.item]
-    total = data.by_rater(easiness)
+    # The prior on the shift acts as reviews that gave 0 to work of quality 0.
+    total = data.by_rater(easiness) + penalty.additive / values.competence
     mean_quality, mean_score = data.by_rater(easiness * quality) / total, data.by_rater(easiness * data.score) / total
     slope = values.multiplicative
     if free.multiplicative.any():
-        across = quality - np.where(free.additive, mean_quality, 0)[data.rater]
-        up = data.score - np.where(free.additive, mean_score, values.additive)[data.rater]
-        spread = data.by_rater(easiness * across**2)
-        known = free.multiplicative & (spread > 1e-18)
-        slope = np.where(known, data.by_rater(easiness * across * up) / (spread + TINY), slope)
+        centre, ridge = np.where(free.additive, mean_quality, 0), penalty.multiplicative / values.competence
+        height, at_zero = np.where(free.additive, mean_score, values.additive), penalty.additive / values.competence
+        across, up = quality - centre[data.rater], data.score - height[data.rater]
+        spread = data.by_rater(easiness * across**2) + at_zero * centre**2 + ridge
+        rise = data.by_rater(easiness * across * up) + at_zero * centre * height + ridge
+        slope = np.where(free.multiplicative & (spread > 1e-18), rise / (spread + TINY), slope)
     additive = np.where(free.additive, mean_score - slope * mean_quality, values.additive)
     return values._replace(additive=additive, multiplicative=slope)
 
 
 def _leap(problem: Problem, start: Parameters, first: Parameters, second: Parameters) -> Parameters:
-    """Extrapolate two sweeps (Varadhan and Roland's SQUAREM), where that raises the likelihood.
+    """Extrapolate two sweeps (Varadhan and Roland's SQUAREM), where that raises the objective.
 
     Plain sweeps need thousands of rounds to cross the almost flat ridge on which biases trade with quality.
     """
     origin = start.flat()
     step = first.flat() - origin
     bend = second.flat() - origin - 2 * step
-    stride, reached = float(np.sqrt(step @ step / (bend @ bend + TINY))), problem.log_likelihood(second)
+    stride, reached = float(np.sqrt(step @ step / (bend @ bend + TINY))), problem.objective(second)
     for length in (stride, stride / 4, stride / 16):
         move = 2 * length * step + length**2 * bend
         # A short leap cannot land in the pit of a collapse from the slope of a true maximum.
         if length > 1 and np.abs(move).max() < 0.2:
             ahead = _sweep(problem, start.from_flat(origin + move))
-            if problem.log_likelihood(ahead) >= reached:
+            if problem.objective(ahead) >= reached:
                 return ahead
     return second

@@ -3,7 +3,7 @@
 Scores are divided by their scale's span, and keep their zero, from which a multiplicative bias stretches.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,12 +12,15 @@ import numpy as np
 from consensus_grading.consensus.arrays import Codes, Floats, Mask, counts, means, sums
 
 Bias = Literal["none", "additive", "multiplicative", "both", "weighted"]
-Status = Literal["converged", "collapsed", "not converged"]
+Status = Literal["converged", "penalised", "collapsed", "not converged"]
 
 MAX_EASINESS = 5.0
 # A rater this many times as precise as the class is no longer checked by anyone: the grades are their scores.
 COLLAPSE = 1e4
 TINY = 1e-30
+# The penalised fit's priors, in the number of reviews that each is worth.
+PRECISION_WEIGHT, BIAS_WEIGHT = 4, 2
+MIN_NOISE = 0.01  # of the scale, which they expect even where everyone agrees
 
 
 @dataclass(frozen=True)
@@ -86,20 +89,46 @@ class Free(NamedTuple):
     easiness: Mask
 
 
+class Penalty(NamedTuple):
+    """Gamma priors on competence and easiness, and normal ones on the biases. All zeros is no penalty."""
+
+    weight: float = 0  # reviews, for a competence of 1 / noise and an easiness of 1
+    noise: float = 0  # a variance
+    additive: float = 0  # the precision around 0
+    multiplicative: float = 0  # the precision around 1
+
+    @classmethod
+    def weak(cls, data: Data) -> "Penalty":
+        reviews = len(data.score)
+        noise = max(data.plain_variance * reviews / max(reviews - len(data.low), 1), MIN_NOISE**2)
+        # A stretch moves a typical score as far as a shift does.
+        reach = max(float(np.mean(data.score**2)), MIN_NOISE**2)
+        return cls(PRECISION_WEIGHT, noise, BIAS_WEIGHT / noise, BIAS_WEIGHT * reach / noise)
+
+    def log_prior(self, values: Parameters) -> float:
+        if not self.weight:
+            return 0
+        precisions = np.append(values.competence * self.noise, values.easiness)
+        biases = self.additive * values.additive**2 + self.multiplicative * (values.multiplicative - 1) ** 2
+        return float(self.weight * (np.log(precisions) - precisions).sum() - biases.sum()) / 2
+
+
 @dataclass(frozen=True)
 class Problem:
     data: Data
     weighted: bool
     free: Free
     most_competence: Floats  # per rater
+    penalty: Penalty = field(default_factory=Penalty)
 
     @cached_property
     def pins_competence(self) -> bool:
         """Competence and easiness trade scale, so the cap on easiness means nothing until one of them is pinned.
 
-        Unless a competence is fixed or capped, their geometric mean over the reviews stays where it started.
+        Unless a competence is fixed, capped or penalised, their geometric mean over the reviews stays where it started.
         """
-        return bool(self.free.easiness.any() and self.free.competence.all() and np.isinf(self.most_competence).all())
+        unbounded = self.free.competence.all() and np.isinf(self.most_competence).all() and not self.penalty.weight
+        return bool(self.free.easiness.any() and unbounded)
 
     def pinned(self, competence: Floats, start: Floats) -> Floats:
         if not self.pins_competence:
@@ -127,19 +156,23 @@ class Problem:
         precision, error = self.precision(values), self.data.score - self.expected(values)
         return float(np.log(precision / (2 * np.pi)).sum() - precision @ error**2) / 2
 
+    def objective(self, values: Parameters) -> float:
+        return self.log_likelihood(values) + self.penalty.log_prior(values)
+
     def gradient(self, values: Parameters, lenient: Mask) -> Parameters:
-        """By the logarithms of competence and easiness. `lenient` picks each rater's side of the kink at zero."""
-        data, (offset, slope) = self.data, self.line(values)
+        """Of the objective, by the logarithms of competence and easiness. `lenient` picks a side of the kink."""
+        data, penalty, (offset, slope) = self.data, self.penalty, self.line(values)
         quality = values.quality[data.item]
         error = data.score - offset - slope * quality
         pull = self.precision(values) * error
         misfit = (1 - pull * error) / 2
+        room = self.room(quality, lenient[data.rater]) if self.weighted else 1
         return Parameters(
             quality=data.by_item(pull * slope),
-            competence=data.by_rater(misfit),
-            additive=data.by_rater(pull * self.room(quality, lenient[data.rater]) if self.weighted else pull),
-            multiplicative=data.by_rater(pull * quality),
-            easiness=data.by_item(misfit),
+            competence=data.by_rater(misfit) + penalty.weight * (1 - values.competence * penalty.noise) / 2,
+            additive=data.by_rater(pull * room) - penalty.additive * values.additive,
+            multiplicative=data.by_rater(pull * quality) - penalty.multiplicative * (values.multiplicative - 1),
+            easiness=data.by_item(misfit) + penalty.weight * (1 - values.easiness) / 2,
         )
 
     def room(self, quality: Floats, lenient: Mask | bool) -> Floats:
@@ -150,6 +183,8 @@ class Problem:
     def collapsed(self, values: Parameters) -> Mask:
         """The raters whose scores the model has come to copy, where the likelihood grows without limit."""
         data = self.data
+        if self.penalty.weight:
+            return np.zeros(len(values.competence), bool)
         error = data.score - self.expected(values)
         variance = data.by_rater(error**2) / data.rater_reviews
         return self.free.competence & (variance * COLLAPSE <= data.plain_variance + TINY)

@@ -47,7 +47,7 @@ def comparison_table(fits: Iterable[Fit]) -> pl.DataFrame:
             "status": fit.status,
             "method": method_name(fit.bias, fit.has_easiness),
         }
-        if fit.status == "converged":
+        if not fit.reason:
             error = fit.minimum_possible_error
             row |= {"log_likelihood": fit.log_likelihood, "aic": fit.aic}
             row |= {"mpe": float(error.max()), "off_scale": np.count_nonzero(error)}
@@ -58,7 +58,7 @@ def comparison_table(fits: Iterable[Fit]) -> pl.DataFrame:
 
 
 def estimate(ratings: Ratings, method: str) -> Estimate:
-    """Raises FitError for a model that collapses or does not converge."""
+    """Raises FitError for a model that does not converge."""
     fit = _models(ratings).fit(*MODELS[method])
     problem, data, values = fit.problem, fit.problem.data, fit.values
     offset, slope = problem.line(values)
@@ -68,6 +68,8 @@ def estimate(ratings: Ratings, method: str) -> Estimate:
     quality = values.quality - data.low
     # Maximum likelihood understates the noise by the share of the scores that it spent on means.
     spent = fit.parameters - len(values.competence) - fit.has_easiness * len(quality)
+    if fit.status == "penalised":  # The priors carry most of the biases.
+        spent = len(quality)
     scatter = len(slope) / max(len(slope) - spent, 1) / problem.precision(values)
     variance = 1 / data.by_item(slope**2 / scatter)
     typical = means(ratings.item_assignment, quality, 0)[ratings.item_assignment[data.item]]
@@ -81,4 +83,5 @@ def estimate(ratings: Ratings, method: str) -> Estimate:
         bias_variance=(fit.bias != "none") / data.by_rater(1 / (scatter + slope**2 * variance[data.item])),
         competence=fit.relative_competence,
         noise=np.sqrt(means(ratings.item_assignment[data.item], scatter, len(ratings.assignments))),
+        penalised=fit.status == "penalised",
     )

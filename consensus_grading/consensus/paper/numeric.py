@@ -55,12 +55,12 @@ class Search:
         if problem.pins_competence:
             shares = problem.data.rater_reviews / len(problem.data.score)
             slope = slope._replace(competence=slope.competence - shares * slope.competence.sum())
-        return -problem.log_likelihood(values), -self.unit * np.concatenate(slope)[self.free]
+        return -problem.objective(values), -self.unit * np.concatenate(slope)[self.free]
 
     def walled_loss(self, point: Floats) -> float:
         """Past a bound the loss rises smoothly. Given bounds, Powell would search the whole range of each line."""
         inside = point.clip(self.least, self.most)
-        return -self.problem.log_likelihood(self.values(inside)) + float((point - inside) @ (point - inside))
+        return -self.problem.objective(self.values(inside)) + float((point - inside) @ (point - inside))
 
     def at(self, point: Floats) -> Parameters:
         return self.values(point.clip(self.least, self.most))

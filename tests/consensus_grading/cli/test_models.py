@@ -29,6 +29,15 @@ def test_fixing_every_bias_leaves_the_model_without_one(tmp_path):
 
 
 def test_collapsed_models_have_a_reason_and_no_aic(tmp_path):
-    table, notes = models(tmp_path, 3, "--out", str(tmp_path))
+    table, notes = models(tmp_path, 3, "--plain", "--out", str(tmp_path))
     assert set(table.select("status", "aic").rows()) == {("collapsed", None)}
     assert "default method" in notes
+
+
+def test_a_class_gets_penalised_fits_and_is_told_so(tmp_path):
+    table, notes = models(tmp_path, 3, "--out", str(tmp_path))
+    assert set(table["status"]) == {"penalised"}
+    assert table["aic"].is_finite().all(ignore_nulls=False)
+    command = ["grade", str(tmp_path / "ratings.csv"), "--scale", "0", "20", "--method", "paper-weighted"]
+    page = (tmp_path / "models.html").read_text(encoding="utf-8")
+    assert all("a penalised fit" in text for text in (notes, page, CliRunner().invoke(main, command).stderr))

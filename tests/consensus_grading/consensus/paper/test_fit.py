@@ -170,8 +170,22 @@ def test_every_model_grades_a_full_panel_and_refuses_a_sparse_class(method):
     assert np.corrcoef(fitted, quality)[0, 1] > 0.98
     assert np.isfinite(consensus.reviews.drop("assignment").to_numpy()).all()
     sparse = simulate_class(60, 3)
-    with pytest.raises(FitError, match=r"collapsed.*default method"):
-        grade(sparse.ratings, sparse.scale, method=method)
+    penalised = grade(sparse.ratings, sparse.scale, method=method)
+    assert (consensus.estimate.penalised, penalised.estimate.penalised) == (False, True)
+    assert penalised.raters["competence"].is_between(0.2, 3).all()
+    both = penalised.grades.join(sparse.truth, on=["assignment", "submission"])
+    assert (both["grade"] - both["score"]).std() < 1.05 * (both["mean"] - both["score"]).std()
+
+
+@EVERY_MODEL
+def test_two_fitters_find_the_same_penalised_maximum(bias, easiness):
+    sparse = simulate_class(12, 3).ratings.select("rater", "submission", "score").get_columns()
+    first, second = (
+        fit_model(*sparse, Scale(0, 20), bias=bias, easiness=easiness, fitter=fitter)
+        for fitter in ("fixed-point", "gradient")
+    )
+    assert first.status == second.status == "penalised"
+    assert first.quality == pytest.approx(second.quality, abs=0.002)
 
 
 def test_assignments_on_different_scales_share_their_raters():
@@ -186,7 +200,7 @@ def test_assignments_on_different_scales_share_their_raters():
 @pytest.mark.parametrize("fitter", ["fixed-point", "gradient", "derivative-free"])
 def test_a_failed_fit_gives_no_figures(fitter):
     sparse = simulate_class(8, 3).ratings.select("rater", "submission", "score").get_columns()
-    collapsed = fit_model(*sparse, Scale(0, 20), fitter=fitter)
+    collapsed = fit_model(*sparse, Scale(0, 20), fitter=fitter, plain=True)
     unfinished = fit_model(*panel()[0], fitter=fitter, most_rounds=1)
     for fit, cause in ((collapsed, "collapsed"), (unfinished, "did not converge")):
         for figure in ("quality", "aic"):
@@ -199,7 +213,7 @@ def test_a_failed_fit_gives_no_figures(fitter):
 @pytest.mark.filterwarnings("error")
 def test_tiny_classes_never_give_nonsense(bias, easiness, score):
     fit = fit_model([0, 1, 0, 1][: len(score)], [0, 0, 1, 1][: len(score)], score, SCALE, bias=bias, easiness=easiness)
-    assert fit.status == "collapsed" or np.isfinite([fit.aic, *fit.quality]).all()
+    assert np.isfinite([fit.aic, *fit.quality]).all()
 
 
 @pytest.mark.parametrize(
