@@ -14,6 +14,13 @@ def notes(result: RaterResult) -> list[str]:
     return rater_notes(result.details | {"label": result.label})
 
 
+@register.filter
+def why_no_label(result: RaterResult) -> str:
+    from consensus_grading.report import raters
+
+    return raters.why_no_label(result.details)
+
+
 @register.simple_tag
 def rater_results(person: Rater) -> list[RaterResult]:
     return list(person.results.select_related("assignment").order_by("assignment_id"))

@@ -105,6 +105,8 @@ STAFF = {
     "spot_check",
     "spot_check_effect",
     "spot_checks",
+    "spot_checks_accuracy",
+    "spot_checks_next",
     "student_progress",
     "student_grades",
     "submission",

@@ -3,12 +3,12 @@
 import polars as pl
 import pytest
 
-from peer_review.domain import spot_checks
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.reviewing.writing import open_peer_review
+from peer_review.domain.spot_checks.queue import queue
 from peer_review.models import Assignment, Comment, Criterion, Rating
 from tests.consensus_grading.consensus.test_gaps import table
 from tests.peer_review.api.calling import Api
@@ -54,7 +54,7 @@ def test_work_is_held_until_staff_have_marked_their_criteria(api):
         marks = [{"submission": name, "criterion": criterion, "score": score} for name, score in scores.items()]
         api.post(work + "staff-grades/", marks)
     assert newest(assignment) == {"s1": 24, "s2": None}
-    first = spot_checks.queue(assignment)[0]
+    first = queue(assignment)[0]
     assert (first.submission.external_id, first.reason) == ("s2", "A criterion has no score")
     late = [{"submission": "s2", "rater": "x", "criterion": "Code", "score": 10}]
     assert "staff mark" in api.post(work + "ratings/", late, 400)["message"]

@@ -8,7 +8,8 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from peer_review.db.bulk import delete_matching, read_frame, read_matching, write_frame
-from peer_review.models import Assignment, Rater, RaterResult
+from peer_review.domain.spot_checks.accuracy import summarise_checks
+from peer_review.models import Assignment, Criterion, Rater, RaterResult, Rating, Review
 
 if TYPE_CHECKING:
     from consensus_grading import Consensus
@@ -37,6 +38,8 @@ def prepare_reports(assignment: Assignment, consensus: "Consensus") -> Reports:
         "charted": charted["rater"].to_list(),
         "surprising": surprising.select("submission", "rater", "score", "expected").head(MAX_SURPRISING).to_dicts(),
         "surprising_count": len(surprising),
+        "penalised": consensus.estimate.penalised,
+        **summarise_checks(assignment, consensus),
     }
     raters = report.select(
         *COLUMNS,
@@ -95,5 +98,27 @@ def rater_table(assignment: Assignment) -> pl.DataFrame:
     )
     if table.is_empty():
         return pl.DataFrame(schema=["name", *REPORT_COLUMNS])
-    details = table["details"].str.json_decode(infer_schema_length=None).struct.unnest()
-    return table.hstack(details).select("name", *REPORT_COLUMNS).sort("rater")
+    table = table.hstack(table["details"].str.json_decode(infer_schema_length=None).struct.unnest())
+    # A report from an earlier version lacks the newer columns.
+    return table.select("name", *(name for name in REPORT_COLUMNS if name in table)).sort("rater")
+
+
+def bias_by_criterion(assignment: Assignment, person: Rater) -> list[tuple[Criterion, dict[str, Any]]]:
+    """Nothing for a rubric of one criterion."""
+    from consensus_grading.consensus.diagnostics import criterion_bias
+
+    rubric = list(assignment.criteria.all())
+    if len(rubric) < 2:
+        return []
+    counted = assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
+    reviews = counted.filter(submission__in=counted.filter(rater=person).values("submission"))
+    scores = read_frame(
+        Rating.objects.filter(review__in=reviews),
+        submission=("review__submission_id", pl.Int64),
+        rater=("review__rater_id", pl.Int64),
+        criterion=("criterion_id", pl.Int64),
+        score=("score", pl.Float64),
+    )
+    own = criterion_bias(scores.with_columns(assignment=assignment.pk)).filter(rater=person.pk)
+    rows = {row["criterion"]: row for row in own.iter_rows(named=True)}
+    return [(line, rows[line.pk]) for line in rubric if line.pk in rows]

@@ -1,9 +1,11 @@
 """An assignment's scale and grading settings."""
 
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from consensus_grading.consensus.methods import METHODS
+from consensus_grading.consensus.methods import PLAIN_METHODS
 from peer_review.models import Assignment
 from peer_review.views.forms import Form, MomentField, field_of
 
@@ -39,11 +41,7 @@ class NewAssignmentForm(DeadlineForm):
 
 
 class SettingsForm(DeadlineForm):
-    method = forms.ChoiceField(
-        label=_("Grading method"),
-        help_text=_("The research models need many ratings from each reviewer, and often fail on an ordinary class."),
-        choices=lambda: [(method, method_label(method)) for method in METHODS],
-    )
+    method = forms.ChoiceField(label=_("Grading method"), help_text=_("Research models are under “Compare methods”."))
     min_ratings = field_of(Assignment, "min_ratings", help_text=_("Work with fewer is held for staff to grade."))
     longest_wait_days = field_of(
         Assignment,
@@ -69,6 +67,11 @@ class SettingsForm(DeadlineForm):
         "rolling_minutes",
         help_text=_("For self-paced courses. Leave this empty to grade once, when grading closes."),
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offered = dict.fromkeys([*PLAIN_METHODS, self.initial["method"]])
+        self.fields["method"].choices = [(method, method_label(method)) for method in offered]  # type: ignore[attr-defined]
 
     def clean_blank_means(self) -> str:
         return str(self.cleaned_data["blank_means"] or self.initial["blank_means"])

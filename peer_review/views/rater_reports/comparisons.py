@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from consensus_grading.consensus.methods import METHODS
 from peer_review import permissions
 from peer_review.domain.rater_reports.comparisons import choose_method, request_comparison
-from peer_review.models import Assignment
+from peer_review.models import Assignment, GradingRun
 from peer_review.models.rater_reports import Comparison
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.assignments.forms import method_label
@@ -17,7 +17,7 @@ from peer_review.views.assignments.forms import method_label
 
 @course_view(permissions.is_staff)
 def compare(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    from consensus_grading.consensus.paper.fit import failure_reason
+    from consensus_grading.consensus.paper.fit import failure_reason, penalty_notice
     from consensus_grading.report.models import model_charts, model_glossary
 
     if request.method == "POST":
@@ -43,6 +43,8 @@ def compare(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         fitted=fitted,
         failed=failed.items(),
         failed_count=len(entries) - len(usable),
+        penalty_notice=penalty_notice() if any(entry["status"] == "penalised" for entry in fitted) else "",
+        outdated=assignment.runs.filter(state=GradingRun.State.DONE, finished_at__gt=comparison.finished_at).exists(),
         plotted=plotted,
         charts=model_charts(plotted["plots"]) if plotted else [],
         glossary=model_glossary(),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.domain.people.members import search_people
-from peer_review.domain.rater_reports.reports import rater_table
+from peer_review.domain.rater_reports.reports import bias_by_criterion, rater_table
 from peer_review.models import Assignment, GradingRun, Rater, RaterResult, Review
 from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.paging import paged, search_text, sorting
@@ -131,6 +131,7 @@ def detail(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
         result=next((result for result in history if result.assignment_id == assignment.pk), None),
         rows=rows,
         ratings=ratings,
+        criteria=bias_by_criterion(assignment, person),
         trend_chart=_trend_chart(history),
         glossary=glossary(),
     )

@@ -82,7 +82,7 @@ class WorkForm(Form):
         )
 
 
-def _score_name(line: Criterion) -> str:
+def score_name(line: Criterion) -> str:
     return f"score_{line.pk}"
 
 
@@ -90,20 +90,22 @@ def _comment_name(about: Criterion | None) -> str:
     return f"comment_{about.pk}" if about else "comment"
 
 
-def _score_field(line: Criterion) -> forms.Field:
+def score_field(line: Criterion, *, typed: bool = False) -> forms.Field:
+    """A choice among levels or whole points, where the rubric has few and the score is not to be `typed`."""
     label = line.title if line.weight == 1 else f"{line.title} (× {as_typed(line.weight)})"
     shared: dict[str, Any] = {"label": label, "help_text": line.description}
-    if line.levels:
+    if line.levels and not typed:
         choices = [
             (as_typed(level["points"]), f"{as_typed(level['points'])} · {level['label']}") for level in line.levels
         ]
         widget = forms.RadioSelect(attrs={"class": "levels"})
-    elif line.low % 1 == line.high % 1 == 0 and 2 <= line.high - line.low <= WIDEST_ROW:
+    elif not typed and line.low % 1 == line.high % 1 == 0 and 2 <= line.high - line.low <= WIDEST_ROW:
         choices = [(str(points), str(points)) for points in range(int(line.low), int(line.high) + 1)]
         widget = forms.RadioSelect(attrs={"class": "points"})
     else:
         span = _("From %(low)s to %(high)s.") % {"low": as_typed(line.low), "high": as_typed(line.high)}
-        shared["help_text"] = f"{line.description} {span}".strip()
+        levels = " ".join(f"{as_typed(level['points'])} · {level['label']}." for level in line.levels)
+        shared["help_text"] = f"{line.description} {span} {levels}".strip()
         return forms.FloatField(min_value=line.low, max_value=line.high, **shared)
     return forms.TypedChoiceField(choices=choices, coerce=float, widget=widget, **shared)
 
@@ -119,7 +121,7 @@ class ReviewForm(Form):
         self.required = required_comments(plan, self.rubric) if plan else []
         self.topics: list[Criterion | None] = [*self.rubric, None] if self.rubric[1:] else [None]
         for line in self.scored:
-            self.fields[_score_name(line)] = _score_field(line)
+            self.fields[score_name(line)] = score_field(line)
         for about in self.topics:
             self.fields[_comment_name(about)] = TextArea(
                 label=_("Comment on “%(criterion)s”") % {"criterion": about.title} if about else _("Overall comment"),
@@ -155,7 +157,7 @@ class ReviewForm(Form):
         """Each criterion's score and its own comment, where it has them."""
         return [
             (
-                self[_score_name(line)] if line.takes_score else None,
+                self[score_name(line)] if line.takes_score else None,
                 self[_comment_name(line)] if line in self.topics else None,
             )
             for line in self.rubric
@@ -163,12 +165,12 @@ class ReviewForm(Form):
 
     @staticmethod
     def values_of(verdict: Verdict) -> Values:
-        scores = {_score_name(line): as_typed(score) for line, score in verdict.scores.items()}
+        scores = {score_name(line): as_typed(score) for line, score in verdict.scores.items()}
         return scores | {_comment_name(about): text for about, text in verdict.comments.items()}
 
     def verdict(self) -> Verdict:
         values = self.cleaned_data
         return Verdict(
-            {line: score for line in self.scored if (score := values[_score_name(line)]) not in (None, "")},
+            {line: score for line in self.scored if (score := values[score_name(line)]) not in (None, "")},
             {about: text for about in self.topics if (text := values[_comment_name(about)])},
         )

@@ -10,14 +10,16 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.domain import spot_checks
 from peer_review.domain.assignments.gaps import staff_criteria
 from peer_review.domain.ratings.reviews import is_whole
 from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.domain.spot_checks import checks, effects
+from peer_review.domain.spot_checks.guidance import guidance
+from peer_review.domain.spot_checks.queue import Suggestion, queue, share_of
 from peer_review.models import Assignment, Criterion, GradingRun, Review, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.paging import paged
-from peer_review.views.reviewing.writing_forms import ReviewForm
+from peer_review.views.reviewing.writing_forms import ReviewForm, score_field, score_name
 
 
 class CheckForm(ReviewForm):
@@ -32,7 +34,10 @@ class CheckForm(ReviewForm):
     def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
         initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
         super().__init__(*args, assignment=assignment, initial=initial)
-        self.by_staff = staff_criteria(assignment)
+        self.by_staff, fine = staff_criteria(assignment), checks.finely_scored(assignment)
+        for line in self.rubric:
+            if line.pk in fine:
+                self.fields[score_name(line)] = score_field(line, typed=True)
         for line, (score, _comment) in zip(self.rubric, self.lines, strict=True):
             if score is not None and self.by_staff and line not in self.by_staff:
                 score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
@@ -47,20 +52,33 @@ class CheckForm(ReviewForm):
 def _staff_grade(submission: Submission) -> Review | None:
     if submission.is_sample:
         raise Http404
-    reviews = spot_checks.staff_grades(submission.assignment).filter(submission=submission)
-    return spot_checks.with_totals(reviews).select_related("rater", "submission").first()
+    reviews = checks.staff_grades(submission.assignment).filter(submission=submission)
+    return checks.with_totals(reviews).select_related("rater", "submission").first()
 
 
 @course_view(permissions.is_staff)
 def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rows = spot_checks.with_totals(spot_checks.staff_grades(assignment)).select_related("rater", "submission__grade")
+    rows = checks.with_totals(checks.staff_grades(assignment)).select_related("rater", "submission__grade")
+    share = share_of(assignment, request.access)
     return page(
         request,
         "spot_checks/overview",
-        queue=spot_checks.queue(assignment),
-        suggested=spot_checks.suggested_count(assignment),
+        queue=queue(assignment, share=share),
+        share=share,
+        guide=guidance(assignment),
         rows=paged(request, rows.defer("submission__text").order_by("-pk")),
     )
+
+
+def _following(request: CourseRequest, assignment: Assignment) -> Suggestion | None:
+    return next(iter(queue(assignment, 1, share_of(assignment, request.access))), None)
+
+
+@course_view(permissions.is_staff)
+def start(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    if following := _following(request, assignment):
+        return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, following.submission.pk)
+    return redirect("peer_review:spot_checks", request.access.course.slug, assignment.pk)
 
 
 @course_view(permissions.is_staff)
@@ -70,9 +88,11 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
     if form.is_valid():
         with showing_errors(request):
-            spot_checks.save_check(submission, form.verdict().scores, access, replaces=form.cleaned_data["replaces"])
+            checks.save_check(submission, form.verdict().scores, access, replaces=form.cleaned_data["replaces"])
         return done
-    if earlier and not spot_checks.may_change(access, earlier):
+    if checks.can_still_change(submission) and not earlier:
+        return page(request, "spot_checks/check", submission=submission, too_early=True)
+    if earlier and not checks.may_change(access, earlier):
         return done
     return page(request, "spot_checks/check", submission=submission, form=form, earlier=earlier)
 
@@ -82,22 +102,28 @@ def effect(request: CourseRequest, assignment: Assignment, submission: Submissio
     review = _staff_grade(submission)
     if review is None:
         return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, submission.pk)
-    if not spot_checks.is_check(review):
-        shown: dict[str, Any] = {"review": review, "may_change": spot_checks.may_change(request.access, review)}
-        scores, following = Verdict.of(review).scores.items(), next(iter(spot_checks.queue(assignment, 1)), None)
+    if not checks.is_check(review):
+        shown: dict[str, Any] = {"review": review, "may_change": checks.may_change(request.access, review)}
+        scores, following = Verdict.of(review).scores.items(), _following(request, assignment)
         return page(request, "spot_checks/marks", submission=submission, scores=scores, following=following, **shown)
     # Read before the effect, so that a run which ends in between leaves a page that reloads itself.
     run = assignment.runs.filter(state__in=GradingRun.UNFINISHED).order_by("number").last()
+    guide, following = guidance(assignment), _following(request, assignment)
+    # Work that is held or disputed needs a grade, however well the class is known.
+    finished = assignment.state == Assignment.State.GRADED and guide.enough and not (following and following.reason)
     return page(
         request,
         "spot_checks/effect",
         submission=submission,
         review=review,
         run=run,
-        effect=spot_checks.effect_of(review),
+        far_off=effects.is_far_off(review),
+        guide=guide,
+        finished=finished and request.access.is_instructor,
+        effect=effects.effect_of(review),
         overridden=assignment.grades.filter(submission=submission, override__isnull=False).exists(),
-        may_change=spot_checks.may_change(request.access, review),
-        following=next(iter(spot_checks.queue(assignment, 1)), None),
+        may_change=checks.may_change(request.access, review),
+        following=following,
     )
 
 
@@ -106,6 +132,6 @@ def effect(request: CourseRequest, assignment: Assignment, submission: Submissio
 def withdraw(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     if review := _staff_grade(submission):
         with showing_errors(request):
-            spot_checks.withdraw_check(review, request.access)
+            checks.withdraw_check(review, request.access)
             messages.success(request, _("The staff grade was withdrawn."))
     return redirect("peer_review:spot_checks", request.access.course.slug, assignment.pk)

@@ -61,7 +61,7 @@ def test_a_real_class_is_uploaded_closed_graded_released_and_read(page, worker, 
     click(page, "Match by submission id")
     click(page, "Overview", "link")
     click(page, "Close and grade")
-    click(page, "Preview and release", "link")
+    click(page, "Release without checking", "link")
     click(page, "Release to students")
     expect(page.get_by_role("status").first).to_contain_text("Released")
     click(page, "Sign out")

@@ -81,7 +81,8 @@ def test_two_raters_who_turn_out_to_be_one_are_fitted_as_one(cast):
     assert_as_the_command(named(a=ratings_table(), b=second))
 
 
-def test_one_assignments_failing_method_does_not_hold_up_the_others(cast):
+def test_one_assignments_failing_method_does_not_hold_up_the_others(cast, monkeypatch):
+    monkeypatch.setattr("consensus_grading.consensus.paper.fixed_point.MAX_ROUNDS", 1)
     cast.graded("a")
     close_assignment(cast.rated("b", method="paper-both-easiness"), by=cast.by)
     run_jobs()

@@ -91,7 +91,8 @@ def test_a_failed_run_shows_its_cause_changes_nothing_and_can_be_retried(cast, c
     assert Assignment.objects.get().state == "graded"
 
 
-def test_a_model_that_collapses_never_becomes_grades(cast):
+def test_a_model_that_does_not_converge_never_becomes_grades(cast, monkeypatch):
+    monkeypatch.setattr("consensus_grading.consensus.paper.fixed_point.MAX_ROUNDS", 1)
     assignment = cast.rated(method="paper-both-easiness")
     close_assignment(assignment, by=cast.by)
     run_jobs()

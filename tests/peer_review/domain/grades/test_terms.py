@@ -23,6 +23,7 @@ from hypothesis.stateful import (
 
 from peer_review import host
 from peer_review.domain.appeals import answer_appeal, make_appeal
+from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.exports import gradebook_file, grades_table
 from peer_review.domain.grades import decisions
@@ -39,7 +40,7 @@ from peer_review.domain.privacy.export import export_person
 from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.ratings.intake import add_ratings
-from peer_review.domain.ratings.reviews import exclude_review, spot_check
+from peer_review.domain.ratings.reviews import exclude_review, spot_check, void_review
 from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
 from peer_review.errors import Refused
 from peer_review.models import StudentGrade
@@ -182,6 +183,16 @@ class Term(RuleBasedStateMachine):
     def check(self, work, score):
         with self.acting():
             spot_check(self.work(work), {self.assignment.criteria.get(): score}, by=self.by)
+
+    @rule(review=picks)
+    def withdraw_check(self, review):
+        with self.acting():
+            void_review(one_of(self.assignment.reviews.filter(kind="spot_check"), review), by=self.by)
+
+    @rule(method=st.sampled_from(["consensus", "median", "paper-additive"]))
+    def choose_method(self, method):
+        with self.acting():
+            update_assignment(self.assignment, by=self.by, method=method)
 
     @rule(review=picks)
     def leave_out(self, review):

@@ -37,7 +37,7 @@ def test_a_panel_is_compared_and_then_graded_by_the_chosen_model(cast):
     assert set(entries) == set(METHODS)
     fit = fit_model(table["rater"], table["submission"], table["score"], SCALE)
     assert entries["paper-weighted"]["aic"] == pytest.approx(fit.aic)
-    assert entries["mean"]["change"] == pytest.approx(0)
+    assert entries["mean"]["change"] == pytest.approx(entries["mean"]["distance"] / 30)
     assert entries["mean"]["distance"] == pytest.approx(abs(table.filter(submission="work-3")["score"].mean() - 2))
     assert (
         client.get(cast.url("rater_reports_compare", assignment), {"model": "paper-both-easiness"}).text.count(
@@ -56,7 +56,31 @@ def test_a_panel_is_compared_and_then_graded_by_the_chosen_model(cast):
     )
 
 
-def test_a_model_that_collapsed_is_explained_and_cannot_be_chosen(cast):
+def test_a_class_gets_penalised_models_here_and_not_in_the_settings(cast):
+    assignment = cast.graded(table=ratings_table().drop("comment"))
+    client, page = compared(cast, assignment)
+    assert page.text.count('class="badge">Penalised fit') == 10
+    assert "paper-" not in client.get(cast.url("assignment_settings", assignment)).text
+    client.post(cast.url("rater_reports_choose_method", assignment), {"method": "paper-weighted"})
+    run_jobs()
+    assert "its penalised fit" in client.get(cast.url("release", assignment)).text
+    assert client.get(cast.url("assignment_settings", assignment)).text.count('value="paper-') == 1
+
+
+def test_the_typical_adjustment_is_the_one_on_the_grades_page(cast):
+    assignment = cast.graded(table=ratings_table().drop("comment"))
+    client, _page = compared(cast, assignment)
+    for work in assignment.submissions.all()[:4]:
+        spot_check(work, {assignment.criteria.get(): round(work.grade.mean) // 2}, by=cast.by)
+    run_jobs()
+    assert "out of date" in client.get(cast.url("rater_reports_compare", assignment)).text
+    own = compared(cast, assignment)[1].context["usable"][0]
+    shown = [abs(grade.adjustment) for grade in assignment.grades.all()]
+    assert (own["method"], own["change"]) == ("consensus", pytest.approx(sum(shown) / len(shown), abs=0.01))
+
+
+def test_a_model_that_failed_is_explained_and_cannot_be_chosen(cast, monkeypatch):
+    monkeypatch.setattr("consensus_grading.consensus.paper.fixed_point.MAX_ROUNDS", 1)
     assignment = cast.graded(table=ratings_table().drop("comment"))
     client, page = compared(cast, assignment)
     assert "10 research models cannot grade" in page.text

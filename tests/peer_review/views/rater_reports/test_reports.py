@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from consensus_grading import Scale, grade
 from consensus_grading.consensus.diagnostics import rater_report
+from peer_review.models import Criterion
 from tests.peer_review.cast import make_cast, ratings_table, signed_in
 
 
@@ -38,6 +39,29 @@ def test_the_report_names_the_harsh_reviewer_and_can_be_searched(cast):
     assert listed(note="same_score") == []
     assert listed(q="student 007") == ["Student 007"]
     assert len(listed(note="nonsense", sort="nonsense", page="x")) == 24
+
+
+def test_a_label_from_other_assignments_says_so(cast):
+    for title in "abc":
+        cast.graded(title, with_a_harsh_reviewer())
+    kind = with_a_harsh_reviewer().with_columns(score=pl.when(rater="s0").then(9).otherwise("score"))
+    page = signed_in(cast.instructor).get(cast.url("rater_report", cast.graded("d", kind), cast.students[0]))
+    result = page.context["result"]
+    assert (result.label, result.details["course_ratings"]) == ("harsh", 24)
+    assert result.details["course_gap"] < 0 < result.details["gap"]
+    assert "The label comes from" in page.text
+
+
+def test_a_reviewers_page_shows_which_criterion_they_are_harsh_on(cast):
+    style = ratings_table(24).drop("comment").with_columns(score=8.0 - 3 * (pl.col("rater") == "s0"))
+    table = pl.concat(
+        [style.with_columns(criterion=pl.lit("Style")), style.with_columns(score=6.0, criterion=pl.lit("Ideas"))]
+    )
+    rubric = [Criterion(key=name, title=name, low=0, high=10) for name in ("Ideas", "Style")]
+    page = signed_in(cast.instructor).get(
+        cast.url("rater_report", cast.graded(table=table, criteria=rubric), cast.students[0])
+    )
+    assert [(line.title, row["bias"]) for line, row in page.context["criteria"]] == [("Ideas", 0), ("Style", -3)]
 
 
 def test_the_download_holds_the_librarys_figures(cast):

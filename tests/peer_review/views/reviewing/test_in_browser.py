@@ -77,7 +77,7 @@ def test_a_class_from_set_up_to_grades(page, worker):
     enter_as(page, cast.instructor)
     page.goto(assignment.get_absolute_url())
     press(page, "Close and grade")
-    press(page, "Preview and release")
+    press(page, "Release without checking")
     page.get_by_role("button", name="Release").click()
     expect(page.get_by_text("Released", exact=True).first).to_be_visible()
     enter_as(page, late)

@@ -1,0 +1,78 @@
+"""Giving and withdrawing a staff grade."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, Sum
+from django.db.models.functions import Floor
+from django.utils.translation import gettext as _
+
+from peer_review.db.locks import lock_assignment
+from peer_review.domain.ratings.reviews import spot_check, void_review
+from peer_review.errors import Refused
+from peer_review.models import Assignment, Criterion, Rating, Review, Submission
+from peer_review.models.reviewing import HandIn
+from peer_review.permissions import Access
+
+
+def staff_grades(assignment: Assignment) -> QuerySet[Review]:
+    return assignment.reviews.filter(
+        kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED, submission__is_sample=False
+    )
+
+
+def with_totals(reviews: QuerySet[Review]) -> QuerySet[Review]:
+    return reviews.annotate(total=Sum(F("ratings__score") * F("ratings__criterion__weight")))
+
+
+def is_check(review: Review) -> bool:
+    """False for marks on only the criteria that are staff's."""
+    return review.ratings.filter(criterion__by_staff=False).exists()
+
+
+def finely_scored(assignment: Assignment) -> set[int]:
+    """The criteria on which imported scores fall between the whole points or the levels that the rubric offers."""
+    offered = Q(pk=None)
+    for line in assignment.criteria.all():
+        steps = Q(score__in=[level["points"] for level in line.levels]) if line.levels else Q(score=Floor("score"))
+        offered |= Q(criterion=line) & steps
+    between = Rating.objects.filter(review__assignment=assignment, review__state=Review.State.SUBMITTED).exclude(
+        offered
+    )
+    return set(between.values_list("criterion", flat=True).distinct())
+
+
+def can_still_change(submission: Submission) -> bool:
+    """A staff grade is final, so it must not be given to a version that its authors can replace."""
+    unlocked = HandIn.objects.filter(Q(locked=False) | Q(returned=True), submission=submission)
+    return submission.assignment.is_open and unlocked.exists()
+
+
+def may_change(access: Access, review: Review) -> bool:
+    return access.is_instructor or review.rater_id == access.member.pk
+
+
+@transaction.atomic
+def save_check(
+    submission: Submission, scores: Mapping[Criterion, float], access: Access, *, replaces: int | None
+) -> Review:
+    """`replaces` is the staff grade that the grader knew of, so that two colleagues never overwrite each other."""
+    lock_assignment(submission.assignment)
+    if can_still_change(submission):
+        raise Refused(_("The authors can still change this work. Grade it once a reviewer has opened it."))
+    earlier = staff_grades(submission.assignment).filter(submission=submission).first()
+    if earlier and earlier.pk != replaces and earlier.rater != access.rater:
+        raise Refused(_("A colleague has graded this work in the meantime. Their grade was kept."))
+    if earlier:
+        _require_own(access, earlier)
+    return spot_check(submission, scores, by=access.actor, rater=access.rater)
+
+
+def withdraw_check(review: Review, access: Access) -> None:
+    _require_own(access, review)
+    void_review(review, by=access.actor)
+
+
+def _require_own(access: Access, review: Review) -> None:
+    if not may_change(access, review):
+        raise Refused(_("Only an instructor can change a colleague's staff grade."))
