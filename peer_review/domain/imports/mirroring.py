@@ -21,6 +21,7 @@ from peer_review.domain.imports.pulled_rubrics import follow_rubric, new_criteri
 from peer_review.domain.lti.questions import ask
 from peer_review.domain.ratings.authors import add_authors, authorships_of, set_authors
 from peer_review.domain.ratings.batches import retract_reviews
+from peer_review.domain.ratings.import_history import Start
 from peer_review.domain.ratings.intake import add_ratings, resolve_submissions
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Comment, Course, Criterion, Rating, Review
@@ -85,7 +86,7 @@ def mirror(
     keys, renamed = follow_rubric(assignment, pulled.aspects, source.criteria if source else {}, by=by)
     pulled, erased = without_erased(assignment, pulled, platform)
     people, students = admit_people(course, pulled, platform, erased, by=by)
-    before = assignment.submissions.count()
+    before, start = assignment.submissions.count(), Start.now()
     works = resolve_submissions(assignment, pulled.authors)
     rubric = {criterion.key: criterion for criterion in assignment.criteria.all()}
     wanted = {(works[one.submission], people[one.user]): _content(one, pulled, keys, rubric) for one in pulled.reviews}
@@ -100,7 +101,9 @@ def mirror(
     lines = [names.line(pair, stored[pair], wanted.get(pair), rubric) for pair in [*gone, *changed][:MAX_LISTED]]
     emptied = {work for work, _rater in gone} - set(works.values())
     authors = _follow_authors(assignment, pulled, works, people, emptied, by)
-    _store(assignment, {pair: wanted[pair] for pair in (*new, *changed)}, stored, names, by)
+    _store(assignment, {pair: wanted[pair] for pair in (*new, *changed)}, stored, names, start, by)
+    if changed or gone or authors:
+        assignment.imports.filter(pk__gt=start.record).update(can_undo=False)
     retract_reviews(assignment, [names.ids(pair) for pair in gone], by=by)
     brought = sorted(one.key for pair, one in _stored(assignment).items() if pair in wanted or one.key in ours)
     facts = {"key": pulled.key, "address": address, "criteria": keys, "reviews": brought}
@@ -222,7 +225,12 @@ def _follow_authors(
 
 
 def _store(
-    assignment: Assignment, wanted: Mapping[Pair, _Content], stored: Mapping[Pair, _Content], names: _Names, by: Actor
+    assignment: Assignment,
+    wanted: Mapping[Pair, _Content],
+    stored: Mapping[Pair, _Content],
+    names: _Names,
+    start: Start,
+    by: Actor,
 ) -> None:
     for pair in wanted.keys() & stored.keys():
         was, now = stored[pair], wanted[pair]
@@ -237,4 +245,4 @@ def _store(
         for about in content.scores | content.comments
     ]
     kinds = dict.fromkeys(("submission", "rater", "criterion"), pl.String) | {"score": pl.Float64, "comment": pl.String}
-    add_ratings(assignment, pl.DataFrame(rows, kinds, orient="row"), by=by)
+    add_ratings(assignment, pl.DataFrame(rows, kinds, orient="row"), by=by, restore_retracted=True, start=start)

@@ -49,7 +49,7 @@ def add_ratings(
     *,
     by: Actor,
     comments_for_authors: bool = False,
-    restore_retracted: bool = True,
+    restore_retracted: bool = False,
     source: str = "",
     start: Start | None = None,
 ) -> Intake:

@@ -17,6 +17,7 @@ def make_rows(cast, assignment, values):
         "delivery": delivery.pk,
         "api_platform": ApiPlatform.objects.get_or_create(name="Simulated platform")[0].pk,
         "learner": cast.students[1].external_id,
+        "batch": assignment.imports.earliest("pk").pk,
         "address": "nowhere/",
         "external_id": "a-course",
         "api_flag_decision": {"flag": 1},

@@ -22,7 +22,6 @@ def make_rows(cast, assignment, values):
     return {
         "import_preview": kept("ratings", RATINGS),
         "gradebook_fill": kept("gradebook", GRADEBOOK),
-        "batch": assignment.imports.earliest("pk").pk,
         "import_roster_preview": kept("roster", ROSTER),
         "export_gradebook": kept("gradebook", GRADEBOOK, assignment=assignment),
         "import_pull": {"pull": pull.pk},

@@ -27,6 +27,7 @@ from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.exports import gradebook_file, grades_table
 from peer_review.domain.grades import decisions
+from peer_review.domain.grades.gradebook import set_weights
 from peer_review.domain.grades.overrides import override_grade, remove_override
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.grades.preview import falls_in, grade_counts
@@ -38,9 +39,11 @@ from peer_review.domain.people.members import merge_people
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.privacy.export import export_person
 from peer_review.domain.ratings.authors import set_authors
-from peer_review.domain.ratings.batches import store_submissions
+from peer_review.domain.ratings.batches import retract_reviews, store_submissions
 from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.ratings.removal import remove_submission, undo_import
 from peer_review.domain.ratings.reviews import exclude_review, spot_check, void_review
+from peer_review.domain.reviewing.accommodations import set_accommodations
 from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
 from peer_review.errors import Refused
 from peer_review.models import StudentGrade
@@ -256,6 +259,39 @@ class Term(RuleBasedStateMachine):
             student = one_of(self.assignment.student_grades.filter(days_late__gt=0), who).rater
             decisions.waive_penalty(self.assignment, student, waived, by=self.by)
 
+    @rule(which=picks)
+    def undo(self, which):
+        with self.acting():
+            undo_import(one_of(self.assignment.imports.filter(undone_at=None), which), by=self.by)
+
+    @rule(work=picks)
+    def remove(self, work):
+        with self.acting():
+            remove_submission(self.work(work), by=self.by)
+
+    @rule(review=picks)
+    def retract_and_repeat(self, review):
+        with self.acting():
+            gone = one_of(self.assignment.reviews.filter(kind="peer", state="submitted", rater__active=True), review)
+            row = {"submission": gone.submission.external_id, "rater": gone.rater.external_id}
+            retract_reviews(self.assignment, [tuple(row.values())], by=self.by)
+            again = pl.DataFrame([row | {"score": gone.ratings.get().score}])
+            assert add_ratings(self.assignment, again, by=self.by).retracted == 1
+
+    @rule(who=picks, days=st.sampled_from([2, 0]))
+    def accommodate(self, who, days):
+        with self.acting():
+            set_accommodations(self.cast.course, {self.student(who).pk: days}, by=self.by)
+
+    @rule(score=scores, weight=st.sampled_from([0, 1, 3]), drop=st.integers(0, 1))
+    def close_another_assignment(self, score, weight, drop):
+        """Nobody is its author, so it has no grades for students. Its raters are this assignment's."""
+        rows = [{"submission": f"w{n % 2}", "rater": rater, "score": score * n / 3} for n, rater in enumerate("xxyy")]
+        with self.acting():
+            other = self.cast.rated("Another", pl.DataFrame(rows), method="mean")
+            close_assignment(other, by=self.by)
+            set_weights(self.cast.course, {other: {"weight": weight}}, by=self.by, drop_lowest=drop)
+
     @rule()
     def reopen_or_close(self):
         with self.acting():
@@ -307,6 +343,9 @@ class Term(RuleBasedStateMachine):
             "csv": dict(table.select("author", "released_grade").drop_nulls().iter_rows()),
             "gradebook": {row[0].removeprefix("#"): float(row[-2]) for row in in_file},
         } == dict.fromkeys(("host", "api", "learners", "csv", "gradebook"), grades)
+        term = {line["learner"]: line for line in self.api.every("gradebook/") if line["total"] is not None}
+        assert {id_: line["grades"][0]["grade"] for id_, line in term.items()} == grades
+        assert all(abs(line["total"] - 10 * grades[id_]) < 0.006 for id_, line in term.items())
         for own in rows.exclude(released_value=None).select_related("rater"):
             seen = explain_to_student(self.assignment, own.rater)
             assert float(sum(step.points for step in seen.steps)) == float(seen.value) == own.released_value
