@@ -40,7 +40,7 @@ def summarise_checks(assignment: Assignment, consensus: "Consensus") -> dict[str
 def course_accuracy(course: Course) -> Accuracy:
     newest = GradingRun.objects.filter(assignment=OuterRef("pk"), state=GradingRun.State.DONE).order_by("-number")
     assignments = course.assignments.annotate(newest=Subquery(newest.values("pk")[:1])).order_by("created_at", "pk")
-    by_run = {assignment.newest: assignment for assignment in assignments if assignment.newest}
+    by_run: dict[int, Assignment] = {assignment.newest: assignment for assignment in assignments if assignment.newest}
     runs = GradingRun.objects.filter(pk__in=by_run).values_list("pk", "method", "summary__checks", "summary__held_out")
     kept = {key: (method, checks, rows) for key, method, checks, rows in runs}
     tables = {key: pl.DataFrame(kept[key][2], STORED, orient="row") for key in by_run if kept[key][2]}

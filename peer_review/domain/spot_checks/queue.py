@@ -79,6 +79,8 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH, share: Share | Non
     ):
         for key in rows.filter(share.rows if share else Q()).values_list("submission", flat=True)[:length]:
             found.setdefault(key, reason)
+        if len(found) >= length:
+            break
     keys = list(found)[:length]
     work = Submission.objects.defer("text").in_bulk(keys)
     return [Suggestion(work[key], found[key]) for key in keys]
