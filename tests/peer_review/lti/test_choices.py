@@ -1,9 +1,13 @@
 """Nothing reaches a gradebook unannounced or twice, and the picker offers what the course's page does."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 import requests
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 from django.utils import timezone
 
@@ -12,6 +16,7 @@ from peer_review.domain.assignments.kinds import KINDS
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.lti.links import connection_code
 from peer_review.models import Assignment
+from peer_review.models.lti import LtiPassback
 from tests.peer_review import pulling, stand_ins
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
 from tests.peer_review.lti.gradebook import counts, expected, on, override, release, shown
@@ -74,6 +79,14 @@ def test_pulled_reviews_get_no_second_column_unless_the_instructor_asks(lms, cas
     assert not lms.posts
     decide(lms, cast, assignment, send=True)
     assert (len(lms.posts), len(lms.columns)) == (5, 1)
+
+
+def test_an_upgrade_asks_about_what_was_pulled_before(cast):
+    made = [cast.empty(external_id=id_) for id_ in ("lms.example/workshop/7", "lms.example/assignments/34", "essay")]
+    found = MigrationLoader(None).disk_migrations.items()
+    [migration] = [each for (_app, name), each in found if name.endswith("ask_about_earlier_pulls")]
+    migration.operations[0].code(apps, SimpleNamespace(connection=connection))
+    assert [LtiPassback.of(each).question for each in made] == ["pulled", "pulled", ""]
 
 
 def test_pointing_a_link_elsewhere_tells_of_the_old_grades_and_adds_no_column(lms, cast, assignment):
