@@ -31,7 +31,7 @@ def reissue_grades() -> int:
 def _reissue(assignment: Assignment) -> None:
     lock_assignment(assignment)
     sent = LtiDelivery.objects.filter(column__assignment=assignment, state=LtiDelivery.State.SENT)
-    sent.update(state=LtiDelivery.State.WAITING, attempts=0)
+    sent.update(state=LtiDelivery.State.WAITING, attempts=0, retry_at=None)
     assignment.grades.update(changed_at=timezone.now())
     sides, entry = released_side(assignment.student_grades.all()), audit.record("restore", assignment, SYSTEM)
     amend(assignment, entry, sides, announce=assignment.grades.all())

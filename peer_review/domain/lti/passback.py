@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.clients.lti.transport import ServiceError
@@ -16,7 +16,7 @@ from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.lti import columns, identity, sending
 from peer_review.domain.lti.attention import troubled
 from peer_review.domain.lti.posting import MAX_FAILURES, pause
-from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role
+from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role, StudentGrade
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback, LtiPlatform, Problem
 
 State = LtiDelivery.State
@@ -167,9 +167,10 @@ def troubles(assignment: Assignment) -> list[tuple[str, int]]:
 
 
 def unmatched(assignment: Assignment) -> QuerySet[Rater]:
-    """Students with work here, whose grade has nowhere to go because the platform has not named them."""
+    """Students with work or a zero here, whose grade has nowhere to go because the platform has not named them."""
     strangers = assignment.course.raters.filter(~identity.has_subject(), role=Role.STUDENT, active=True)
-    return strangers.filter(pk__in=_authors(assignment))
+    zeros = assignment.student_grades.filter(if_missing=StudentGrade.State.MISSING).values("rater")
+    return strangers.filter(Q(pk__in=_authors(assignment)) | Q(pk__in=zeros))
 
 
 def without_work(assignment: Assignment) -> QuerySet[Rater]:

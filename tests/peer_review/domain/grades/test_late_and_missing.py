@@ -4,10 +4,11 @@ import pytest
 
 from peer_review import host
 from peer_review.domain.exports import gradebook_file, grades_table
-from peer_review.domain.grades.decisions import set_late_rule
+from peer_review.domain.grades.decisions import decide_missing, set_late_rule
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.lti.passback import unmatched
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.accommodations import set_accommodations
 from tests.peer_review.api.calling import Api, address_of
@@ -63,6 +64,12 @@ def test_in_a_peer_review_the_rule_is_shown_first_and_follows_each_students_dead
     assert "2 days late" in signed_in(late).get(cast.url("my_grade", essay)).text
     teacher.post(cast.url("decide_grade", essay, late), {"waived": "yes"})
     assert host.released_grades(essay) == {"s0": 8, "s1": 8}
+
+
+def test_a_zero_that_cannot_reach_the_lms_is_listed(cast):
+    essay = cast.released(table=scored(w=("s0", 8, 8)), method="mean")
+    decide_missing(essay, [cast.students[1].pk], "missing", by=cast.by)
+    assert set(unmatched(essay)) == set(cast.students[:2])
 
 
 def test_starting_the_reviews_early_makes_nobody_late(cast):

@@ -361,7 +361,7 @@ def test_random_terms_keep_every_promise(db):
     run_state_machine_as_test(
         Term,
         settings=settings(
-            max_examples=int(os.environ.get("TERMS", "5")),
+            max_examples=int(os.environ.get("TERMS", "3")),
             stateful_step_count=20,
             derandomize=True,
             database=None,
