@@ -55,6 +55,11 @@ def render_markdown(
     return mark_safe(_cleaner().clean(html))
 
 
+def render_line(text: str) -> SafeString:
+    """As `render_markdown` does for typed text, but without blocks, for a label."""
+    return mark_safe(_cleaner().clean(_parser(True).renderInline(text, {"files": {}})))
+
+
 @cache
 def _parser(as_typed: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": as_typed}).enable(["table", "strikethrough"])

@@ -154,6 +154,10 @@ def memberships(request: HttpRequest) -> QuerySet[Rater]:
     return _holders(request.session.get(PASSES, {}).values())
 
 
+def courses_taught(request: HttpRequest) -> QuerySet[Course]:
+    return Course.objects.filter(pk__in=memberships(request).filter(role=Role.INSTRUCTOR).values("course"))
+
+
 def access_to(request: HttpRequest, slug: str) -> Access | None:
     if held := memberships(request).filter(course__slug=slug)[:1]:
         return Access.of(held[0])

@@ -18,7 +18,7 @@ def sweep() -> None:
     for assignment in still_open.filter(closes_at__lte=now):
         close_assignment(assignment, by=SYSTEM, only_if_due=True)
 
-    rolling = still_open.filter(rolling_minutes__isnull=False, ratings_changed_at__isnull=False)
+    rolling = still_open.filter(rolling_minutes__isnull=False, ratings_changed_at__isnull=False, feedback_only=False)
     stale = Q(last_run__isnull=True) | Q(last_run__lt=F("ratings_changed_at"))
     for due in rolling.annotate(last_run=Max("runs__created_at")).filter(stale):
         if due.last_run is None or due.last_run + timedelta(minutes=due.rolling_minutes or 0) <= now:

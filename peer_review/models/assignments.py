@@ -80,6 +80,8 @@ class Assignment(models.Model):
     # Its part in the term's total.
     weight = models.FloatField(_("weight"), default=1, validators=[validate_weight])
     droppable = models.BooleanField(_("can be dropped"), default=True)
+    # It has no grade, and its scores count for nothing. It is set together with the rubric, which then needs no score.
+    feedback_only = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     ratings_changed_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)

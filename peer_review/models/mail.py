@@ -14,6 +14,8 @@ class NoticeKind(models.TextChoices):
     CONFIRMATION = "confirmation"
     WORK_DUE = "work_due"
     REVIEWS_DUE = "reviews_due"
+    REVIEW_WANTED = "review_wanted"
+    FEEDBACK_READY = "feedback_ready"
     RELEASED = "released"
     CHANGED = "changed"
     APPEAL_ANSWERED = "appeal_answered"

@@ -38,6 +38,11 @@ class Plan(models.Model):
     )
     self_assessment = models.BooleanField(default=False)
     within_sections = models.BooleanField(default=False)
+    # Authors read each screened comment once their own reviews are done, ahead of any release.
+    early_feedback = models.BooleanField(default=False)
+    revises = models.ForeignKey(Assignment, models.SET_NULL, null=True, blank=True, related_name="revisions")
+    # The assignment's `min_ratings` as it was set, while too few `reviews_each` hold it lower.
+    min_ratings_wanted = models.PositiveSmallIntegerField(null=True, editable=False)
 
     class Meta:
         constraints = [
@@ -129,9 +134,11 @@ class HandIn(models.Model):
     locked = models.BooleanField(default=False)
     # Staff gave it back, so it can be handed in once more, locked or not.
     returned = models.BooleanField(default=False)
+    # In a revision: what the authors say that they changed.
+    changes = models.TextField(blank=True, default="")
 
 
-def _storage_name(_attachment: "Attachment", _name: str) -> str:
+def _storage_name(_row: models.Model, _name: str) -> str:
     key = uuid.uuid4().hex
     return f"peer_review/work/{key[:2]}/{key}"
 
@@ -145,6 +152,19 @@ class Attachment(models.Model):
 
     class Meta:
         ordering = ["id"]
+
+
+class Handout(models.Model):
+    """A file that comes with the instructions, which can show it or link to it by its name."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="handouts", db_index=False)
+    file = models.FileField(upload_to=_storage_name)
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [unique("handout_once", "assignment", "name")]
 
 
 class Draft(models.Model):

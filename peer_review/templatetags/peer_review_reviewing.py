@@ -24,8 +24,11 @@ from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, Authorship, Criterion, Rater, Review, Submission
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan
+from peer_review.views.assignments.instructions import formatted, formatted_line
 
 register = template.Library()
+register.filter(formatted)
+register.filter(formatted_line)
 
 
 @register.simple_tag

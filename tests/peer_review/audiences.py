@@ -11,6 +11,7 @@ INSTRUCTORS = {
     "assignment_policy",
     "assignment_settings",
     "close",
+    "copy_course",
     "course_settings",
     "create_assignment",
     "create_peer_review",
@@ -130,6 +131,7 @@ STAFF = {
 MEMBERS = {
     "attach_account",
     "course",
+    "handout",
 }
 
 # Students, and no staff.
@@ -139,6 +141,7 @@ STUDENTS = {
     "end_extension",
     "my_allocation",
     "my_assignment",
+    "my_feedback",
     "my_file",
     "my_grade",
     "my_gradebook",

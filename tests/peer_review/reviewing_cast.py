@@ -70,5 +70,19 @@ def do_reviews(plan, students):
             writing.submit_review(plan, writing.open_peer_review(plan, student), verdict(plan))
 
 
+def as_shown(response):
+    """What a browser would post from the set-up page, untouched."""
+    rubric = response.context["rubric"].forms
+    data = {"criterion": [form.prefix for form in rubric]}
+    for field in (field for form in (response.context["form"], *rubric) for field in form):
+        if field.value() is not None and field.value() is not False:
+            data[field.html_name] = field.field.widget.format_value(field.value()) or field.value()
+    return data
+
+
+def post_changed(client, url, **changes):
+    return client.post(url, as_shown(client.get(url)) | {name.replace("__", "-"): v for name, v in changes.items()})
+
+
 def live(plan):
     return peer_reviews(plan.assignment).exclude(state="void")

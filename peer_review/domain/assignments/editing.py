@@ -1,7 +1,7 @@
 """Making assignments, and changing their settings and rubrics."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from peer_review.domain.courses.deletion import purge_assignment
 from peer_review.domain.grading.runs import evidence_changed, ratings_changed
 from peer_review.domain.validation import change, validate
 from peer_review.errors import Refused
-from peer_review.models import Actor, Assignment, Course, Criterion, Rating
+from peer_review.models import Actor, Assignment, Course, Criterion, Rating, Review
 
 MAX_CRITERIA = 100
 SCORING_FIELDS = ("low", "high", "weight")
@@ -31,7 +31,14 @@ def single_score(low: float, high: float) -> list[Criterion]:
 
 @transaction.atomic
 def create_assignment(
-    course: Course, title: str, criteria: Sequence[Criterion], *, by: Actor, external_id: str = "", **settings: Any
+    course: Course,
+    title: str,
+    criteria: Sequence[Criterion],
+    *,
+    by: Actor,
+    external_id: str = "",
+    feedback_only: bool = False,
+    **settings: Any,
 ) -> Assignment:
     """`criteria` are unsaved. `settings` are Assignment's other fields, such as `closes_at`."""
     lock_course(course.pk)
@@ -42,9 +49,9 @@ def create_assignment(
     for criterion in criteria:
         with _naming(criterion):
             validate(criterion)
-    _check_rubric(criteria)
+    _check_rubric(criteria, feedback_only)
     low, high = _grade_range(criteria)
-    assignment = Assignment(course=course, low=low, high=high)
+    assignment = Assignment(course=course, low=low, high=high, feedback_only=feedback_only)
     change_settings(assignment, {"title": title, "external_id": external_id or title, **settings})
     for position, criterion in enumerate(criteria):
         criterion.assignment, criterion.position = assignment, position
@@ -65,15 +72,35 @@ def update_assignment(assignment: Assignment, *, by: Actor, **settings: Any) -> 
         ratings_changed(assignment)
 
 
+def _is_reviewed(assignment: Assignment) -> bool:
+    return assignment.reviews.filter(kind=Review.Kind.PEER, submitted_at__isnull=False).exists()
+
+
 def rubric_is_frozen(assignment: Assignment) -> bool:
+    if assignment.feedback_only and _is_reviewed(assignment):
+        return True
     return Rating.objects.filter(criterion__assignment=assignment).exists() or assignment.grades.exists()
 
 
 @transaction.atomic
-def set_rubric(assignment: Assignment, criteria: Sequence[Criterion], *, by: Actor) -> None:
-    """Replace the rubric, matching criteria by key. Once it has been used only its wording can change."""
+def set_rubric(
+    assignment: Assignment,
+    criteria: Sequence[Criterion],
+    *,
+    by: Actor,
+    former_keys: Mapping[str, str] | None = None,
+    feedback_only: bool | None = None,
+) -> None:
+    """Replace the rubric, matching criteria by key. Once it has been used only its wording can change.
+
+    `former_keys` matches them instead: for the key of each criterion that stays, the key that it has had so far.
+    """
     lock_assignment(assignment)
-    _check_rubric(criteria)
+    if feedback_only is not None and feedback_only != assignment.feedback_only:
+        _set_feedback_only(assignment, feedback_only)
+    _check_rubric(criteria, assignment.feedback_only)
+    if former_keys is not None and not rubric_is_frozen(assignment):
+        _rekey(assignment, former_keys)
     stored = {criterion.key: criterion for criterion in Criterion.objects.filter(assignment=assignment)}
     if _scoring(criteria) != _scoring(list(stored.values())) and rubric_is_frozen(assignment):
         raise Refused(_("This rubric has been used, so its points and weights are fixed. Its wording can change."))
@@ -89,6 +116,25 @@ def set_rubric(assignment: Assignment, criteria: Sequence[Criterion], *, by: Act
     audit.record("change_rubric", assignment, by)
     if markers_changed:
         ratings_changed(assignment)
+
+
+def _set_feedback_only(assignment: Assignment, feedback_only: bool) -> None:
+    if not assignment.is_open or assignment.released_at or assignment.grades.exists() or _is_reviewed(assignment):
+        raise Refused(_("Once a review is in or grading has closed, whether there is a grade can no longer change."))
+    assignment.student_grades.all().delete()
+    assignment.feedback_only = feedback_only
+    assignment.save(update_fields=["feedback_only"])
+
+
+def _rekey(assignment: Assignment, former_keys: Mapping[str, str]) -> None:
+    """The rows stay, since drafts of reviews refer to them. Two may swap keys, so each first gets a passing one."""
+    rows = Criterion.objects.filter(assignment=assignment)
+    rows.exclude(key__in=former_keys.values()).delete()
+    moves = [(old, get_random_string(32), new) for new, old in former_keys.items() if old != new]
+    for old, passing, _new in moves:
+        rows.filter(key=old).update(key=passing)
+    for _old, passing, new in moves:
+        rows.filter(key=passing).update(key=new)
 
 
 @transaction.atomic
@@ -122,17 +168,22 @@ def _naming(criterion: Criterion) -> Iterator[None]:
         raise InputError([f"“{str(criterion.title)[:80]}”: {problem}" for problem in error.problems]) from None
 
 
-def _check_rubric(criteria: Sequence[Criterion]) -> None:
+def _check_rubric(criteria: Sequence[Criterion], feedback_only: bool) -> None:
     if not 1 <= len(criteria) <= MAX_CRITERIA:
         raise InputError(_("A rubric needs 1 to %(most)s criteria.") % {"most": MAX_CRITERIA})
     if len({criterion.key.lower() for criterion in criteria}) < len(criteria):
         raise InputError(_("Two criteria have the same name."))
-    if not any(criterion.by_peers for criterion in criteria):
+    if feedback_only and any(criterion.by_staff for criterion in criteria):
+        raise InputError(_("A round for feedback only has no criterion that staff mark."))
+    if not feedback_only and not any(criterion.by_peers for criterion in criteria):
         raise InputError(_("Peers need a criterion to score, whose highest score is above the lowest."))
 
 
 def _grade_range(criteria: Sequence[Criterion]) -> tuple[float, float]:
     """Rounded, since weights such as a third would make 80 points into 79.99999999999999."""
+    if not any(criterion.takes_score for criterion in criteria):
+        # A round for feedback only may have no score. Its range is then never used, but must be a range.
+        return 0, 1
     return (
         round(math.fsum(criterion.weight * criterion.low for criterion in criteria), 12),
         round(math.fsum(criterion.weight * criterion.high for criterion in criteria), 12),

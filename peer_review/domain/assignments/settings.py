@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from peer_review.domain.validation import change
-from peer_review.errors import InvalidValues
+from peer_review.errors import InvalidValues, Refused
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Plan
 
@@ -23,7 +25,31 @@ def change_settings(assignment: Assignment, settings: Mapping[str, Any]) -> list
         raise InvalidValues({"closes_at": [_("That time has passed.")]}, {"closes_at": _("Grading closes")})
     if changed and (plan := Plan.objects.filter(assignment=assignment).first()):
         check_against_plan(assignment, plan, changed)
+        if "closes_at" in changed:
+            _check_extensions(assignment)
+        if "min_ratings" in changed:
+            Plan.objects.filter(pk=plan.pk).update(min_ratings_wanted=None)
     return changed
+
+
+def _check_extensions(assignment: Assignment) -> None:
+    """No deadline outlasts the close, so an earlier close would take back time that a student was given."""
+    if assignment.closes_at is None:
+        return
+    later = Q(submit_by__gte=assignment.closes_at) | Q(review_by__gt=assignment.closes_at)
+    cut = assignment.extensions.filter(later, standing_days=None, student__active=True).select_related("student")
+    if first := cut.order_by("pk").first():
+        message = ngettext(
+            "This would cut short %(count)s extension, that of %(name)s. Shorten it first, under Progress.",
+            "This would cut short %(count)s extensions, such as that of %(name)s. Shorten them first, under Progress.",
+            count := cut.count(),
+        )
+        raise InvalidValues({"closes_at": [message % {"count": count, "name": first.student}]})
+
+
+def require_grades(assignment: Assignment) -> None:
+    if assignment.feedback_only:
+        raise Refused(_("This round is for feedback only. It has no grade."))
 
 
 def check_against_plan(assignment: Assignment, plan: Plan, names: Collection[str]) -> None:

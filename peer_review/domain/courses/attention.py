@@ -123,7 +123,9 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
         state=Review.State.SUBMITTED,
         submission__is_sample=False,
     )
-    unchecked = assignments.filter(~Exists(checks), state=Assignment.State.GRADED, released_at=None)
+    unchecked = assignments.filter(
+        ~Exists(checks), state=Assignment.State.GRADED, released_at=None, feedback_only=False
+    )
     for key in unchecked.values_list("pk", flat=True):
         yield "checks", key, 1, []
     now = timezone.now()

@@ -28,12 +28,21 @@ def request_analysis(assignment: Assignment) -> None:
     jobs.enqueue(start, assignment.course_id, assignment_id=assignment.pk)
 
 
+def request_screening(assignment: Assignment) -> None:
+    """Call under the assignment's lock."""
+    Analysis.objects.get_or_create(assignment=assignment)
+    jobs.enqueue(divide_screening, assignment.course_id, assignment_id=assignment.pk)
+
+
 @transaction.atomic
 def analyse_again(assignment: Assignment, *, by: Actor, **settings: Any) -> None:
     """After a failure, a change of language or lexicons, or with a new `alpha` or `group_by`."""
     lock_assignment(assignment)
     if not assignment.grades.exists():
-        raise Refused(_("Comments are analysed once there are grades."))
+        if settings or not Analysis.objects.filter(assignment=assignment).exists():
+            raise Refused(_("Comments are analysed once there are grades."))
+        request_screening(assignment)
+        return
     if not 0 <= (settings.get("alpha") or 0) <= 1:
         raise InputError(_("Alpha is a share, from 0 to 1."))
     Analysis.objects.update_or_create(assignment=assignment, defaults=settings)

@@ -10,13 +10,14 @@ from consensus_grading.comments.reasons import IMPORTANCE, Reason
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.grading.explanation import AnonymousReview
+from peer_review.domain.reviewing.feedback import ReviewAsRead
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Comment, Rater, Review
 from peer_review.models.flags import Flag, Report
 
 
 @transaction.atomic
-def report_review(review: AnonymousReview, student: Rater, text: str) -> Report:
+def report_review(review: AnonymousReview | ReviewAsRead, student: Rater, text: str) -> Report:
     """The reports of team-mates share one flag, which each new one opens again."""
     if not text.strip():
         raise InputError(_("Say what is wrong with the review."))

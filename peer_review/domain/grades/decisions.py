@@ -11,6 +11,7 @@ from consensus_grading.errors import InputError
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.assignments.settings import require_grades
 from peer_review.domain.grades.publishing import amend, released_side
 from peer_review.domain.grades.release import settle
 from peer_review.domain.ratings.authors import without_submission
@@ -46,6 +47,7 @@ def decide_missing(assignment: Assignment, people: Iterable[int] | None, state: 
     that comes later takes its place.
     """
     lock_assignment(assignment)
+    require_grades(assignment)
     if state not in IF_MISSING:
         raise InputError(_("Missing work can be given zero or excused."))
     absent = read_frame(without_submission(assignment), rater_id=("pk", pl.Int64))
@@ -81,6 +83,7 @@ def decide_missing(assignment: Assignment, people: Iterable[int] | None, state: 
 def waive_penalty(assignment: Assignment, student: Rater, waived: bool = True, *, by: Actor, reason: str = "") -> None:
     """A waiver shows at once on a released grade. Taking one back waits for a release, as any fall does."""
     lock_assignment(assignment)
+    require_grades(assignment)
     own, _created = StudentGrade.objects.get_or_create(assignment=assignment, rater=student)
     if own.penalty_waived == waived:
         return

@@ -36,7 +36,7 @@ class Line:
 
 
 def assignments_in(course: Course) -> list[Assignment]:
-    return list(course.assignments.order_by("created_at", "pk"))
+    return list(course.assignments.filter(feedback_only=False).order_by("created_at", "pk"))
 
 
 def students_in(course: Course, section: str = "") -> QuerySet[Rater]:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.assignments.settings import require_grades
 from peer_review.domain.grades.publishing import amend, released_side
 from peer_review.domain.grades.release import settle
 from peer_review.domain.grades.rounding import to_grade
@@ -28,6 +29,7 @@ def override_grade(
     """Students who see this work's grade see the new one, and the reason, at once."""
     assignment = submission.assignment
     lock_assignment(assignment)
+    require_grades(assignment)
     if not assignment.low <= value <= assignment.high:
         raise InputError(
             _("The grade must be from %(low)g to %(high)g.") % {"low": assignment.low, "high": assignment.high}

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.assignments.settings import require_grades
 from peer_review.domain.grades.pending import NO_GRADE, refresh_after_upgrade, refresh_pending
 from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
@@ -41,6 +42,7 @@ def release_grades(
     Pass the preview's `revision` to release only what was previewed.
     """
     lock_assignment(assignment)
+    require_grades(assignment)
     if not can_release(assignment):
         raise Refused(_("Grades can be released once grading has finished."))
     if revision not in (None, assignment.revision):
@@ -56,6 +58,8 @@ def release_grades(
 
 
 def can_release(assignment: Assignment) -> bool:
+    if assignment.feedback_only:
+        return False
     if not (assignment.is_open and assignment.rolling_minutes):
         return assignment.state == Assignment.State.GRADED
     return not assignment.runs.filter(state__in=GradingRun.UNFINISHED, following=True).exists()

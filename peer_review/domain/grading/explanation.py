@@ -161,11 +161,11 @@ def student_steps(own: StudentGrade, *, released: bool) -> list[Step]:
 
 
 def visible_comments() -> QuerySet[Comment]:
-    """The only comments that may reach the author of the work, once its grade is released."""
+    """The only comments that may reach the author of the work, with its grade or as feedback ahead of one."""
     return Comment.objects.filter(for_author=True, visibility=Comment.Visibility.SHOWN)
 
 
-def _handle(review_id: int) -> str:
+def handle_of(review_id: int) -> str:
     return salted_hmac("peer_review.review_handle", str(review_id), algorithm="sha256").hexdigest()[:16]
 
 
@@ -196,7 +196,7 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
     reviews = [
         AnonymousReview(
             review.review_id,
-            _handle(review.review_id),
+            handle_of(review.review_id),
             to_points(review.score, assignment),
             [(line, dict(review.scores).get(line.pk)) for line in peer_criteria(rubric, result)],
             [comment for comment in comments if comment.review_id == review.review_id],

@@ -41,7 +41,8 @@ class RunInput:
 
 
 def read_input(assignment: Assignment) -> RunInput:
-    pooled = Assignment.objects.filter(Q(pk=assignment.pk) | Q(closed_at__isnull=False), course=assignment.course_id)
+    closed = Q(closed_at__isnull=False, feedback_only=False)
+    pooled = Assignment.objects.filter(Q(pk=assignment.pk) | closed, course=assignment.course_id)
     blanks = {key: consensus_grading.Blank(meaning) for key, meaning in pooled.values_list("pk", "blank_means")}
     keys = list(blanks)
     rows = stream_frame(

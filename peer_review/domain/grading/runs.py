@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from peer_review import signals
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit, jobs
-from peer_review.domain.assignments.settings import change_settings
+from peer_review.domain.assignments.settings import change_settings, require_grades
 from peer_review.domain.grading.fitting import carry_out, fail
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Grade, GradingRun
@@ -27,11 +27,14 @@ def close_assignment(assignment: Assignment, *, by: Actor, only_if_due: bool = F
     # The deadline may have been moved since the caller looked.
     if not assignment.is_open or (only_if_due and not (assignment.closes_at and assignment.closes_at <= now)):
         return False
-    assignment.state, assignment.closed_at = Assignment.State.GRADING, now
+    # A round for feedback only has nothing to work out, so it is finished at once.
+    assignment.state = Assignment.State.GRADED if assignment.feedback_only else Assignment.State.GRADING
+    assignment.closed_at = now
     assignment.save(update_fields=["state", "closed_at"])
     audit.record("close", assignment, by)
     signals.assignment_closed.send(Assignment, assignment=assignment)
-    request_run(assignment)
+    if not assignment.feedback_only:
+        request_run(assignment)
     return True
 
 
@@ -57,7 +60,7 @@ def ratings_changed(assignment: Assignment, *, more_may_come: bool = False) -> N
     assignment.ratings_changed_at = timezone.now()
     assignment.save(update_fields=["ratings_changed_at"])
     signals.ratings_changed.send(Assignment, assignment=assignment)
-    if not assignment.is_open:
+    if not assignment.is_open and not assignment.feedback_only:
         request_run(assignment, timezone.now() + GATHERING if more_may_come else None)
 
 
@@ -80,6 +83,7 @@ def regrade(assignment: Assignment, *, by: Actor) -> GradingRun:
 @transaction.atomic
 def request_run(assignment: Assignment, not_before: datetime | None = None) -> GradingRun:
     """A closed assignment's ratings tell on the whole course, so the others' unreleased grades wait for it too."""
+    require_grades(assignment)
     run = _queue(assignment, not_before=not_before)
     if not assignment.is_open:
         others = _with_unreleased_grades(assignment.course_id).exclude(pk=assignment.pk)
@@ -95,7 +99,7 @@ def _with_unreleased_grades(course_id: int) -> QuerySet[Assignment]:
     rolling = Q(Exists(grades), state=Assignment.State.OPEN, rolling_minutes__isnull=False)
     unreleased = Q(released_at=None) | Exists(grades.releasable())
     wanted = Q(state=Assignment.State.GRADING) | ((Q(state=Assignment.State.GRADED) | rolling) & unreleased)
-    return Assignment.objects.filter(wanted, course=course_id).order_by("pk")
+    return Assignment.objects.filter(wanted, course=course_id, feedback_only=False).order_by("pk")
 
 
 def _queue(assignment: Assignment, *, following: bool = False, not_before: datetime | None = None) -> GradingRun:

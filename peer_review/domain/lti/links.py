@@ -102,7 +102,7 @@ def answer_choice(choice: Choice, platform: LtiPlatform, assignment: Assignment,
     setting, item = LtiPassback.of(assignment), columns.activity_item(assignment, platform)
     graded = assignment.lti_columns.exists() or not (setting.paused or setting.question == Question.PULLED)
     custom = {"assignment": str(assignment.pk)} | ({"kind": kind} if kind else {})
-    link = Link(launch_url, item["label"], custom, item if graded else None)
+    link = Link(launch_url, item["label"], custom, item if graded and not assignment.feedback_only else None)
     return deep_link_answer(platform, signing_key(), choice.deployment_id, choice.data, link)
 
 

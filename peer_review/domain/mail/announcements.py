@@ -1,9 +1,14 @@
-"""Who is told of a release."""
+"""Who is told of a release, or of feedback that needs none."""
 
 from peer_review.domain.mail.outbox import notify
-from peer_review.models import AuditEntry, Rater, Role
+from peer_review.models import Assignment, AuditEntry, Rater, Review, Role
 from peer_review.models.appeals import Appeal
 from peer_review.models.mail import Notice
+
+
+def announce_feedback(assignment: Assignment) -> None:
+    reviewed = assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED).values("submission")
+    notify(assignment, Rater.objects.filter(submissions__in=reviewed), Notice.Kind.FEEDBACK_READY, assignment.pk)
 
 
 def announce_release(entry_id: int) -> None:

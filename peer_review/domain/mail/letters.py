@@ -46,6 +46,14 @@ def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
             _("Your reviews are due soon"),
             _("You have reviews left to write for “%(assignment)s”. They are due %(moment)s."),
         ),
+        Kind.REVIEW_WANTED: (
+            _("Could you review one more?"),
+            _("A classmate's work in “%(assignment)s” is short of reviews. This one is optional, and would help them."),
+        ),
+        Kind.FEEDBACK_READY: (
+            _("Your feedback is ready"),
+            _("The reviews of your work in “%(assignment)s” are ready."),
+        ),
         Kind.RELEASED: (_("Your grade is ready"), _("Your grade and reviews for “%(assignment)s” are ready.")),
         Kind.CHANGED: (_("Your grade was updated"), _("Your grade for “%(assignment)s” was updated.")),
         Kind.APPEAL_ANSWERED: (_("Your appeal was answered"), _("Staff answered your appeal on “%(assignment)s”.")),
@@ -62,7 +70,7 @@ def _way_in(notice: Notice, from_lms: bool) -> list[str]:
     if person.user_id:
         if notice.assignment is None:
             return [site + notice.course.get_absolute_url()]
-        page = "my_assignment" if notice.kind in (Kind.WORK_DUE, Kind.REVIEWS_DUE) else "my_grade"
+        page = "my_assignment" if notice.kind in (Kind.WORK_DUE, Kind.REVIEWS_DUE, Kind.REVIEW_WANTED) else "my_grade"
         return [site + reverse(f"peer_review:{page}", args=[notice.course.slug, notice.assignment_id])]
     if from_lms and notice.kind != Kind.INVITATION:
         return [_("Open it from your course's learning platform.")]

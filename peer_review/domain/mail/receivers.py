@@ -18,6 +18,14 @@ def announce_grades(assignment: Assignment, entry: AuditEntry, **_: Any) -> None
         jobs.enqueue(announce_release, assignment.course_id, priority=jobs.BACKGROUND, entry_id=entry.pk)
 
 
+@receiver(signals.assignment_closed)
+def announce_closed_round(assignment: Assignment, **_: Any) -> None:
+    from peer_review.domain.mail.announcements import announce_feedback
+
+    if assignment.feedback_only:
+        announce_feedback(assignment)
+
+
 @receiver(post_save, sender=Plan)
 def watch_new_plan(instance: Plan, **_: Any) -> None:
     from peer_review.domain.mail.reminders import watch_deadlines

@@ -14,7 +14,7 @@ EXPORTED = {
     "Draft": ("student", "assignment_id review_id values saved_at"),
     "Extension": ("student", "assignment_id submit_by review_by"),
     "Flag": ("review__rater", "review_id comment_id reason dismissed created_at decided_at"),
-    "HandIn": ("submission__authors", "submission_id changed_at locked returned"),
+    "HandIn": ("submission__authors", "submission_id changed_at locked returned changes"),
     "LanguageProfile": (
         "rater",
         "assignment_id comments argumentation presupposition modalization sentiment valuation",
@@ -73,6 +73,7 @@ NOT_EXPORTED = {
     "ErasedId",
     "GradingRun",
     "Import",
+    "Handout",
     "Job",
     "JoinLink",
     "LateRule",

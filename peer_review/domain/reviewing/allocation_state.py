@@ -13,6 +13,7 @@ from consensus_grading.allocation import Pair, Pool
 from peer_review.db.bulk import MAX_VALUES
 from peer_review.domain.reviewing.deadlines import deadline
 from peer_review.domain.reviewing.progress import peer_reviews
+from peer_review.domain.reviewing.revisions import earlier_pairs
 from peer_review.models import Assignment, Authorship, Rater, RaterResult, Review, Role
 from peer_review.models.reviewing import HandIn, KeptApart, OptionalReview, Plan, TeamMember, UnreadableReport
 
@@ -30,6 +31,7 @@ class AllocationState:
     review_by: dict[int, datetime]
     barred: list[Pair]
     fixed: list[Pair]
+    preferred: list[Pair]
     movable: dict[Pair, int]  # With each review's key.
     owed: dict[int, int]
     spare: dict[int, int]
@@ -47,10 +49,13 @@ class AllocationState:
         for rater, section in self.raters.items():
             raters[section].append(rater)
         barred, fixed, movable = (self._by_section(pairs) for pairs in (self.barred, self.fixed, list(self.movable)))
+        preferred = self._by_section(self.preferred)
         for section, keys in works.items():
             owed, spare = ({rater: counts[rater] for rater in raters[section]} for counts in (self.owed, self.spare))
             competence = {rater: self.competence[rater] for rater in raters[section] if rater in self.competence}
-            yield Pool(keys, owed, barred[section], fixed[section], movable[section], spare, competence)
+            yield Pool(
+                keys, owed, barred[section], fixed[section], movable[section], spare, competence, preferred[section]
+            )
 
     def _by_section(self, pairs: list[Pair]) -> dict[str, list[Pair]]:
         parts = defaultdict(list)
@@ -90,6 +95,8 @@ def read_allocation_state(plan: Plan, now: datetime) -> AllocationState:
         OptionalReview.objects.filter(review__assignment=plan.assignment_id).values_list("review", flat=True)
     )
     barred, fixed, movable, needless, orphaned = _barred(plan, authorships), [], {}, [], []
+    preferred, insiders = earlier_pairs(plan, authorships)
+    barred += insiders
     given, favours, lapsed = Counter[int](), Counter[int](), set()
     assigned, void, uncounted = Review.State.ASSIGNED.value, Review.State.VOID.value, Review.State.EXCLUDED.value
     reviews = peer_reviews(plan.assignment)
@@ -121,6 +128,7 @@ def read_allocation_state(plan: Plan, now: datetime) -> AllocationState:
         review_by,
         barred,
         fixed,
+        preferred,
         movable,
         owed={rater: plan.reviews_each - given[rater] - favours[rater] for rater in raters},
         spare={rater: 0 if rater in lapsed else MAX_FAVOURS - favours[rater] for rater in raters},
@@ -147,6 +155,6 @@ def _barred(plan: Plan, authorships: list[Pair]) -> list[Pair]:
 
 def _competence(assignment: Assignment) -> dict[int, float]:
     """From the assignment graded last, whose run saw all that closed before it."""
-    graded = Assignment.objects.filter(course=assignment.course_id, state=Assignment.State.GRADED)
+    graded = Assignment.objects.filter(course=assignment.course_id, state=Assignment.State.GRADED, feedback_only=False)
     results = RaterResult.objects.filter(assignment=graded.order_by("closed_at").last())
     return dict(results.values_list("rater_id", "competence"))

@@ -17,10 +17,12 @@ from peer_review.domain.assignments.editing import create_assignment, set_rubric
 from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.assignments.settings import check_against_plan
+from peer_review.domain.flags.receivers import screen_if_shared
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.reviewing.accommodations import apply_accommodations, longest_accommodation
 from peer_review.domain.reviewing.allocation import request_allocation
-from peer_review.domain.reviewing.deadlines import CATCH_UP
+from peer_review.domain.reviewing.deadlines import CATCH_UP, plan_of
+from peer_review.domain.reviewing.revisions import check_can_follow
 from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
@@ -33,7 +35,9 @@ ASSIGNMENT_FIELDS = ("title", "instructions", "closes_at")
 COPIED_SETTINGS = ("method", "min_ratings", "longest_wait_days")
 
 
-def default_dates(course: Course, like: Plan | None = None) -> dict[str, datetime | None]:
+def default_dates(
+    course: Course, like: Plan | None = None, *, after: datetime | None = None
+) -> dict[str, datetime | None]:
     """A week to write and a week to review, or an earlier plan's dates moved on by whole weeks.
 
     The sums are on the course's wall clock, so 23:59 stays 23:59 across a change to or from daylight saving.
@@ -41,13 +45,21 @@ def default_dates(course: Course, like: Plan | None = None) -> dict[str, datetim
     zone = ZoneInfo(course.time_zone)
     now = timezone.localtime(timezone=zone)
     if like is None:
-        submit_by = datetime.combine(now.date() + WEEK, time(23, 59), zone)
+        submit_by = datetime.combine(max(now, after or now).astimezone(zone).date() + WEEK, time(23, 59), zone)
         closes_at = submit_by + WEEK + max(CATCH_UP, longest_accommodation(course))
         return {"submit_by": submit_by, "review_by": submit_by + WEEK, "closes_at": closes_at}
     shift = WEEK * max(1, (now + CATCH_UP - like.submit_by.astimezone(zone)) // WEEK + 1)
     dates = {name: getattr(like, name) for name in ("opens_at", "submit_by", "review_by")}
     dates["closes_at"] = like.assignment.closes_at
     return {name: moment and moment.astimezone(zone) + shift for name, moment in dates.items()}
+
+
+def revision_dates(earlier: Plan) -> dict[str, datetime | None]:
+    """It opens when the earlier reviews are due, with a week to revise."""
+    course = earlier.assignment.course
+    if not earlier.assignment.is_open or earlier.review_by <= timezone.now():
+        return default_dates(course, after=earlier.submit_by) | {"opens_at": None}
+    return default_dates(course, after=earlier.review_by) | {"opens_at": earlier.review_by}
 
 
 @transaction.atomic
@@ -59,35 +71,53 @@ def create_peer_review(
     by: Actor,
     like: Assignment | None = None,
     into: Assignment | None = None,
+    feedback_only: bool = False,
     **rules: Any,
 ) -> Plan:
-    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its teams and grading settings.
+    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its grading settings, and within one
+    course its teams.
 
     `into` is a blank assignment that becomes the peer review, in place of a new one.
     """
     settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
     settings |= {name: getattr(like, name) for name in COPIED_SETTINGS if like}
+    if like and (lender := plan_of(like)) and lender.min_ratings_wanted:
+        settings["min_ratings"] = lender.min_ratings_wanted
     if into:
         lock_assignment(into)
         if not is_blank(into):
             raise Refused(_("This assignment has work or ratings already, so it cannot become a peer review."))
-        set_rubric(into, criteria, by=by)
+        set_rubric(into, criteria, by=by, feedback_only=feedback_only)
         update_assignment(into, by=by, title=title, **settings)
-    plan = Plan(assignment=into or create_assignment(course, title, criteria, by=by, **settings))
-    _save(plan, by, rules)
+    assignment = into or create_assignment(course, title, criteria, by=by, feedback_only=feedback_only, **settings)
+    plan = add_plan(assignment, by=by, **rules)
     if like:
+        copy_rules(like, assignment)
+    if like and like.course_id == course.pk:
         teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
         apply_accommodations(plan)
-        if policy := Policy.objects.filter(assignment=like).first():
-            Policy.objects.filter(assignment=plan.assignment).delete()
-            policy.pk, policy.assignment, policy.scored_run = None, plan.assignment, None
-            policy.counts_unfinished = False
-            policy.save(force_insert=True)
-        if rule := LateRule.objects.filter(assignment=like).first():
-            rule.pk, rule.assignment, rule.due_at = None, plan.assignment, None
-            rule.save(force_insert=True)
     return plan
+
+
+def add_plan(assignment: Assignment, *, by: Actor, **rules: Any) -> Plan:
+    """For an assignment that was made in this transaction, or is blank and locked."""
+    plan = Plan(assignment=assignment)
+    _save(plan, by, rules)
+    return plan
+
+
+def copy_rules(like: Assignment, assignment: Assignment) -> None:
+    """Those for appeals, the reviewing grade, mail and late work."""
+    if policy := Policy.objects.filter(assignment=like).first():
+        Policy.objects.filter(assignment=assignment).delete()
+        policy.pk, policy.assignment, policy.scored_run = None, assignment, None
+        policy.counts_unfinished = False
+        policy.save(force_insert=True)
+    if rule := LateRule.objects.filter(assignment=like).first():
+        LateRule.objects.filter(assignment=assignment).delete()
+        rule.pk, rule.assignment, rule.due_at = None, assignment, None
+        rule.save(force_insert=True)
 
 
 @transaction.atomic
@@ -120,9 +150,18 @@ def close_now(assignment: Assignment, *, by: Actor, counts_unfinished: bool) -> 
 
 def _save(plan: Plan, by: Actor, rules: Mapping[str, Any], **settings: Any) -> None:
     assignment = plan.assignment
-    change(plan, rules)
-    # Fewer reviews each take the fewest for a grade down with them, or every grade would be held.
-    update_assignment(assignment, by=by, min_ratings=min(assignment.min_ratings, plan.reviews_each), **settings)
+    change(plan, {name: value for name, value in rules.items() if name != "revises"})
+    if earlier := rules.get("revises"):
+        check_can_follow(plan, earlier)
+    # The fewest reviews for a grade follow the reviews per student down, or every grade would be held, and back up.
+    wanted = plan.min_ratings_wanted or assignment.min_ratings
+    update_assignment(assignment, by=by, min_ratings=min(wanted, plan.reviews_each), **settings)
+    stored = {"min_ratings_wanted": wanted if wanted > plan.reviews_each else None}
+    stored |= {name: rules[name] for name in ["revises"] if name in rules}
+    for name, value in stored.items():
+        setattr(plan, name, value)
+    plan.save(update_fields=list(stored))
+    screen_if_shared(assignment)
     if assignment.is_open:
         check_against_plan(assignment, plan, ["closes_at"])
     apply_accommodations(plan)

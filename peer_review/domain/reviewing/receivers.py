@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from peer_review import signals
 from peer_review.models import Assignment, Rater
-from peer_review.models.reviewing import Attachment, Plan
+from peer_review.models.reviewing import Attachment, Handout, Plan
 
 
 @receiver(signals.person_changed)
@@ -25,6 +25,7 @@ def allocate_for_new_authors(assignment: Assignment, **_: Any) -> None:
 
 
 @receiver(post_delete, sender=Attachment)
-def delete_stored_file(instance: Attachment, **_: Any) -> None:
+@receiver(post_delete, sender=Handout)
+def delete_stored_file(instance: Attachment | Handout, **_: Any) -> None:
     """Only once the row is gone for good: a rollback could not bring the file back."""
     transaction.on_commit(lambda: instance.file.delete(save=False), robust=True)

@@ -34,6 +34,7 @@ Step = Literal[
     "closed",
 ]
 TO_DO = ("hand_in", "hand_in_again", "practise", "finish_early", "review", "assess_self", "help_out")
+REVIEWS_DONE = ("assess_self", "help_out", "nothing_to_review", "done")
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,23 @@ class Agenda:
         if self.unfinished:
             return "help_out"
         return "done" if self.peer_reviews else "nothing_to_review"
+
+    @cached_property
+    def feedback_is_open(self) -> bool:
+        """Whether they may read the comments on their work, whatever has been released."""
+        if self.work is None:
+            return False
+        if self.step == "closed":
+            return self.plan.assignment.feedback_only or (self.plan.early_feedback and not self.owed)
+        return self.plan.early_feedback and self.step in REVIEWS_DONE
+
+    @cached_property
+    def has_feedback(self) -> bool:
+        return (
+            self.feedback_is_open
+            and self.work is not None
+            and self.work.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED).exists()
+        )
 
     @property
     def has_something_to_do(self) -> bool:

@@ -18,6 +18,7 @@ from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import deadlines_for
 from peer_review.domain.reviewing.progress import open_reports
+from peer_review.domain.reviewing.revisions import earlier_versions
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Rater, Review, Submission
 from peer_review.models.reviewing import Attachment, HandIn, Plan
@@ -34,6 +35,7 @@ class Content:
     link: str = ""
     uploads: Sequence[Any] = ()
     remove: Sequence[int] = ()
+    changes: str = ""
 
 
 class ChangedMeanwhile(Refused):
@@ -50,8 +52,9 @@ def hand_in_of(work: Submission | None) -> HandIn | None:
 
 
 def typed_content(work: Submission | None) -> dict[str, str]:
-    """The work's text and link, as a draft holds them."""
-    return {name: value for name in ("text", "link") if (value := getattr(work, name, ""))}
+    """What was typed for the work, as a draft holds it."""
+    sources = {"text": work, "link": work, "changes": hand_in_of(work)}
+    return {name: value for name, source in sources.items() if (value := getattr(source, name, ""))}
 
 
 def revision_of(work: Submission | None) -> str:
@@ -95,8 +98,12 @@ def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | Non
             members = team_of(assignment, student).exclude(submissions__assignment=assignment)
             Authorship.objects.bulk_create(Authorship(submission=work, rater=member) for member in members)
         fill(work, content, files)
+        if not content.changes.strip() and earlier_versions(plan, [student]).exists():
+            raise InputError(_("Say what you changed since the earlier version."))
         was_returned = getattr(hand_in_of(work), "returned", False)
-        HandIn.objects.update_or_create(submission=work, defaults={"changed_at": timezone.now(), "returned": False})
+        HandIn.objects.update_or_create(
+            submission=work, defaults={"changed_at": timezone.now(), "returned": False, "changes": content.changes}
+        )
         if was_returned or deadlines_for(plan, student).submit_by <= timezone.now() + COMMIT_MARGIN:
             request_allocation(assignment)
     return work
@@ -107,6 +114,7 @@ def _repeats(work: Submission, content: Content) -> bool:
     sent = {(upload.name, upload.size) for upload in content.uploads}
     return (
         (work.text, work.link) == (content.text, content.link)
+        and typed_content(work).get("changes", "") == content.changes
         and sent <= {(each.name, each.size) for each in files}
         and not any(each.pk in content.remove for each in files)
     )

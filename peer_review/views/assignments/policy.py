@@ -61,12 +61,16 @@ def policy(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         del form.fields["expected_reviews"]
     if not plan or assignment.is_open or not count_cut_short(plan):
         del form.fields["counts_unfinished"]
+    if assignment.feedback_only:
+        form.fields = {"sends_mail": form.fields["sends_mail"]}
+        form.fields["sends_mail"].label = _("Email students before deadlines, and when their feedback is ready")
     if not can_send_mail():
         del form.fields["sends_mail"]
     if form.is_valid():
         update_policy(assignment, by=request.access.actor, **form.cleaned_data)
         messages.success(request, _("Saved."))
-        if form.cleaned_data["reviewing_weight"] != before.reviewing_weight and not assignment.is_open:
+        if "reviewing_weight" in form.changed_data and not assignment.is_open:
             return to_reviewing_grades(assignment)
         return redirect("peer_review:assignment_settings", assignment.course.slug, assignment.pk)
-    return page(request, "form", form=form, heading=_("Appeals, reviewing grade and email"), button=_("Save"))
+    heading = _("Email to students") if assignment.feedback_only else _("Appeals, reviewing grade and email")
+    return page(request, "form", form=form, heading=heading, button=_("Save"))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from peer_review.views.assignments import pages, policy
+from peer_review.views.assignments import instructions, pages, policy
 from peer_review.views.prefixes import ASSIGNMENT, COURSE
 
 urlpatterns = [
@@ -8,6 +8,7 @@ urlpatterns = [
     path(ASSIGNMENT, pages.overview, name="assignment"),
     path(ASSIGNMENT + "settings/", pages.settings, name="assignment_settings"),
     path(ASSIGNMENT + "settings/after-grading/", policy.policy, name="assignment_policy"),
+    path(ASSIGNMENT + "handouts/<int:handout>/", instructions.handout, name="handout"),
     path(ASSIGNMENT + "close/", pages.close, name="close"),
     path(ASSIGNMENT + "reopen/", pages.reopen, name="reopen"),
     path(ASSIGNMENT + "regrade/", pages.run_again, name="regrade"),

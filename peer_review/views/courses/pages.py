@@ -70,9 +70,11 @@ def create(request: HttpRequest) -> HttpResponse:
 @course_view(permissions.is_member)
 def home(request: CourseRequest) -> HttpResponse:
     assignments = request.access.course.assignments.order_by("-created_at", "-pk")
-    return page(
-        request, "courses/staff_home" if request.access.is_staff else "courses/student_home", assignments=assignments
-    )
+    if not request.access.is_staff:
+        return page(request, "courses/student_home", assignments=assignments)
+    others = permissions.courses_taught(request).exclude(pk=request.access.course.pk)
+    teaches_others = request.access.is_instructor and others.exists()
+    return page(request, "courses/staff_home", assignments=assignments, teaches_others=teaches_others)
 
 
 @course_view(permissions.is_instructor)

@@ -18,6 +18,8 @@ from peer_review.views.access import CourseRequest, course_view, page
 
 @course_view(permissions.is_student)
 def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    if assignment.feedback_only:
+        return redirect("peer_review:my_feedback", assignment.course.slug, assignment.pk)
     student = request.access.member
     if explanation := explain_to_student(assignment, student):
         return page(request, "grades/my_grade", explanation=explanation, **_after_release(explanation, student))

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from peer_review import permissions
 from peer_review.domain.reviewing.attachments import files_of
+from peer_review.domain.reviewing.revisions import is_earlier_version_for
 from peer_review.models import Assignment, Review
 from peer_review.models.reviewing import Attachment
 from peer_review.views.access import CourseRequest, course_view
@@ -41,6 +42,6 @@ def for_student(request: CourseRequest, assignment: Assignment, attachment: int)
     opened = found.submission.reviews.filter(rater=student).exclude(
         state__in=[Review.State.ASSIGNED, Review.State.VOID]
     )
-    if not (own or opened.exists()):
+    if not (own or opened.exists() or is_earlier_version_for(student, found.submission)):
         raise Http404
     return _serve(found, blind=not own)

@@ -28,9 +28,14 @@ def as_typed(number: float) -> str:
 class TextArea(forms.CharField):
     """Has no `maxlength`, with which a browser would cut pasted text short without a word."""
 
-    def __init__(self, *, rows: int, longest: int, **options: Any) -> None:
+    def __init__(self, *, rows: int, longest: int, indented: bool = False, **options: Any) -> None:
+        self.indented = indented
         widget = forms.Textarea(attrs={"rows": rows})
-        super().__init__(widget=widget, validators=[MaxLengthValidator(longest)], **options)
+        super().__init__(widget=widget, strip=False, validators=[MaxLengthValidator(longest)], **options)
 
     def to_python(self, value: Any) -> str:
-        return plain_text(super().to_python(value) or "")
+        typed = super().to_python(value) or ""
+        text = plain_text(typed)
+        # The first line of an `indented` text may be code.
+        indent = typed[: len(typed) - len(typed.lstrip())].rpartition("\n")[2]
+        return indent + text if text and self.indented else text

@@ -13,6 +13,7 @@ from peer_review import permissions
 from peer_review.domain.flags.advice import advice_on, prepare
 from peer_review.domain.reviewing import writing
 from peer_review.domain.reviewing.drafts import Drafts
+from peer_review.domain.reviewing.feedback import earlier_feedback
 from peer_review.domain.reviewing.samples import staff_verdict
 from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.verdicts import Verdict
@@ -86,6 +87,7 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
         offers_advice=offers_advice and not advice,
         drafting=drafting,
         verdict=verdict,
+        earlier_versions=earlier_feedback(plan, own.submission, student),
         staff_verdict=staff_verdict(own.submission) if practised else None,
     )
 

@@ -15,12 +15,20 @@ from peer_review.views.forms import Form, field_of
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
 LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
+# As in "9-10: Excellent" or "9 to 10 Excellent", which LEVEL would read as 9 points.
+RANGE = re.compile(r"-?[\d.,]+(?:\s*[-–—~]\s*|\s+(?:to|or|a|até|ou)\s+|\s*\.\.+\s*)-?\d", re.IGNORECASE)
 SCORING = ("kind", "low", "high", "weight")
 
 
 def parse_levels(text: str) -> list[dict[str, Any]]:
     levels = []
     for line in filter(None, map(str.strip, text.split("\n"))):
+        if RANGE.match(line):
+            message = _(
+                "“%(line)s”: a level has one number of points, followed by a colon. "
+                "For ranges, choose “Points” and describe the ranges under what reviewers should look for."
+            )
+            raise forms.ValidationError(message, params={"line": line[:60]})
         if not (found := LEVEL.fullmatch(line)):
             raise forms.ValidationError(
                 _("“%(line)s”: start each line with its points, then describe the level."), params={"line": line[:60]}
@@ -36,7 +44,9 @@ class CriterionForm(Form):
 
     key = forms.CharField(widget=forms.HiddenInput, required=False, strip=False)
     title = field_of(Criterion, "title", label=_("Name"))
-    description = TextArea(label=_("What reviewers should look for"), rows=2, longest=MAX_TEXT, required=False)
+    description = TextArea(
+        label=_("What reviewers should look for"), rows=2, longest=MAX_TEXT, indented=True, required=False
+    )
     kind = forms.ChoiceField(
         label=_("Scoring"),
         choices=[("points", _("Points")), ("levels", _("Described levels")), ("comments", _("Comments only"))],
@@ -76,6 +86,10 @@ class CriterionForm(Form):
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         if self.frozen and self.stored:
+            # A page sends these only if it was opened before the rubric was first used.
+            for name in (name for name in SCORING if self.add_prefix(name) in self.data):
+                if self.base_fields[name].has_changed(self[name].initial, self[name].data):
+                    self.add_error(name, _("Scores came in while you were editing, so this can no longer change."))
             values |= {name: getattr(self.stored, name) for name in ("low", "high", "weight")}
         if values.get("kind") == "comments":
             values |= {"low": 0, "high": 0, "levels": [], "by_staff": False}
@@ -92,11 +106,14 @@ class CriterionForm(Form):
             else:
                 points = [level["points"] for level in values["levels"]]
                 values |= {"low": min(points), "high": max(points)}
+        # As a range, 0 to 0 would mean comments only.
+        if not self.errors and values["kind"] != "comments" and values["low"] == values["high"]:
+            self.add_error("levels" if values["levels"] else "high", _("The highest score must be above the lowest."))
         return values
 
 
 class RubricEditor:
-    """The criteria are those that the page lists under `criterion`, in its order. One left blank is dropped."""
+    """The criteria are those that the page lists under `criterion`, in its order."""
 
     def __init__(self, data: QueryDict | None, criteria: Sequence[Criterion], *, frozen: bool = False) -> None:
         self.frozen = frozen
@@ -105,25 +122,33 @@ class RubricEditor:
             self.forms = [CriterionForm(None, f"c{n}", line, frozen) for n, line in enumerate(criteria)]
             return
         stored = {line.key: line for line in criteria}
+        # A page without scripts always holds the blank form, which counts only once something is typed in it.
+        untouched = not CriterionForm(data, "new", None, frozen).has_changed()
         self.forms = [
             # A prefix of its own, so that the blank form can be offered again beside it.
             CriterionForm(*_renamed(data, prefix, f"c{n}"), stored.get(data.get(f"{prefix}-key", "")), frozen)
             for n, prefix in enumerate(data.getlist("criterion")[: MAX_CRITERIA + 1])
-            if any(data.get(f"{prefix}-{name}") for name in ("key", "title", "description"))
+            if not (prefix == "new" and untouched)
         ]
 
     def is_valid(self) -> bool:
         return all([form.is_valid() for form in self.forms])  # noqa: C419  (every form is to show its errors)
 
-    def criteria(self, *, keep_keys: bool) -> list[Criterion]:
-        """Files name a criterion by its key, so a reworded one takes its new name as key unless `keep_keys`."""
+    def criteria(self) -> list[Criterion]:
+        """Files name a criterion by its key, so a reworded one takes its new name as key until the rubric is used."""
         criteria = []
         for form in self.forms:
             values = {name: value for name, value in form.cleaned_data.items() if name not in ("key", "kind")}
-            stored = form.stored
-            key = stored.key if stored and (keep_keys or stored.title == values["title"]) else values["title"]
-            criteria.append(Criterion(key=key, **values))
+            criteria.append(Criterion(key=self._key(form), **values))
         return criteria
+
+    def former_keys(self) -> dict[str, str]:
+        return {self._key(form): form.stored.key for form in self.forms if form.stored}
+
+    def _key(self, form: CriterionForm) -> str:
+        title, stored = str(form.cleaned_data["title"]), form.stored
+        taken = stored and any(other.cleaned_data["title"] == stored.key for other in self.forms if other is not form)
+        return stored.key if stored and (self.frozen or (stored.title == title and not taken)) else title
 
 
 def _renamed(data: QueryDict, old: str, new: str) -> tuple[QueryDict, str]:

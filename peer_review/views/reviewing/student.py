@@ -7,10 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
+from peer_review.domain.flags.reports import notes_for
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.drafts import Drafts
+from peer_review.domain.reviewing.feedback import earlier_feedback, feedback_for
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.work import finish_early, hand_in, hand_in_of, revision_of, typed_content
 from peer_review.models import Assignment
@@ -50,9 +52,9 @@ def work(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     plan, student = plan_or_404(assignment), request.access.member
     if plan.phase == "upcoming":
         return to_my_assignment(assignment)
-    agenda = Agenda(plan, student)
-    form, record = WorkForm(*submitted(request), plan=plan, work=agenda.work), hand_in_of(agenda.work)
-    handed_in = typed_content(agenda.work)
+    agenda, earlier = Agenda(plan, student), earlier_feedback(plan, student, student)
+    form = WorkForm(*submitted(request), plan=plan, work=agenda.work, is_revision=bool(earlier))
+    handed_in, record = typed_content(agenda.work), hand_in_of(agenda.work)
     drafting = Drafting(request, Drafts(assignment, student), form, handed_in, record.changed_at if record else None)
     if answer := drafting.answer_to_saving():
         return answer
@@ -70,8 +72,27 @@ def work(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         agenda=agenda,
         form=form,
         drafting=drafting,
+        earlier_versions=earlier,
         revision=revision_of(agenda.work),
         files_were_dropped=bool(request.FILES),
+    )
+
+
+@course_view(permissions.is_student)
+def feedback(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    plan, student = plan_or_404(assignment), request.access.member
+    if assignment.pk in released_to(student):
+        return redirect("peer_review:my_grade", assignment.course.slug, assignment.pk)
+    if (seen := feedback_for(plan, student)) is None:
+        return to_my_assignment(assignment)
+    notes = notes_for(student, assignment, [each.review_id for each in seen.reviews])
+    return page(
+        request,
+        "reviewing/my_feedback",
+        feedback=seen,
+        reviews=[(each, notes.pop(each.review_id)) for each in seen.reviews],
+        other_reports=notes.values(),
+        revisions=[each for each in assignment.revisions.select_related("assignment") if each.phase == "submitting"],
     )
 
 

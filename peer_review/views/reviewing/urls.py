@@ -34,6 +34,7 @@ student_pages = [
     path("", student.overview, name="my_assignment"),
     path("work/", student.work, name="my_work"),
     path("work/finish/", student.end_extension, name="end_extension"),
+    path("feedback/", student.feedback, name="my_feedback"),
     path("allocation/", student.allocation_status, name="my_allocation"),
     path("reviewing/", reviews.start, name="start_review"),
     path("reviewing/<int:review>/", reviews.write, name="my_review"),

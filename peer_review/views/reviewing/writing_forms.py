@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.validators import URLValidator
 from django.template.defaultfilters import filesizeformat
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from peer_review.conf import options
@@ -15,6 +16,7 @@ from peer_review.domain.reviewing.work import Content
 from peer_review.domain.reviewing.writing import required_comments, why_too_short
 from peer_review.models import Assignment, Criterion, Submission
 from peer_review.models.reviewing import Plan
+from peer_review.views.assignments.instructions import formatted, formatted_line
 from peer_review.views.forms import Form
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
@@ -36,7 +38,9 @@ class FilesField(forms.FileField):
 class WorkForm(Form):
     """A kind of content that the plan stopped accepting stays editable for those who handed it in."""
 
-    def __init__(self, *args: Any, plan: Plan, work: Submission | None, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, plan: Plan, work: Submission | None, is_revision: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         if plan.accepts_text or (work and work.text):
             self.fields["text"] = TextArea(label=_("Text"), rows=14, longest=LONGEST_WORK, required=False)
@@ -74,11 +78,22 @@ class WorkForm(Form):
             )
         if len(self.fields) == 1:
             next(iter(self.fields.values())).required = "remove" not in self.fields
+        if is_revision:
+            self.fields["changes"] = TextArea(
+                label=_("What did you change, and why?"),
+                help_text=_("Your reviewers read this, and see the earlier version with its feedback."),
+                rows=4,
+                longest=LONGEST_COMMENT,
+            )
 
     def content(self) -> Content:
         values = self.cleaned_data
         return Content(
-            values.get("text", ""), values.get("link", ""), values.get("files", ()), values.get("remove", ())
+            values.get("text", ""),
+            values.get("link", ""),
+            values.get("files", ()),
+            values.get("remove", ()),
+            values.get("changes", ""),
         )
 
 
@@ -93,10 +108,11 @@ def _comment_name(about: Criterion | None) -> str:
 def score_field(line: Criterion, *, typed: bool = False) -> forms.Field:
     """A choice among levels or whole points, where the rubric has few and the score is not to be `typed`."""
     label = line.title if line.weight == 1 else f"{line.title} (× {as_typed(line.weight)})"
-    shared: dict[str, Any] = {"label": label, "help_text": line.description}
+    shared: dict[str, Any] = {"label": label, "help_text": formatted(line.description, line.assignment)}
     if line.levels and not typed:
         choices = [
-            (as_typed(level["points"]), f"{as_typed(level['points'])} · {level['label']}") for level in line.levels
+            (as_typed(level["points"]), formatted_line(f"{as_typed(level['points'])} · {level['label']}"))
+            for level in line.levels
         ]
         widget = forms.RadioSelect(attrs={"class": "levels"})
     elif not typed and line.low % 1 == line.high % 1 == 0 and 2 <= line.high - line.low <= WIDEST_ROW:
@@ -105,7 +121,7 @@ def score_field(line: Criterion, *, typed: bool = False) -> forms.Field:
     else:
         span = _("From %(low)s to %(high)s.") % {"low": as_typed(line.low), "high": as_typed(line.high)}
         levels = " ".join(f"{as_typed(level['points'])} · {level['label']}." for level in line.levels)
-        shared["help_text"] = f"{line.description} {span} {levels}".strip()
+        shared["help_text"] = format_html("{}{}", shared["help_text"], formatted_line(f"{span} {levels}".strip()))
         return forms.FloatField(min_value=line.low, max_value=line.high, **shared)
     return forms.TypedChoiceField(choices=choices, coerce=float, widget=widget, **shared)
 
@@ -131,13 +147,13 @@ class ReviewForm(Form):
             )
         for line in set(self.rubric) - set(self.scored):
             field = self.fields[_comment_name(line)]
-            field.label, field.help_text = line.title, line.description
+            field.label, field.help_text = line.title, formatted(line.description, assignment)
         if plan:
             self.fields["comment"].help_text = _("Say what works, and what would make it better.")
             if least := why_too_short(plan, ""):
                 for about in self.required:
                     field = self.fields[_comment_name(about)]
-                    field.help_text = f"{field.help_text} {least}".strip()
+                    field.help_text = format_html("{} {}", field.help_text, least)
 
     def clean(self) -> None:
         super().clean()

@@ -5,28 +5,25 @@ from django.forms import ValidationError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.courses.editing import update_course
 from peer_review.domain.grading.run_input import read_input
 from peer_review.domain.reviewing import arrangements
 from peer_review.domain.reviewing.samples import samples_of
+from peer_review.models import Criterion
 from peer_review.models.reviewing import KeptApart, Plan
 from peer_review.views.reviewing.rubric_forms import parse_levels
 from tests.peer_review.cast import run_jobs, signed_in
-from tests.peer_review.reviewing_cast import all_hand_in, do_reviews, in_days, live, new_plan, pass_days, reviewing
-
-
-def as_shown(response):
-    """What a browser would post from the set-up page, untouched."""
-    rubric = response.context["rubric"].forms
-    data = {"criterion": [form.prefix for form in rubric]}
-    for field in (field for form in (response.context["form"], *rubric) for field in form):
-        if field.value() not in (None, False):
-            data[field.html_name] = field.field.widget.format_value(field.value()) or field.value()
-    return data
-
-
-def post_changed(client, url, **changes):
-    return client.post(url, as_shown(client.get(url)) | {name.replace("__", "-"): v for name, v in changes.items()})
+from tests.peer_review.reviewing_cast import (
+    all_hand_in,
+    do_reviews,
+    in_days,
+    live,
+    new_plan,
+    pass_days,
+    post_changed,
+    reviewing,
+)
 
 
 @pytest.fixture
@@ -47,7 +44,7 @@ def test_a_rubric_with_levels_weights_and_required_comments(cast, teacher):
         teacher,
         cast.url("create_peer_review"),
         title="Essay",
-        criterion=["new1", "c0", "new2"],
+        criterion=["new1", "c0"],
         new1__levels="2,5 - Strong\r\n\r\n1. Weak",
         **second,
     )
@@ -67,6 +64,10 @@ def test_a_rubric_with_levels_weights_and_required_comments(cast, teacher):
         ({"c0__high": "0"}, "must be above the lowest"),
         ({"c0__kind": "levels", "c0__levels": "Good\nBad"}, "start each line with its points"),
         ({"c0__kind": "levels", "c0__levels": "1: Alone"}, "must be above the lowest"),
+        ({"c0__kind": "levels", "c0__levels": "9-10: Excellent\n0-8: Not yet"}, "one number of points"),
+        ({"c0__kind": "levels", "c0__levels": "9 to 10 Excellent\n0: Missing"}, "one number of points"),
+        ({"criterion": ["c0", "new1"], "new1__kind": "points"}, "This field is required"),
+        ({"criterion": ["c0", "new"], "new__kind": "levels"}, "This field is required"),
         ({"criterion": []}, "A rubric needs"),
     ],
 )
@@ -108,11 +109,48 @@ def test_a_used_rubric_keeps_its_scoring_while_wording_and_dates_change(cast, te
     plan = reviewing(cast)
     do_reviews(plan, cast.students[:1])
     url, dates = cast.url("edit_setup", plan.assignment), {"review_by": "2031-01-01T10:00", "closes_at": ""}
-    assert post_changed(teacher, url, c0__title="Quality", c0__high="99", **dates).status_code == 302
+    assert "while you were editing" in post_changed(teacher, url, c0__title="Quality", c0__high="99", **dates).text
+    assert post_changed(teacher, url, c0__title="Quality", **dates).status_code == 302
     assert list(plan.assignment.criteria.values_list("title", "high")) == [("Quality", 10)]
     assert (Plan.objects.get().submit_by, Plan.objects.get().review_by.year) == (plan.submit_by, 2031)
     added = {"new__title": "More", "new__kind": "points", "new__low": 0, "new__high": 5, "new__weight": 1}
     assert "are fixed" in post_changed(teacher, url, criterion=["c0", "new"], **added).text
+
+
+def test_a_renamed_criterion_keeps_its_row_and_frees_its_name(cast, teacher):
+    plan = new_plan(cast, [Criterion(key=name, title=name, low=0, high=5) for name in ("Style", "Logic")])
+    rows, url = plan.assignment.criteria, cast.url("edit_setup", plan.assignment)
+    style, logic = rows.values_list("pk", flat=True)
+    post_changed(teacher, url, c0__title="Logic", c1__title="Style")
+    assert list(rows.values_list("pk", "key")) == [(style, "Logic"), (logic, "Style")]
+    added = {"new__title": "Style", "new__kind": "points", "new__low": 0, "new__high": 5, "new__weight": 1}
+    post_changed(teacher, url, criterion=["c0", "c1", "new"], c1__title="Voice", **added)
+    assert list(rows.values_list("key", "title")) == [(name, name) for name in ("Logic", "Voice", "Style")]
+    assert rows.get(key="Voice").pk == logic
+    assert "the same name" in post_changed(teacher, url, c0__title="Voice").text
+    assert rows.count() == 3
+
+
+def test_the_fewest_reviews_come_back_up_with_the_reviews_per_student(cast, teacher):
+    plan = new_plan(cast)
+
+    def fewest_with(each):
+        post_changed(teacher, cast.url("edit_setup", plan.assignment), reviews_each=each)
+        return Plan.objects.get(pk=plan.pk).assignment.min_ratings
+
+    update_assignment(plan.assignment, by=cast.by, min_ratings=3)
+    assert [fewest_with(each) for each in (1, 2, 5, 2)] == [1, 2, 3, 2]
+    update_assignment(plan.assignment, by=cast.by, min_ratings=1)
+    assert fewest_with(5) == 1
+
+
+def test_an_earlier_close_cuts_no_extension_short(cast, teacher):
+    plan = new_plan(cast, closes_at=in_days(30))
+    arrangements.extend(plan, cast.students[0], by=cast.by, review_by=in_days(20))
+    url, before = cast.url("edit_setup", plan.assignment), plan.assignment.closes_at
+    assert "that of Student 000" in post_changed(teacher, url, closes_at=f"{in_days(16):%Y-%m-%dT%H:%M}").text
+    assert Plan.objects.get().assignment.closes_at == before
+    assert post_changed(teacher, url, closes_at=f"{in_days(21):%Y-%m-%dT%H:%M}").status_code == 302
 
 
 def test_an_assignment_for_imported_ratings_has_the_rubric_editor(cast, teacher):
@@ -167,7 +205,9 @@ def test_assistants_cannot_change_the_set_up(cast):
     st.lists(st.integers(-500, 500), min_size=2, max_size=20, unique=True), st.sampled_from([": ", " ", " - ", ") "])
 )
 def test_levels_are_read_however_they_are_punctuated(halves, gap):
-    levels = [{"points": half / 2, "label": f"{n} sources"} for n, half in enumerate(halves)]
+    levels = [
+        {"points": half / 2, "label": f"Cites {n}" if "-" in gap else f"{n} sources"} for n, half in enumerate(halves)
+    ]
     assert parse_levels("\n".join(f"{each['points']:g}{gap}{each['label']}" for each in levels)) == levels
 
 
