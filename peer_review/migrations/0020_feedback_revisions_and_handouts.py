@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0018_lms_questions_and_retries'),
+        ("peer_review", "0019_ask_about_earlier_pulls"),
     ]
 
     operations = [
