@@ -88,7 +88,8 @@ class CriterionForm(Form):
         if self.frozen and self.stored:
             # A page sends these only if it was opened before the rubric was first used.
             for name in (name for name in SCORING if self.add_prefix(name) in self.data):
-                if self.base_fields[name].has_changed(self[name].initial, self[name].data):
+                field = self.base_fields[name]
+                if field.has_changed(field.to_python(self[name].initial), self[name].data):
                     self.add_error(name, _("Scores came in while you were editing, so this can no longer change."))
             values |= {name: getattr(self.stored, name) for name in ("low", "high", "weight")}
         if values.get("kind") == "comments":
