@@ -43,13 +43,16 @@ def hand_in(page, student):
 
 
 def write_reviews(page):
-    for _ in range(2):
+    for is_repeat in (False, True):
         press(page, "Start a review")
         expect(page.get_by_role("link", name="file-1.txt")).to_be_visible()
         page.get_by_label("8", exact=True).check()
         page.get_by_label("Well sourced").check()
         page.get_by_label("Overall comment").fill("Clear and well sourced. The method could say more about the site.")
         press(page, "Hand in the review")
+        if is_repeat:
+            expect(page.get_by_text("a comment that you wrote before")).to_be_visible()
+            press(page, "Hand in the review")
         expect(page.get_by_text("Your review is handed in.")).to_be_visible()
 
 
