@@ -1,5 +1,6 @@
 """How a column's values behave, which often says more than its heading."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from consensus_grading.files.sheet import Sheet
 
+_WORD = re.compile(r"[^\W\d_]{2,}")
 MIN_PAIRS = 2  # One pair of equal values is no evidence.
 TOP_ROWS = 5_000  # Most columns show what they are in these, which spares a look at the rest.
 ROUNDING = 0.051  # How far a total that was rounded to one decimal can be from the true one.
@@ -45,7 +47,9 @@ class Groups:
         """Whether each group has one value, but for a few slips. None if the groups are too small to tell."""
         if self._top and self._top.hold_steady(values.head(TOP_ROWS)) is False:
             return False
-        differs = (values != values.gather(self._first)).drop_nulls() if self._columns else values.clear()
+        if not self._columns or self._first.null_count() == self._rows:
+            return None
+        differs = (values != values.gather(self._first)).drop_nulls()
         if len(differs) < MIN_PAIRS:
             return False if len(differs) and differs.any() else None
         share = differs.sum() / len(differs)
@@ -91,9 +95,9 @@ def may_count(numbers: pl.Series) -> bool:
 
 def is_prose(cells: pl.Series) -> bool:
     """Whether a column holds sentences, and not names, dates or labels."""
-    texts = cells.drop_nulls().head(200)
-    words = texts.str.count_matches(r"\p{L}{2,}")
-    return bool(len(texts)) and (words >= 4).sum() >= 0.3 * len(texts) and texts.n_unique() > min(len(texts) / 4, 8)
+    texts = cells.drop_nulls().head(200).to_list()
+    sentences = sum(len(_WORD.findall(text, 0, 200)) >= 4 for text in texts)
+    return bool(texts) and sentences >= 0.3 * len(texts) and len(set(texts)) > min(len(texts) / 4, 8)
 
 
 def shared_values(cells: pl.Series, others: pl.Series) -> float:

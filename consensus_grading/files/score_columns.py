@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.files.behaviour import ROUNDING, Groups, computed_columns, counts_up, may_count
+from consensus_grading.files.behaviour import ROUNDING, TOP_ROWS, Groups, computed_columns, counts_up, may_count
 from consensus_grading.files.headings import ID_WORDS, is_summary, simplified, stated_range, words_of
 from consensus_grading.files.options import Expected
 from consensus_grading.files.problems import listing, quoted
@@ -243,9 +243,9 @@ class ScoreColumns:
         return Question(_("Is each criterion out of %(high)g, or is %(total)s?") % facts, answers, [*parts, totals[-1]])
 
     def _share_on_scale(self, heading: str) -> float:
-        numbers, scale = self._numbers[heading], self._expected.scale
+        numbers, scale = self._numbers[heading].drop_nulls().head(TOP_ROWS).to_list(), self._expected.scale
         low, high = (scale.low, scale.high) if scale else (-MAX_LIKELY_SCORE, MAX_LIKELY_SCORE)
-        return int(numbers.is_between(low, high).sum()) / numbers.count() if numbers.count() else 1
+        return sum(low <= number <= high for number in numbers) / len(numbers) if numbers else 1
 
     def _fits(self, heading: str) -> bool:
         return self._share_on_scale(heading) == 1

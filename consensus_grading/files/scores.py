@@ -1,5 +1,6 @@
 """Scores as people write them: 7.5, "7,5", "4 / 5", "4 - Good", or a label."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -80,7 +81,7 @@ class ScoreReader:
 
     def holds_scores(self, cells: pl.Series) -> bool:
         """Whether a column looks like scores. Unmapped labels count, so that they are asked about and not left out."""
-        counts = Counter((cells.drop_nulls() if cells.has_nulls() else cells).head(200))
+        counts = Counter((cells.drop_nulls() if cells.has_nulls() else cells).head(200).to_list())
         texts = [text for text in counts if not self.is_blank(text)]
         scores = sum(counts[text] for text in texts if self.read(text) or _MEANT_AS_SCORE.fullmatch(_folded(text)))
         return scores > sum(counts[text] for text in texts) * 0.4
@@ -130,7 +131,7 @@ def _plain_numbers(cells: pl.Series) -> pl.Series:
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
         numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    return numbers.set(~numbers.is_finite().fill_null(True), None)
+    return numbers if math.isfinite(numbers.sum()) else numbers.set(~numbers.is_finite().fill_null(True), None)
 
 
 def _not_a_score(text: str) -> str:

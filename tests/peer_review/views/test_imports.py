@@ -263,6 +263,8 @@ def test_a_roster_gives_its_ids_to_ratings_and_to_the_gradebook(cast, client):
     preview = send(client, cast.url("export", assignment), CANVAS, platform="canvas")
     url, chosen = preview.request["PATH_INFO"], {"platform": "canvas", "column": "Paper (7)"}
     assert "rescaled" in client.get(url, chosen).text
+    # Download sends the column that is selected at that moment, and not the one that was previewed.
+    assert '<button form="column" name="download"' in client.get(url, chosen).text
     lines = client.get(url, chosen | {"download": 1}).getvalue().decode().splitlines()
     assert lines[1:] == [f'"One, Student",41,s1,login1,Lab A,{grade * 10:g}']
 
