@@ -41,13 +41,18 @@ class RawRatings:
     rated: str = "submission"  # Or "team" or "student".
 
     @cached_property
+    def first_rows(self) -> pl.DataFrame:
+        """The first row with a score for each assignment and criterion."""
+        scored = self.table.drop_nulls("score") if self.table["score"].has_nulls() else self.table
+        rows = scored.select(*NAMES, "row")
+        if all((rows[name] == rows[name].first()).all() for name in NAMES):  # Quicker than hashing them all.
+            return rows.head(1)
+        return rows.filter(rows.select(NAMES).hash_rows().is_first_distinct())
+
+    @property
     def criteria(self) -> dict[str, list[str]]:
         """Per assignment, in the order of the file. A file without such a column has one, named ""."""
-        scored = self.table.drop_nulls("score") if self.table["score"].has_nulls() else self.table
-        pairs = scored.select("assignment", "criterion")
-        pairs = pairs.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))  # Quicker than hashing them all.
-        grouped = pairs.unique(maintain_order=True).group_by("assignment", maintain_order=True).agg("criterion")
-        return dict(grouped.iter_rows())
+        return dict(self.first_rows.group_by("assignment", maintain_order=True).agg("criterion").iter_rows())
 
 
 @dataclass(frozen=True)
@@ -133,7 +138,9 @@ def check_ratings(raw: RawRatings, scales: Scales, *, staff: bool = False) -> Ra
     problems.add(table.filter(pl.col("submission").is_null())["row"], _("the submission is blank."))
     if not staff:
         problems.add(table.filter(pl.col("rater").is_null())["row"], _("the rater is blank."))
-    check_ids(table, [*KEY, "author"], problems)
+    # Names of assignments and criteria are few, so only the first row with each is looked at.
+    check_ids(table, ["submission", "rater", "author"], problems)
+    check_ids(raw.first_rows, list(NAMES), problems)
     rubrics, ranges = _match_rubrics(raw, scales, problems, staff)
     if len(ranges) == 1 == sum(map(len, raw.criteria.values())) and not table["score"].has_nulls():
         table = table.with_columns(**{n: pl.lit(ranges[n][0]) for n in ("name", "low", "high")})  # Spares a join.

@@ -34,18 +34,24 @@ def summary(found: RatingsFile) -> str:
         raters = _("unknown people")
     else:
         raters = _counted(_distinct(table, "rater"), _("1 person"), _("%(count)s people"))
-    sizes = [sum(not each.by_staff for each in rubric.criteria) for rubric in rubrics.values()] or [
-        *table.group_by("assignment").agg(pl.col("criterion").n_unique())["criterion"]
-    ]
-    sizes = sizes or [1]
-    criteria = _("1 criterion") if max(sizes) == 1 else _("%(count)s criteria") % {"count": _span(sizes)}
-    facts = {"rated": rated, "raters": raters, "criteria": criteria}
+    facts = {"rated": rated, "raters": raters, "criteria": _criteria(table, rubrics)}
     if not rubrics:
         return _("%(rated)s, rated by %(raters)s on %(criteria)s.") % facts
     highs = _span([rubric.scale.high for rubric in rubrics.values()])
     text = _("%(rated)s, rated by %(raters)s on %(criteria)s, out of %(high)s.") % (facts | {"high": highs})
     by_staff = dict.fromkeys(each.name for rubric in rubrics.values() for each in rubric.criteria if each.by_staff)
     return f"{text} " + _("Staff mark %(names)s.") % {"names": listing(by_staff)} if by_staff else text
+
+
+def _criteria(scored: pl.DataFrame, rubrics: Mapping[str, Rubric]) -> str:
+    sizes = [len(rubric.criteria) for rubric in rubrics.values()]
+    given = sizes
+    if max(sizes, default=2) > 1:
+        given = scored.group_by("assignment").agg(pl.col("criterion").n_unique())["criterion"].to_list() or [1]
+    if sizes and max(given) < max(sizes) and (scored["criterion"] != "").all():
+        return _("%(count)s of %(all)s criteria") % {"count": _span(given), "all": _span(sizes)}
+    counts = sizes or given
+    return _("1 criterion") if max(counts) == 1 else _("%(count)s criteria") % {"count": _span(counts)}
 
 
 def worked_example(found: RatingsFile) -> str:

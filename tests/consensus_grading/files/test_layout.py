@@ -257,6 +257,8 @@ def test_the_summary_says_what_was_understood():
     found = read(CERTAIN["the rater's own number beside the team that they assessed"][0])
     assert summary(found) == "2 teams, rated by 2 people on 2 criteria, out of 20."
     assert worked_example(found).endswith('"1" has 2 reviews, with a plain mean of "Pace" 8 + "Depth" 8 = 16.')
+    part = read("author,rater,A|a,x,4", scales=Rubric((Criterion("A", 0, 5), Criterion("B", 0, 5))))
+    assert summary(part) == "1 student, rated by 1 person on 1 of 2 criteria, out of 10."
     assert "bias" in read(CERTAIN["no rater ids"][0]).notes[-1]
 
 
