@@ -1,7 +1,7 @@
 """What a peer review that runs in the product needs beyond its assignment, submissions and reviews."""
 
 import uuid
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from django.core.exceptions import ValidationError
@@ -16,6 +16,9 @@ from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
 MAX_EXTRA_DAYS = 60
+# A plan without deadlines has these, which never come. So nobody in it is late, reminded or in need of more days.
+NEVER = datetime(9000, 1, 1, tzinfo=UTC)
+NO_DEADLINES = {"submit_by": NEVER, "review_by": NEVER + timedelta(days=1)}
 
 Phase = Literal["upcoming", "submitting", "reviewing", "catching_up", "closed"]
 
@@ -24,6 +27,8 @@ class Plan(models.Model):
     """The dates and rules of a peer review. An assignment that only imports ratings has none."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="plan")
+    # A key of `domain.reviewing.workflows.WORKFLOWS`. It never changes.
+    kind = models.CharField(max_length=20, default="dated", editable=False)
     opens_at = models.DateTimeField(null=True, blank=True)
     submit_by = models.DateTimeField()
     review_by = models.DateTimeField()
@@ -64,6 +69,10 @@ class Plan(models.Model):
             raise ValidationError(problems)
 
     @property
+    def has_deadlines(self) -> bool:
+        return self.submit_by != NEVER
+
+    @property
     def phase(self) -> Phase:
         """Where the class is. A student with an extension may be a phase behind."""
         now, assignment = timezone.now(), self.assignment
@@ -71,6 +80,8 @@ class Plan(models.Model):
             return "closed"
         if self.opens_at and now < self.opens_at:
             return "upcoming"
+        if not self.has_deadlines:
+            return "reviewing"
         return "submitting" if now < self.submit_by else "reviewing" if now < self.review_by else "catching_up"
 
     def within_grading(self, moment: datetime) -> datetime:

@@ -11,6 +11,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from peer_review.models import Assignment
+from peer_review.models.reviewing import Plan
 from peer_review.views.paging import Sorting
 
 register = template.Library()
@@ -22,6 +23,13 @@ def points(value: float | Decimal | None, assignment: Assignment | None = None) 
     if value is None or isinstance(value, str):
         return "–"
     return floatformat(value, assignment.decimals if assignment else 2).replace("-", "−")
+
+
+@register.filter
+def part(plan: Plan | str | None, name: str) -> list[str]:
+    """For `include`: a part of a peer review's page, from its kind's own folder of templates if that has one."""
+    kind = plan.kind if isinstance(plan, Plan) else plan
+    return [f"peer_review/{folder}/{name}.html" for folder in (kind or "dated", "reviewing")]
 
 
 @register.filter

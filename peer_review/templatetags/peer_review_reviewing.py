@@ -21,6 +21,7 @@ from peer_review.domain.reviewing.progress import (
 )
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Authorship, Criterion, Rater, Review, Submission
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan
@@ -51,7 +52,7 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
     rest = []
     for assignment in assignments.select_related("plan"):
         plan = plan_of(assignment)
-        agenda = Agenda(plan, student) if plan else None
+        agenda = agenda_for(plan, student) if plan else None
         entry = HomeEntry(assignment, agenda, assignment.pk in released)
         if agenda and (agenda.has_something_to_do or agenda.has_unsent_work):
             to_do.append((not agenda.due, agenda.due or now, len(to_do), entry))

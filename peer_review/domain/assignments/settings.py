@@ -54,7 +54,8 @@ def require_grades(assignment: Assignment) -> None:
 
 def check_against_plan(assignment: Assignment, plan: Plan, names: Collection[str]) -> None:
     errors = {}
-    if "closes_at" in names and assignment.closes_at and assignment.closes_at < plan.review_by:
+    closes_at = assignment.closes_at if plan.has_deadlines else None
+    if "closes_at" in names and closes_at and closes_at < plan.review_by:
         errors["closes_at"] = [_("Grading cannot close before the reviews are due.")]
     if "min_ratings" in names and assignment.min_ratings > plan.reviews_each:
         message = _("Each student writes only %(count)s reviews, so asking for more would hold every grade.")

@@ -22,6 +22,7 @@ from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content
 from peer_review.errors import InvalidValues, Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
+from peer_review.models.reviewing import NEVER
 
 Mover = Callable[[datetime], datetime]
 
@@ -73,13 +74,13 @@ def _mover(source: Course, target: Course, assignments: list[Assignment], first_
 
 
 def _deadline(assignment: Assignment) -> datetime | None:
-    return plan.submit_by if (plan := plan_of(assignment)) else assignment.closes_at
+    return plan.submit_by if (plan := plan_of(assignment)) and plan.has_deadlines else assignment.closes_at
 
 
 def _settings(row: models.Model, move: Mover) -> dict[str, Any]:
     fields = [each for each in row._meta.fields if each.editable and not each.is_relation and not each.primary_key]
     values = {each.name: getattr(row, each.name) for each in fields}
-    return {name: move(value) if isinstance(value, datetime) else value for name, value in values.items()}
+    return values | {name: move(at) for name, at in values.items() if isinstance(at, datetime) and at < NEVER}
 
 
 def _copy(original: Assignment, target: Course, move: Mover, by: Actor) -> Assignment:
@@ -92,9 +93,9 @@ def _copy(original: Assignment, target: Course, move: Mover, by: Actor) -> Assig
     if plan := plan_of(original):
         rules = _settings(plan, move)
         # Without this, a term's assignments would all be open from its first day.
-        if not plan.opens_at and timezone.now() < move(original.created_at) < rules["submit_by"]:
+        if plan.has_deadlines and not plan.opens_at and timezone.now() < move(original.created_at) < rules["submit_by"]:
             rules["opens_at"] = move(original.created_at)
-        plans.add_plan(copy, by=by, **rules)
+        plans.add_plan(copy, by=by, kind=plan.kind, **rules)
     plans.copy_rules(original, copy)
     copy_handouts(original.handouts.all(), copy)
     _copy_samples(original, copy, by)

@@ -62,7 +62,8 @@ def _standing(plan: Plan) -> QuerySet[Extension]:
 def apply_accommodations(plan: Plan) -> None:
     """Call under the assignment's lock, after its dates, its teams or an accommodation have changed."""
     assignment = plan.assignment
-    own = dict(accommodations_in(assignment.course_id).values_list("student", "extra_days"))
+    accommodated = accommodations_in(assignment.course_id).values_list("student", "extra_days")
+    own = dict(accommodated) if plan.has_deadlines else {}
     if plan.submit_by <= timezone.now():
         # A student may be using those days already, so taking them away would make their work late.
         for student, days in _standing(plan).filter(standing_days__gt=0).values_list("student", "standing_days"):

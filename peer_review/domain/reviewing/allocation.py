@@ -15,6 +15,7 @@ from peer_review.domain.job_names import name_of
 from peer_review.domain.reviewing.allocation_state import AllocationState, read_allocation_state
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
 from peer_review.domain.reviewing.progress import peer_reviews
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.models import Assignment, Job, Rater, Review
 from peer_review.models.reviewing import OptionalReview, Plan
 
@@ -36,11 +37,14 @@ def allocation_is_pending(assignment: Assignment) -> bool:
 
 @transaction.atomic
 def allocate_reviews(assignment_id: int) -> None:
-    """Do whatever the allocation needs now, and come back at the next deadline."""
     # The plan's lock and not the assignment's, so that reviews can be handed in meanwhile.
     plan = Plan.objects.select_for_update().filter(assignment=assignment_id).first()
-    if plan is None or plan.phase == "closed":
-        return
+    if plan and plan.phase != "closed":
+        workflow_of(plan).allocate()
+
+
+def allocate_by_deadlines(plan: Plan) -> None:
+    """Do whatever the allocation needs now, and come back at the next deadline."""
     now = timezone.now()
     state = read_allocation_state(plan, now)
     if not _withdraw(state):

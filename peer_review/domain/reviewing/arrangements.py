@@ -41,6 +41,8 @@ def extend(
     lock_assignment(assignment)
     if plan.phase == "closed":
         raise Refused(_("Grading has closed. Reopen it first."))
+    if not plan.has_deadlines:
+        raise Refused(_("This assignment has no deadlines to extend."))
     if (submit_by and submit_by < plan.submit_by) or (review_by and review_by < plan.review_by):
         raise InputError(_("An extension cannot end before the class's deadline."))
     if submit_by and submit_by >= (review_by or plan.review_by):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from peer_review.domain.grading.explanation import handle_of, visible_comments
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.revisions import earlier_versions
-from peer_review.domain.reviewing.steps import Agenda, released_to
+from peer_review.domain.reviewing.steps import released_to
+from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Comment, Criterion, Rater, Rating, Review, Submission
 from peer_review.models.reviewing import Plan
 
@@ -47,7 +48,7 @@ def _reviews_of(work: Submission, reader: Rater | None, *, with_scores: bool) ->
 
 def feedback_for(plan: Plan, student: Rater) -> Feedback | None:
     """None until the author may read it. Where a grade is to come, scores wait, since they would give it away."""
-    agenda = Agenda(plan, student)
+    agenda = agenda_for(plan, student)
     if agenda.work is None or not agenda.feedback_is_open:
         return None
     return Feedback(agenda.work, _reviews_of(agenda.work, student, with_scores=plan.assignment.feedback_only))
@@ -55,7 +56,7 @@ def feedback_for(plan: Plan, student: Rater) -> Feedback | None:
 
 def _may_read(author: Rater, work: Submission) -> bool:
     plan = plan_of(work.assignment)
-    return work.assignment_id in released_to(author) or (plan is not None and Agenda(plan, author).feedback_is_open)
+    return work.assignment_id in released_to(author) or (plan is not None and agenda_for(plan, author).feedback_is_open)
 
 
 def earlier_feedback(plan: Plan, work: Submission | Rater, reader: Rater | None) -> list[Feedback]:

@@ -100,9 +100,9 @@ def create_peer_review(
     return plan
 
 
-def add_plan(assignment: Assignment, *, by: Actor, **rules: Any) -> Plan:
+def add_plan(assignment: Assignment, *, by: Actor, kind: str = "dated", **rules: Any) -> Plan:
     """For an assignment that was made in this transaction, or is blank and locked."""
-    plan = Plan(assignment=assignment)
+    plan = Plan(assignment=assignment, kind=kind)
     _save(plan, by, rules)
     return plan
 

@@ -19,6 +19,7 @@ from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import deadlines_for
 from peer_review.domain.reviewing.progress import open_reports
 from peer_review.domain.reviewing.revisions import earlier_versions
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Rater, Review, Submission
 from peer_review.models.reviewing import Attachment, HandIn, Plan
@@ -64,6 +65,8 @@ def revision_of(work: Submission | None) -> str:
 
 def why_closed(plan: Plan, student: Rater, work: Submission | None) -> str:
     """Why the student cannot hand in or change their work now. Empty if they can."""
+    if not workflow_of(plan).takes_work:
+        return _("There is nothing to hand in here.")
     if plan.phase == "upcoming":
         return _("This assignment has not opened yet.")
     if plan.phase == "closed":
@@ -104,6 +107,7 @@ def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | Non
         HandIn.objects.update_or_create(
             submission=work, defaults={"changed_at": timezone.now(), "returned": False, "changes": content.changes}
         )
+        workflow_of(plan).handed_in(work)
         if was_returned or deadlines_for(plan, student).submit_by <= timezone.now() + COMMIT_MARGIN:
             request_allocation(assignment)
     return work

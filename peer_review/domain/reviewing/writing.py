@@ -18,6 +18,7 @@ from peer_review.domain.reviewing.progress import FINISHED
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import hand_in_of, work_of
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.errors import Refused
 from peer_review.models import Actor, Criterion, Rater, Review, Submission
 from peer_review.models.reviewing import HandIn, Plan, UnreadableReport
@@ -40,14 +41,14 @@ def open_peer_review(plan: Plan, student: Rater) -> Review:
     own = reviews_by(plan, student).filter(kind=Review.Kind.PEER).order_by("pk")
     if begun := own.filter(state=Review.State.DRAFT).first():
         return begun
-    unopened = own.filter(state=Review.State.ASSIGNED).select_for_update(of=["self"])
-    review = unopened.filter(optional=None).first() or unopened.first()
+    review = workflow_of(plan).next_review(student)
     if review is None:
         raise Refused(_("There is nothing for you to review right now."))
     review.state = Review.State.DRAFT
     review.save(update_fields=["state"])
     seen = Q(submission=review.submission_id) | Q(submission=work_of(plan.assignment, student))
     HandIn.objects.filter(seen).update(locked=True)
+    workflow_of(plan).review_changed(review)
     return review
 
 
@@ -101,6 +102,7 @@ def submit_review(plan: Plan, review: Review, verdict: Verdict) -> None:
     verdict.write_comments(review)
     review.state, review.submitted_at = Review.State.SUBMITTED, timezone.now()
     review.save(update_fields=["state", "submitted_at"])
+    workflow_of(plan).review_changed(review)
     ratings_changed(assignment)
 
 

@@ -20,7 +20,7 @@ from peer_review.domain.people.members import search_people
 from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.arrangements import extend, team_of
 from peer_review.domain.reviewing.deadlines import review_deadline, students_with_deadlines
-from peer_review.domain.reviewing.steps import Agenda
+from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -113,7 +113,7 @@ def student(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
         "reviewing/student",
         plan=plan,
         person=person,
-        agenda=Agenda(plan, person),
+        agenda=agenda_for(plan, person),
         form=form,
         teammates=team_of(assignment, person).exclude(pk=person.pk),
         reviews=own.order_by("kind", "pk"),

@@ -15,8 +15,8 @@ from peer_review.domain.reviewing import writing
 from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.feedback import earlier_feedback
 from peer_review.domain.reviewing.samples import staff_verdict
-from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Rater, Review
 from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -72,7 +72,7 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
                 return redirect(request.path)
             messages.success(request, _("Your review is handed in. Thank you."))
             return to_my_assignment(assignment)
-    agenda = Agenda(plan, student)
+    agenda = agenda_for(plan, student)
     order = [each.pk for each in agenda.peer_reviews]
     practised = own.kind == Review.Kind.PRACTICE and own.state == Review.State.SUBMITTED
     return page(

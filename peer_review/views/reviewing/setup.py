@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext, gettext_lazy
 from django.views.decorators.http import require_POST
 
@@ -22,7 +23,7 @@ from peer_review.domain.reviewing.deadlines import Deadlines, plan_of
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.models import Assignment, Course, Criterion
 from peer_review.models.base import MAX_TEXT
-from peer_review.models.reviewing import Handout, Plan
+from peer_review.models.reviewing import NO_DEADLINES, Handout, Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.assignments.forms import DeadlineForm
 from peer_review.views.assignments.instructions import names_file
@@ -32,6 +33,10 @@ from peer_review.views.reviewing.rubric_forms import RubricEditor
 from peer_review.views.reviewing.writing_forms import FilesField, FilesInput, ReviewForm, WorkForm
 
 _ = gettext_lazy
+# By `Plan.kind`. A kind's form is a PlanForm with fields added, or taken away by setting them to None.
+FORMS = {
+    "dated": "peer_review.views.reviewing.setup.PlanForm",
+}
 MORE_OPTIONS = (
     "opens_at",
     "accepts_late_work",
@@ -109,9 +114,10 @@ class PlanForm(DeadlineForm):
         self.fields["uploads"].help_text = limits_of_handouts()
         self.fields["remove"].choices = [(each.pk, each.name) for each in handouts]  # type: ignore[attr-defined]
         self.revisable = (
-            course.assignments.filter(plan__isnull=False).exclude(plan=plan.pk if plan else 0).order_by("-created_at")
+            course.assignments.filter(plan__kind="dated").exclude(plan=plan.pk if plan else 0).order_by("-created_at")
         )
-        self.fields["revises"].queryset = self.revisable  # type: ignore[attr-defined]
+        if "revises" in self.fields:
+            self.fields["revises"].queryset = self.revisable  # type: ignore[attr-defined]
         # The page explains the three dates together.
         self.fields["closes_at"].help_text = ""
 
@@ -124,15 +130,21 @@ class PlanForm(DeadlineForm):
     def rules(self, *, only_changed: bool = False) -> dict[str, Any]:
         """What is the plan's to store."""
         names = self.changed_data if only_changed else self.cleaned_data
-        return {name: self.cleaned_data[name] for name in names if name not in ("uploads", "remove", "feedback_only")}
+        rules = {name: self.cleaned_data[name] for name in names if name not in ("uploads", "remove", "feedback_only")}
+        return rules if only_changed or "submit_by" in self.fields else rules | NO_DEADLINES
 
     @property
     def more_options(self) -> list[forms.BoundField]:
-        return [self[name] for name in MORE_OPTIONS]
+        return [self[name] for name in MORE_OPTIONS if name in self.fields]
 
     @property
     def more_options_have_errors(self) -> bool:
         return any(name in self.errors for name in MORE_OPTIONS)
+
+
+def _form_for(kind: str) -> type[PlanForm]:
+    form: type[PlanForm] = import_string(FORMS[kind])
+    return form
 
 
 def _initial(plan: Plan, assignment: Assignment) -> dict[str, Any]:
@@ -159,15 +171,18 @@ def _handouts_in(lender: Assignment, criteria: list[Criterion]) -> list[Handout]
 
 
 @course_view(permissions.is_instructor)
-def create(request: CourseRequest, assignment: Assignment | None = None) -> HttpResponse:
+def create(request: CourseRequest, assignment: Assignment | None = None, kind: str = "dated") -> HttpResponse:
     """A blank `assignment`, such as one made in the LMS, becomes the peer review."""
     if assignment and not is_blank(assignment):
         return redirect(assignment)
     course, (data, files), lenders = request.access.course, submitted(request), _lenders(request)
-    revised = _named(request, "revises", course.assignments.filter(plan__isnull=False))
+    revised = _named(request, "revises", course.assignments.filter(plan__kind="dated"))
     like, rubric_of = revised or _named(request, "like", lenders), _named(request, "rubric", lenders)
     model = plan_of(like) if like else None
-    initial = _initial(model or Plan(), like or Assignment()) | plans.default_dates(course, model)
+    kind = model.kind if model else kind
+    initial = _initial(model or Plan(), like or Assignment()) | {"closes_at": None, "opens_at": None}
+    if "submit_by" in _form_for(kind).base_fields:
+        initial |= plans.default_dates(course, model)
     initial["revises"] = revised
     if revised:
         initial |= plans.revision_dates(revised.plan) | {"feedback_only": False}
@@ -179,7 +194,7 @@ def create(request: CourseRequest, assignment: Assignment | None = None) -> Http
     name, lender = gettext("Overall quality"), rubric_of or like or assignment
     criteria = list(lender.criteria.all()) if lender else [Criterion(key=name, title=name, low=0, high=10)]
     handouts = list(like.handouts.all()) if like else _handouts_in(rubric_of, criteria) if rubric_of else []
-    form = PlanForm(data, files, initial=initial, course=course, plan=None, handouts=handouts)
+    form = _form_for(kind)(data, files, initial=initial, course=course, plan=None, handouts=handouts)
     rubric = RubricEditor(data, criteria)
     if form.is_valid() & rubric.is_valid():
         with showing_errors(request, form), transaction.atomic():
@@ -190,13 +205,16 @@ def create(request: CourseRequest, assignment: Assignment | None = None) -> Http
                 by=request.access.actor,
                 like=like,
                 into=assignment,
-                feedback_only=values["feedback_only"],
+                feedback_only=values.get("feedback_only", False),
+                kind=kind,
                 **form.rules(),
             )
             set_handouts(plan.assignment, values["uploads"])
             copy_handouts([each for each in handouts if each.pk not in values["remove"]], plan.assignment)
             return redirect(plan.assignment)
-    return page(request, "reviewing/setup", form=form, rubric=rubric, lenders=lenders, like=like, rubric_of=rubric_of)
+    return page(
+        request, "reviewing/setup", form=form, kind=kind, rubric=rubric, lenders=lenders, like=like, rubric_of=rubric_of
+    )
 
 
 @course_view(permissions.is_instructor)
@@ -206,7 +224,9 @@ def edit(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     form = forms.Form(data)
     if plan:
         initial, handouts = _initial(plan, assignment), list(assignment.handouts.all())
-        form = PlanForm(data, files, initial=initial, course=assignment.course, plan=plan, handouts=handouts)
+        form = _form_for(plan.kind)(
+            data, files, initial=initial, course=assignment.course, plan=plan, handouts=handouts
+        )
         form.fields["closes_at"].disabled = not assignment.is_open
     frozen, lenders = rubric_is_frozen(assignment), _lenders(request)
     rubric_of = None if frozen else _named(request, "rubric", lenders)
@@ -228,7 +248,14 @@ def edit(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         assignment.refresh_from_db()
     lenders = lenders.none() if frozen else lenders
     return page(
-        request, "reviewing/setup", form=form, rubric=rubric, lenders=lenders, rubric_of=rubric_of, editing=True
+        request,
+        "reviewing/setup",
+        form=form,
+        kind=plan and plan.kind,
+        rubric=rubric,
+        lenders=lenders,
+        rubric_of=rubric_of,
+        editing=True,
     )
 
 

@@ -13,8 +13,9 @@ from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.feedback import earlier_feedback, feedback_for
-from peer_review.domain.reviewing.steps import Agenda, released_to
+from peer_review.domain.reviewing.steps import released_to
 from peer_review.domain.reviewing.work import finish_early, hand_in, hand_in_of, revision_of, typed_content
+from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.reviewing.drafting import Drafting
@@ -35,7 +36,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         request,
         "reviewing/my_assignment",
         plan=plan,
-        agenda=Agenda(plan, student),
+        agenda=agenda_for(plan, student),
         released=assignment.pk in released_to(student),
         teammates=team_of(assignment, student).exclude(pk=student.pk),
     )
@@ -52,7 +53,7 @@ def work(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     plan, student = plan_or_404(assignment), request.access.member
     if plan.phase == "upcoming":
         return to_my_assignment(assignment)
-    agenda, earlier = Agenda(plan, student), earlier_feedback(plan, student, student)
+    agenda, earlier = agenda_for(plan, student), earlier_feedback(plan, student, student)
     form = WorkForm(*submitted(request), plan=plan, work=agenda.work, is_revision=bool(earlier))
     handed_in, record = typed_content(agenda.work), hand_in_of(agenda.work)
     drafting = Drafting(request, Drafts(assignment, student), form, handed_in, record.changed_at if record else None)
@@ -64,7 +65,7 @@ def work(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             drafting.finish()
             messages.success(request, _("Your work is handed in."))
             return to_my_assignment(assignment)
-        agenda = Agenda(plan, student)
+        agenda = agenda_for(plan, student)
     return page(
         request,
         "reviewing/my_work",

@@ -1,0 +1,52 @@
+"""Each kind of peer review is a small policy: who may review what, and when. All else is shared."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from django.utils.module_loading import import_string
+
+from peer_review.models import Rater, Review, Submission
+from peer_review.models.reviewing import Plan
+
+if TYPE_CHECKING:
+    from peer_review.domain.reviewing.steps import Agenda
+
+# By `Plan.kind`. They are imported on first use, since each builds on the actions that call it.
+WORKFLOWS = {
+    "dated": "peer_review.domain.reviewing.dated.Dated",
+}
+
+
+@dataclass(frozen=True)
+class Workflow(ABC):
+    """Every method but `agenda` and `allocate` is called under the assignment's lock."""
+
+    plan: Plan
+    takes_work: ClassVar[bool] = True
+
+    @abstractmethod
+    def agenda(self, student: Rater) -> "Agenda":
+        """Where the student stands, and what they are to do next."""
+
+    @abstractmethod
+    def next_review(self, student: Rater) -> Review | None:
+        """A peer review for a student who has none begun. The caller opens it."""
+
+    def allocate(self) -> None:  # noqa: B027
+        """Runs in a worker after the plan, the people, the teams or a review's standing have changed."""
+
+    def handed_in(self, work: Submission) -> None:  # noqa: B027
+        """After work has been handed in or changed."""
+
+    def review_changed(self, review: Review) -> None:  # noqa: B027
+        """After a student has opened a peer review, or handed in a review of any kind."""
+
+
+def workflow_of(plan: Plan) -> Workflow:
+    workflow: Workflow = import_string(WORKFLOWS[plan.kind])(plan)
+    return workflow
+
+
+def agenda_for(plan: Plan, student: Rater) -> "Agenda":
+    return workflow_of(plan).agenda(student)
