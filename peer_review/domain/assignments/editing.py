@@ -176,7 +176,7 @@ def _check_rubric(criteria: Sequence[Criterion], feedback_only: bool) -> None:
     if feedback_only and any(criterion.by_staff for criterion in criteria):
         raise InputError(_("A round for feedback only has no criterion that staff mark."))
     if not feedback_only and not any(criterion.by_peers for criterion in criteria):
-        raise InputError(_("Peers need a criterion to score, whose highest score is above the lowest."))
+        raise InputError(_("Peers need something to score. Its highest score must be above the lowest."))
 
 
 def _grade_range(criteria: Sequence[Criterion]) -> tuple[float, float]:
