@@ -45,7 +45,8 @@ def test_another_method(run):
     assert grades["grade"].equals(grades["median"])
 
 
-def test_a_fit_that_collapses_gives_no_grades(run):
+def test_a_fit_that_does_not_converge_gives_no_grades(run, monkeypatch):
+    monkeypatch.setattr("consensus_grading.consensus.paper.fixed_point.MAX_ROUNDS", 1)
     grades, message = run("grade", "--method", "paper-weighted")
     assert grades is None
     assert "default" in message
