@@ -10,11 +10,13 @@ from django.utils import timezone
 
 from peer_review.db.cached_counts import recent
 from peer_review.domain.reviewing.accommodations import closes_too_soon
+from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import (
     FINISHED,
     count_cut_short,
+    count_unprovided,
     count_with_time_left,
     open_reports,
     peer_reviews,
@@ -65,14 +67,18 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
 def class_progress(plan: Plan) -> dict[str, Any]:
     assignment = plan.assignment
     done, owed = Q(state__in=FINISHED), Q(state__in=Review.UNFINISHED, optional=None)
+    favour = Q(state__in=Review.UNFINISHED, optional__isnull=False)
 
     def count() -> dict[str, int]:
         return {
             "with_time_left": count_with_time_left(plan),
             "cut_short": count_cut_short(plan) if Policy.of(assignment).reviewing_weight else 0,
+            "unprovided": 0 if allocation_is_pending(assignment) else count_unprovided(plan),
             "students": students_with_deadlines(plan).count(),
             "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
-            **peer_reviews(assignment).aggregate(done=Count("pk", filter=done), asked=Count("pk", filter=done | owed)),
+            **peer_reviews(assignment).aggregate(
+                done=Count("pk", filter=done), asked=Count("pk", filter=done | owed), favours=Count("pk", filter=favour)
+            ),
         }
 
     return recent(assignment.course, ("progress", plan.pk), count) | {

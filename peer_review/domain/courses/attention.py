@@ -14,7 +14,9 @@ from peer_review.db.cached_counts import is_very_large
 from peer_review.domain import jobs
 from peer_review.domain.grades.preview import apart_from
 from peer_review.domain.lti import attention as lms
-from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, owed_reviews
+from peer_review.domain.ratings.authors import authors_have_left
+from peer_review.domain.reviewing.allocation import allocation_is_pending
+from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, count_unprovided, owed_reviews
 from peer_review.models import Assignment, Course, Grade, Rater, Review, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.courses import Overview
@@ -33,6 +35,7 @@ KINDS = (
     "held",
     "flags",
     "checks",
+    "unprovided",
     "missing",
     "ready",
 )
@@ -107,7 +110,7 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     for key in assignments.filter(state=Assignment.State.FAILED).values_list("pk", flat=True):
         yield "failed", key, 1, []
     yield from ((*matter, []) for matter in lms.matters_in(course_id))
-    yield from _count("held", Grade.objects.filter(held=True), "assignment", course_id)
+    yield from _count("held", Grade.objects.filter(~authors_have_left(), held=True), "assignment", course_id)
     undecided = StudentGrade.objects.filter(status=StudentGrade.Status.UNDECIDED)
     yield from _count("undecided", undecided, "assignment", course_id)
     graded = {"assignment__state": Assignment.State.GRADED, "assignment__course": course_id}
@@ -132,6 +135,8 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     running = Plan.objects.filter(assignment__in=assignments.filter(state=Assignment.State.OPEN), submit_by__lte=now)
     for plan in running.select_related("assignment"):
         yield from _behind("late_work", plan, behind_on_work(plan))
+        if not allocation_is_pending(plan.assignment) and (unprovided := count_unprovided(plan)):
+            yield "unprovided", plan.assignment_id, unprovided, []
         if plan.review_by <= now and (missing := owed_reviews(plan).filter(due__lte=now).count()):
             yield "missing", plan.assignment_id, missing, []
             yield from _behind("late_reviews", plan, behind_on_reviews(plan))

@@ -112,6 +112,7 @@ def _titles() -> dict[str, str]:
         "waive_penalty": _("Late penalty waived"),
         "restore_penalty": _("A waiver was taken back"),
         "report_unreadable": _("A reviewer could not read the work"),
+        "hand_in_for": _("Staff handed in the work for its authors"),
         "give_back": _("The work was given back to its authors"),
         "appeal": _("Appeal made"),
         "answer_appeal": _("Appeal answered"),

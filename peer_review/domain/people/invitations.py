@@ -1,7 +1,7 @@
 """Mailing people their way into a course."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import polars as pl
 from django.db import transaction
@@ -15,7 +15,7 @@ from peer_review.domain import audit
 from peer_review.domain.mail.outbox import queue, queue_rows, with_address
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.people.members import enrol_students, find_people
-from peer_review.domain.people.places import claimed_address
+from peer_review.domain.people.places import claimed_address, unconfirmed
 from peer_review.errors import Refused
 from peer_review.models import Actor, Course, Rater, Role
 from peer_review.models.mail import Notice
@@ -42,10 +42,14 @@ def not_yet_invited(course: Course) -> QuerySet[Rater]:
 
 @dataclass(frozen=True)
 class Invited:
-    """How many get a mail now, and how many got this same link within the hour."""
+    """How many get a mail now, and how many got this same link within the hour.
+
+    Those `to_confirm` came by the join link with an address that was invited, and are asked to confirm it instead.
+    """
 
     on_their_way: int
     already: int
+    to_confirm: tuple[Rater, ...] = ()
 
 
 @transaction.atomic
@@ -68,10 +72,25 @@ def invite(course: Course, people: QuerySet[Rater], *, by: Actor) -> Invited:
 
 
 @transaction.atomic
-def invite_addresses(course: Course, addresses: Sequence[str], *, by: Actor) -> Invited:
-    """Enrol as students those who are new, and invite them all."""
-    enrol_students(course, pl.DataFrame({"email": addresses}, {"email": pl.String}), by=by)
-    return invite(course, course.raters.filter(pk__in=find_people(course, addresses).values()), by=by)
+def invite_addresses(course: Course, names: Mapping[str, str], *, by: Actor) -> Invited:
+    """Enrol as students those who are new, and invite them all. `names` is by address, and renames nobody."""
+    lock_course(course.pk)
+    known = find_people(course, names)
+    claims = ((each, claimed_address(each)) for each in unconfirmed(course.pk).select_related("user"))
+    joined = {each: address for each, address in claims if address in names and address not in known}
+    for person in joined:
+        request_confirmation(person)
+    named = set(course.raters.filter(pk__in=known.values()).exclude(name="").values_list("pk", flat=True))
+    claimed = set(joined.values())
+    rows = [
+        (address, "" if known.get(address) in named else name)
+        for address, name in names.items()
+        if address not in claimed
+    ]
+    roster = pl.DataFrame(rows, {"email": pl.String, "name": pl.String}, orient="row")
+    enrol_students(course, roster, by=by)
+    invited = invite(course, course.raters.filter(pk__in=find_people(course, roster["email"]).values()), by=by)
+    return replace(invited, to_confirm=tuple(joined))
 
 
 def request_confirmation(person: Rater) -> bool:

@@ -53,7 +53,7 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
         submission.authorships.filter(rater__in=wrong).delete()
         mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
-        authors_changed.send(Assignment, assignment=assignment)
+        authors_changed.send(Assignment, assignment=assignment, removed=wrong, remaining=keys)
         if submission.reviews.filter(rater__in=wrong, kind=Review.Kind.SELF).update(kind=Review.Kind.PEER):
             ratings_changed(assignment)
     add_authors(assignment, [(submission.pk, key) for key in keys], by=by)
@@ -94,6 +94,12 @@ def separate_self_ratings(assignment: Assignment) -> None:
     own = Authorship.objects.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
     if assignment.reviews.filter(Exists(own), kind=Review.Kind.PEER).update(kind=Review.Kind.SELF):
         ratings_changed(assignment)
+
+
+def authors_have_left() -> Q:
+    """For rows with a `submission`: it has authors, and none of them is still in the course."""
+    authors = Authorship.objects.filter(submission=OuterRef("submission"))
+    return Q(Exists(authors)) & ~Exists(authors.filter(rater__active=True))
 
 
 def without_author(assignment: Assignment) -> QuerySet[Submission]:

@@ -12,11 +12,13 @@ from consensus_grading.allocation import Allocation, allocate
 from peer_review.db.bulk import MAX_VALUES, write_frame
 from peer_review.domain import jobs
 from peer_review.domain.job_names import name_of
+from peer_review.domain.mail.outbox import notify
 from peer_review.domain.reviewing.allocation_state import AllocationState, read_allocation_state
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
 from peer_review.domain.reviewing.progress import peer_reviews
 from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.models import Assignment, Job, Rater, Review
+from peer_review.models.mail import Notice
 from peer_review.models.reviewing import OptionalReview, Plan
 
 # A replacement that arrives with less notice than this may never be seen, so it is optional.
@@ -91,6 +93,9 @@ def _store(plan: Plan, state: AllocationState, allocation: Allocation, now: date
         new = reviews.filter(pk__gt=last).values_list("pk", "rater_id", "submission_id")
         keys = [key for key, rater, work in new if (rater, work) in optional]
         write_frame(OptionalReview, pl.DataFrame({"review_id": keys}, {"review_id": pl.Int64}))
+        # They may have finished, and have no reason to look again.
+        asked = reviews.filter(pk__gt=last, optional__isnull=False).values("rater")
+        notify(plan.assignment, Rater.objects.filter(pk__in=asked), Notice.Kind.REVIEW_WANTED, last)
 
 
 def _next_deadline(plan: Plan, now: datetime) -> datetime | None:

@@ -1,7 +1,7 @@
 """What staff arrange for particular students: extensions, teams and must-not pairs."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import polars as pl
@@ -114,6 +114,14 @@ def _share_extension(own: Extension) -> None:
         for name in ("submit_by", "review_by"):
             setattr(shared, name, max(filter(None, [getattr(own, name), getattr(shared, name)]), default=None))
         shared.save()
+
+
+def leave_team(plan: Plan, removed: Collection[int], remaining: Collection[int]) -> None:
+    """Those who were taken off a piece of work are no longer in a team with its `remaining` authors."""
+    members = plan.assignment.team_members
+    theirs = members.filter(student__in=remaining).values("team")
+    if removed and members.filter(student__in=removed, team__in=theirs).delete()[0]:
+        apply_accommodations(plan)
 
 
 @transaction.atomic

@@ -66,6 +66,17 @@ def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:
     return Submission.objects.filter(~enough, assignment=assignment, is_sample=False)
 
 
+def count_unprovided(plan: Plan) -> int:
+    """Work that stays short of reviews even if everyone does those that they must, such as work that came late."""
+    if plan.submit_by > timezone.now():
+        return 0
+    promised = Q(state=Review.State.SUBMITTED) | Q(state__in=Review.UNFINISHED, optional=None)
+    reviews = Review.objects.filter(promised, submission=OuterRef("pk"), kind=Review.Kind.PEER)
+    present = Authorship.objects.filter(submission=OuterRef("pk"), rater__active=True)
+    enough = Exists(reviews[plan.assignment.min_ratings - 1 :])
+    return plan.assignment.submissions.filter(Exists(present), ~enough, hand_in__returned=False).count()
+
+
 def open_reports(assignment: Assignment) -> QuerySet[UnreadableReport]:
     """Reports of unreadable work that staff have not dealt with."""
     return UnreadableReport.objects.filter(review__assignment=assignment, settled=False)

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
@@ -17,10 +18,15 @@ def hand_on_reviews(person: Rater, **_: Any) -> None:
 
 
 @receiver(signals.authors_changed)
-def allocate_for_new_authors(assignment: Assignment, **_: Any) -> None:
+def follow_authors(
+    assignment: Assignment, removed: Collection[int] = (), remaining: Collection[int] = (), **_: Any
+) -> None:
     from peer_review.domain.reviewing.allocation import request_allocation
+    from peer_review.domain.reviewing.arrangements import leave_team
 
-    if Plan.objects.filter(assignment=assignment).exists():
+    if plan := Plan.objects.filter(assignment=assignment).first():
+        plan.assignment = assignment
+        leave_team(plan, removed, remaining)
         request_allocation(assignment)
 
 

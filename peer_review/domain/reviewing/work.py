@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
+from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import team_of
@@ -37,6 +38,14 @@ class Content:
     uploads: Sequence[Any] = ()
     remove: Sequence[int] = ()
     changes: str = ""
+
+
+@dataclass(frozen=True)
+class ByStaff:
+    """Staff hand in for a student. `received_at` then decides whether the work is late."""
+
+    actor: Actor
+    received_at: datetime | None = None
 
 
 class ChangedMeanwhile(Refused):
@@ -81,7 +90,21 @@ def why_closed(plan: Plan, student: Rater, work: Submission | None) -> str:
     return ""
 
 
-def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | None = None) -> Submission:
+def why_closed_to_staff(plan: Plan, work: Submission | None) -> str:
+    """No deadline binds staff, but work does not change under its reviewers."""
+    if not workflow_of(plan).takes_work:
+        return _("There is nothing to hand in here.")
+    if plan.phase == "closed":
+        return _("Grading has closed. Reopen it first.")
+    record = hand_in_of(work)
+    if work and (record is None or (record.locked and not record.returned)):
+        return _("Reviewing has begun for this work. Give it back to its authors first.")
+    return ""
+
+
+def hand_in(
+    plan: Plan, student: Rater, content: Content, *, revision: str | None = None, staff: ByStaff | None = None
+) -> Submission:
     """For the student and their team. Pass the `revision` that they last saw, so as to write over no other."""
     assignment = plan.assignment
     with attachments.stored(content.uploads) as files, transaction.atomic():
@@ -90,7 +113,7 @@ def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | Non
         if work and _repeats(work, content) and revision not in (None, revision_of(work)):
             # The second half of a double click.
             return work
-        if reason := why_closed(plan, student, work):
+        if reason := why_closed_to_staff(plan, work) if staff else why_closed(plan, student, work):
             raise Refused(reason)
         if work and revision not in (None, revision_of(work)):
             raise ChangedMeanwhile(
@@ -108,9 +131,21 @@ def hand_in(plan: Plan, student: Rater, content: Content, *, revision: str | Non
             submission=work, defaults={"changed_at": timezone.now(), "returned": False, "changes": content.changes}
         )
         workflow_of(plan).handed_in(work)
+        if staff:
+            _note_staff(work, staff)
         if was_returned or deadlines_for(plan, student).submit_by <= timezone.now() + COMMIT_MARGIN:
             request_allocation(assignment)
     return work
+
+
+def _note_staff(work: Submission, staff: ByStaff) -> None:
+    if staff.received_at:
+        if staff.received_at > timezone.now():
+            raise InputError(_("The time when it was sent cannot be in the future."))
+        work.handed_in_at = staff.received_at
+        work.save(update_fields=["handed_in_at"])
+    audit.record("hand_in_for", work, staff.actor)
+    refresh_pending(work.assignment, work.authorships.values_list("rater_id", flat=True))
 
 
 def _repeats(work: Submission, content: Content) -> bool:

@@ -8,6 +8,7 @@ from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from peer_review.domain.essays.opinions import disagreements
+from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.spot_checks.checks import staff_grades
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Review, Role, Submission
 from peer_review.permissions import Access
@@ -70,12 +71,18 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH, share: Share | Non
     unmarked = unmarked.exclude(Exists(graded.filter(submitted_at__gt=Subquery(last_run))))
     ranked = waiting.filter(check_priority__isnull=False).order_by("-check_priority", "-pk")
     found: dict[int, str] = {}
-    for rows, reason in (
+    left = authors_have_left()
+    wanted = (
         (unmarked.order_by("pk"), _("A criterion has no score")),
         (waiting.filter(held=True).exclude(value=None, ratings__gt=0).order_by("pk"), _("Too few peer reviews")),
         (disagreements(assignment).filter(~Exists(done)), _("The essay scorer disagrees with the peers")),
         (ranked, ""),
         (_reviewed_so_far(assignment).filter(~Exists(done)), ""),
+    )
+    # Nobody is waiting for the grade of a leaver's work.
+    for rows, reason in (
+        *((rows.filter(~left), reason) for rows, reason in wanted),
+        (waiting.filter(left).order_by("pk"), _("Its authors have left the course")),
     ):
         for key in rows.filter(share.rows if share else Q()).values_list("submission", flat=True)[:length]:
             found.setdefault(key, reason)

@@ -35,16 +35,17 @@ class AddressesForm(Form):
         widget=forms.Textarea(attrs={"rows": 4}),
     )
 
-    def clean_addresses(self) -> list[str]:
-        addresses = []
+    def clean_addresses(self) -> dict[str, str]:
+        """Each address, with any name that stood before it."""
+        addresses: dict[str, str] = {}
         for line in filter(str.strip, self.cleaned_data["addresses"].replace(";", "\n").splitlines()):
-            for _name, address in getaddresses([line.strip(", \t")]):
+            for name, address in getaddresses([line.strip(", \t")]):
                 try:
                     validate_email(address)
                 except ValidationError:
                     problem = _("“%(text)s” is not an email address.") % {"text": (address or line)[:80]}
                     raise ValidationError(problem) from None
-                addresses.append(address.lower())
+                addresses[address.lower()] = name or addresses.get(address.lower(), "")
         return addresses
 
 
@@ -59,7 +60,13 @@ def _report_invited(request: CourseRequest, invited: invitations.Invited) -> Non
             count,
         )
         messages.info(request, text % {"count": count})
-    if not invited.on_their_way and not invited.already:
+    for person in invited.to_confirm[:MAX_FAILURES_SHOWN]:
+        text = _(
+            "“%(name)s” came by the join link with %(address)s and has not confirmed it, so the mail asks them to. "
+            "If that is someone else, remove them from the course and invite the address again."
+        )
+        messages.info(request, text % {"name": person, "address": places.claimed_address(person)})
+    if not (invited.on_their_way or invited.already or invited.to_confirm):
         messages.info(request, _("There is nobody to invite."))
 
 

@@ -60,7 +60,9 @@ def _describe(plan: Plan, students: list[Any]) -> None:
         received[key].append(state)
     for student in students:
         student.work = works.get(student.pk)
-        student.work_is_late = (student.work.created_at if student.work else now) > student.submit_by
+        student.work_is_late = (
+            (student.work.handed_in_at or student.work.created_at) if student.work else now
+        ) > student.submit_by
         student.asked, student.done = len(given[student.pk]), given[student.pk].count(None)
         student.reviews_are_late = any(due and due <= now for due in given[student.pk])
         student.received = received[student.work.pk].count(Review.State.SUBMITTED) if student.work else None
@@ -107,14 +109,16 @@ def student(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
             extend(plan, person, by=request.access.actor, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect(request.path)
+    agenda = agenda_for(plan, person)
     own = writing.reviews_by(plan, person).select_related("submission", "optional", "unreadable")
     return page(
         request,
         "reviewing/student",
         plan=plan,
         person=person,
-        agenda=agenda_for(plan, person),
+        agenda=agenda,
         form=form,
+        can_hand_in=person.active and not work.why_closed_to_staff(plan, agenda.work),
         teammates=team_of(assignment, person).exclude(pk=person.pk),
         reviews=own.order_by("kind", "pk"),
     )
