@@ -104,6 +104,7 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         newest=("grade__value", pl.Float64),
         released=("grade__released_value", pl.Float64),
         old_result=("grade__result_id", pl.Int64),
+        old_held=("grade__held", pl.Boolean),
         old_ratings=("grade__ratings", pl.Int64),
         old_fingerprint=("grade__result__fingerprint", pl.Int64),
         **{f"old_{name}": (f"grade__result__{name}", pl.Float64) for name in SHOWN},
@@ -117,6 +118,9 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         # Work that is released, or whose higher grade was kept, gets a new result only when its own ratings change.
         kept = (pl.col("declined") == pl.col("newest")) | (pl.col("blocked") == Grade.Block.KEPT.value)
         changed &= ~((pl.col("released") == pl.col("newest")) | kept).fill_null(False)
+    else:
+        # Its hold ended with the longest wait, which may have been made longer since.
+        changed |= ~pl.col("old_held") & (pl.col("ratings") < assignment.min_ratings) & ~pl.col("checked")
     changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
     work = everything.filter(changed | pl.col("old_ratings").ne_missing(pl.col("ratings")))
     write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)

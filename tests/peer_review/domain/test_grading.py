@@ -217,3 +217,11 @@ def test_a_run_stores_only_what_changed_and_keeps_only_what_students_saw(cast):
         run_jobs()
     assert set(Result.objects.all()) == seen | {grade.result for grade in assignment.grades.all()}
     assert assignment.rater_results.count() == len(reports) + 3
+
+
+def test_work_is_held_again_when_the_longest_wait_is_taken_back(cast):
+    assignment = cast.graded(min_ratings=4, longest_wait_days=0)
+    assert set(grades_of(assignment, "held").values()) == {False}
+    update_assignment(assignment, by=cast.by, longest_wait_days=None)
+    run_jobs()
+    assert set(grades_of(assignment, "held").values()) == {True}
