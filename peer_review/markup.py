@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import nh3
-from django.utils.html import escape
+from django.utils.html import escape, urlize
 from django.utils.safestring import SafeString, mark_safe
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
@@ -47,7 +47,8 @@ def render_markdown(
 ) -> SafeString:
     """HTML for an element of class `markup`, which markup.css styles. HTML in the text stays text.
 
-    `as_typed` is for text from a form, whose writer may not know Markdown: line breaks and indentation are kept.
+    `as_typed` is for text from a form, whose writer may not know Markdown: line breaks and indentation are kept,
+    and a bare address is a link.
     `top_heading` is the level that the text's largest heading gets, so that it fits into the page's outline.
     `files` gives this site's address for each name that a link or a picture may use. No other picture is loaded.
     """
@@ -75,7 +76,8 @@ def _parser(as_typed: bool) -> MarkdownIt:
     parser.add_render_rule("table_close", lambda *_: "</table></div>")
     if as_typed:
         # A line such as "[1]: Smith" would vanish, as the definition of a link.
-        parser.disable("reference")
+        parser.disable(["reference", "entity"])
+        parser.add_render_rule("text", _with_addresses_linked)
         parser.core.ruler.before("inline", "keep_indentation", _keep_indentation)
         parser.inline.ruler.before("emphasis", "not_emphasis", _not_emphasis)
     return parser
@@ -106,6 +108,12 @@ def _not_emphasis(state: StateInline, silent: bool) -> bool:
         state.pending += "" if silent else found[0]
         state.pos = found.end()
     return found is not None
+
+
+def _with_addresses_linked(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    # Text at a deeper level may be inside a link already.
+    text = tokens[index].content
+    return escape(text) if tokens[index].level else urlize(text, autoescape=True)
 
 
 def _fit_into_page(state: StateCore) -> None:

@@ -128,6 +128,7 @@ class AssignmentInfo(Struct):
     blank_means: Blank
     auto_release: bool
     rolling_minutes: int | None
+    feedback_only: Annotated[bool, Meta(description="A round that never has runs or grades, even once `graded`.")]
     closed_at: datetime | None
     released_at: datetime | None
     run: Annotated[RunInfo | None, Meta(description="The newest grading run.")]

@@ -38,11 +38,17 @@ def test_headings_code_tables_and_maths_are_rendered():
         "Work out 2*3*4 in __init__ and my_long_name.",
         "Use the <b> and <script> tags if a < b & c.",
         "[1]: Smith",
+        "Write &amp; for &.",
         "For example:\ndef f(x):\n    if x:\n        return 1",
     ],
 )
 def test_plain_text_reads_as_it_was_typed(text):
     assert Read(render_markdown(text, as_typed=True)).text.replace("\xa0", " ").strip() == text
+
+
+def test_a_bare_address_in_typed_text_is_a_link():
+    page = Read(render_markdown("Read https://a.org/x_y_z?a=1&b=2, main.py and [b.org](https://c.org).", as_typed=True))
+    assert [found["href"] for tag, found in page.tags if tag == "a"] == ["https://a.org/x_y_z?a=1&b=2", "https://c.org"]
 
 
 def test_only_the_files_that_were_named_are_loaded():
@@ -70,4 +76,5 @@ PIECES = [
 def test_nothing_runs_or_is_fetched(text, as_typed):
     for tag, attributes in Read(render_markdown(text, as_typed=as_typed)).tags:
         assert tag not in ("script", "img", "style")
-        assert not [name for name in attributes if name in ("style", "src", "href") or name.startswith("on")]
+        assert not [name for name in attributes if name in ("style", "src") or name.startswith("on")]
+        assert attributes.get("href", "http").startswith("http")

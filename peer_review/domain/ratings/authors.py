@@ -99,7 +99,7 @@ def separate_self_ratings(assignment: Assignment) -> None:
 def authors_have_left() -> Q:
     """For rows with a `submission`: it has authors, and none of them is still in the course."""
     authors = Authorship.objects.filter(submission=OuterRef("submission"))
-    return Q(Exists(authors)) & ~Exists(authors.filter(rater__active=True))
+    return Q(Exists(authors), ~Exists(authors.filter(rater__active=True)))
 
 
 def without_author(assignment: Assignment) -> QuerySet[Submission]:

@@ -71,14 +71,14 @@ def create_peer_review(
     by: Actor,
     like: Assignment | None = None,
     into: Assignment | None = None,
-    feedback_only: bool = False,
     **rules: Any,
 ) -> Plan:
-    """`rules` are Plan's fields, `instructions` and `closes_at`. `like` lends its grading settings, and within one
-    course its teams.
+    """`rules` are Plan's fields, `instructions`, `closes_at` and `feedback_only`.
 
+    `like` lends its grading settings, and within one course its teams.
     `into` is a blank assignment that becomes the peer review, in place of a new one.
     """
+    feedback_only = rules.pop("feedback_only", False)
     settings = {name: rules.pop(name) for name in ASSIGNMENT_FIELDS if name in rules}
     settings |= {name: getattr(like, name) for name in COPIED_SETTINGS if like}
     if like and (lender := plan_of(like)) and lender.min_ratings_wanted:

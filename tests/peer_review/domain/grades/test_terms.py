@@ -44,6 +44,9 @@ from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.ratings.removal import remove_submission, undo_import
 from peer_review.domain.ratings.reviews import exclude_review, spot_check, void_review
 from peer_review.domain.reviewing.accommodations import set_accommodations
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.plans import add_plan
+from peer_review.domain.reviewing.work import ByStaff, Content, hand_in
 from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
 from peer_review.errors import Refused
 from peer_review.models import StudentGrade
@@ -51,6 +54,7 @@ from peer_review.models.appeals import Appeal
 from peer_review.models.student_grades import SIDE
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, run_jobs
+from tests.peer_review.reviewing_cast import new_plan
 
 STUDENTS = 6
 DUE = datetime(2026, 3, 2, 12, tzinfo=UTC)
@@ -291,6 +295,36 @@ class Term(RuleBasedStateMachine):
             other = self.cast.rated("Another", pl.DataFrame(rows), method="mean")
             close_assignment(other, by=self.by)
             set_weights(self.cast.course, {other: {"weight": weight}}, by=self.by, drop_lowest=drop)
+
+    @rule(score=scores, who=picks)
+    def hold_a_round_for_feedback(self, score, who):
+        """The same raters score again. It gives nobody a grade, and moves none."""
+        rows = [
+            {"submission": "draft", "author": self.student(who).external_id, "rater": r, "score": score} for r in "xy"
+        ]
+        before = list(self.assignment.student_grades.order_by("pk").values("rater", *SIDE))
+        draft = new_plan(self.cast, feedback_only=True).assignment
+        with self.acting():
+            update_assignment(draft, by=self.by, auto_release=True)
+            add_ratings(draft, pl.DataFrame(rows), by=self.by)
+            close_assignment(draft, by=self.by)
+        with self.acting():
+            decisions.decide_missing(draft, None, "missing", by=self.by)
+        with self.acting():
+            override_grade(draft.submissions.get(), score, "Set.", by=self.by)
+        assert not (draft.runs.exists() or draft.grades.exists() or draft.student_grades.exists())
+        assert list(self.assignment.student_grades.order_by("pk").values("rater", *SIDE)) == before
+
+    @rule(who=picks, days=st.integers(0, 4))
+    def hand_in_for(self, who, days):
+        """The assignment becomes a peer review with the same deadline, so that staff can hand in."""
+        if not self.assignment.is_open:
+            self.reopen_or_close()
+        with self.acting():
+            dates = {"submit_by": DUE, "review_by": DUE + timedelta(weeks=1)}
+            plan = plan_of(self.assignment) or add_plan(self.assignment, by=self.by, **dates)
+            staff = ByStaff(self.by, DUE + timedelta(days=days))
+            hand_in(plan, self.student(who), Content("Sent by mail."), staff=staff)
 
     @rule()
     def reopen_or_close(self):
