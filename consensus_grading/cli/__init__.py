@@ -8,7 +8,7 @@ import click
 
 from consensus_grading.errors import GradingError
 
-COMMANDS = ("grade", "gradebook", "raters", "evaluate", "models", "comments", "essays", "fetch-model")
+COMMANDS = ("grade", "gradebook", "raters", "evaluate", "models", "comments", "essays", "teams", "fetch-model")
 AS_TYPED = "consensus_grading.arguments"  # In the context, for advice that repeats the whole command.
 
 
