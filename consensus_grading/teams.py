@@ -15,7 +15,7 @@ from consensus_grading.translation import gettext as _
 Floats = NDArray[np.float64]
 
 LARGEST_TEAM = 50
-ROUNDS = 60
+ROUNDS = 45
 MAX_CELLS = 200_000  # Of the teams that are fitted at once.
 # These are in equal shares.
 OUTLIER = 0.25  # A rating this far from the fit has half the weight.
@@ -105,6 +105,20 @@ def _describe(scores: Floats, scale: Scale, min_raters: int) -> pl.DataFrame:
     return pl.DataFrame({name: values.ravel() for name, values in columns.items()}, nan_to_null=True)
 
 
+def _spectral_shares(relative: Floats, weight: Floats) -> Floats:
+    """Where the fit starts, and exact if the raters agree.
+
+    It is the stationary distribution of a chain that moves to a team-mate at the rate of their scores, as in Maystre
+    and Grossglauser, "Fast and accurate inference of Plackett-Luce models" (2015).
+    """
+    size = weight.shape[-1]
+    rates = np.einsum("...ra,...rb->...ba", weight, weight * relative) + TINY**0.75  # Links those whom nobody compared.
+    balance = rates - np.eye(size) * rates.sum(-2, keepdims=True)
+    balance[..., 0, :] = 1 / size
+    shares: Floats = np.linalg.inv(balance)[..., 0]
+    return shares.clip(0)
+
+
 def _fit(relative: Floats, seen: NDArray[np.bool_], *, robust: bool) -> tuple[Floats, Floats]:
     """Fit score = the rater's generosity × the author's share, by alternating least squares over the last two axes.
 
@@ -115,7 +129,8 @@ def _fit(relative: Floats, seen: NDArray[np.bool_], *, robust: bool) -> tuple[Fl
     is_rated = seen.any(-2)
     members = np.maximum(is_rated.sum(-1, keepdims=True), 1)
     freedom = np.maximum(seen.sum((-2, -1)) - seen.any(-1).sum(-1) - members[..., 0] + 1, 1)
-    share, weight = np.ones(is_rated.shape), seen.astype(np.float64)
+    weight = seen.astype(np.float64)
+    share = _spectral_shares(relative, weight)
     prior_precision = np.full(members.shape, TINY)
     for round_ in range(ROUNDS):
         weighted = weight * relative

@@ -61,7 +61,7 @@ def test_a_factor_is_the_same_whichever_team_mate_gave_what(rows):
 @given(st.lists(st.integers(1, 5), min_size=3, max_size=7))
 def test_where_all_agree_the_factor_is_the_share(scores):
     shares = [score * len(scores) / sum(scores) for score in scores]
-    assert found([scores] * len(scores)) == pytest.approx(shares, abs=0.01)
+    assert found([scores] * len(scores)) == pytest.approx(shares, abs=1e-4)
     assert not any(found([scores] * len(scores), "conflict"))
 
 
