@@ -36,7 +36,7 @@ MAX_ORDINARY = 1_500  # sentences from each source
 VERDICTS = 150  # for each language and label
 JOINED = 100  # pairs of sentences for each language and label
 ENCODER_WEIGHT, PIECE_WEIGHT = 2.0, 1.3
-GATE_LOSS = 0.045  # the share of unseen abusive sentences that the gate may clear
+GATE_LOSS = 0.07  # the share of unseen abusive sentences that the gate may clear
 
 
 class Example(NamedTuple):
