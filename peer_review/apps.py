@@ -6,7 +6,7 @@ from django.utils.translation import gettext, gettext_lazy
 from consensus_grading.translation import use_translator
 
 # The features that react to the events in `signals`.
-REACTING = ("people", "flags", "essays", "webhooks", "lti", "reviewing", "reviewing_grades", "mail")
+REACTING = ("people", "flags", "essays", "webhooks", "lti", "reviewing", "reader", "reviewing_grades", "mail")
 
 
 class PeerReviewConfig(AppConfig):

@@ -30,15 +30,9 @@ def as_csv(sheet: "CalamineSheet", merges: bool) -> str:
     return text.getvalue()
 
 
-def main(memory: int, max_cells: int, max_characters: int) -> int:
+def main(max_cells: int, max_characters: int) -> int:
     import python_calamine as calamine
 
-    if sys.platform == "linux":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        inherited = resource.getrlimit(resource.RLIMIT_AS)[0]
-        resource.setrlimit(resource.RLIMIT_AS, (min(memory, inherited) if inherited > 0 else memory,) * 2)
     data = sys.stdin.buffer.read()
     merges = b"content.xml" not in data  # The parser cannot list merged cells in OpenDocument.
     book = calamine.load_workbook(io.BytesIO(data))

@@ -6,8 +6,6 @@ The parser allocates first and aborts if it cannot, so no check inside this proc
 
 import io
 import json
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -21,6 +19,7 @@ from consensus_grading.files.limits import (
     SPREADSHEET_SECONDS,
     check_size,
 )
+from consensus_grading.limited_process import run_limited
 from consensus_grading.translation import gettext as _
 
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -46,12 +45,10 @@ def sheets_as_csv(data: bytes) -> dict[str, str]:
         if any(part.file_size > 10 * MEGABYTE + MAX_COMPRESSION * part.compress_size for part in parts):
             raise InputError(unreadable)
     script = Path(__file__).with_name("spreadsheet_process.py")
-    command = [sys.executable, "-P", str(script), str(SPREADSHEET_MEMORY), str(SPREADSHEET_CELLS), str(MAX_BYTES // 4)]
-    try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=SPREADSHEET_SECONDS, check=False)
-    except subprocess.TimeoutExpired:
-        raise InputError(unreadable) from None
-    if done.returncode:
+    answer = run_limited(
+        script, data, SPREADSHEET_CELLS, MAX_BYTES // 4, memory=SPREADSHEET_MEMORY, seconds=SPREADSHEET_SECONDS
+    )
+    if answer is None:
         raise InputError(unreadable)
-    sheets: dict[str, str] = json.loads(done.stdout)
+    sheets: dict[str, str] = json.loads(answer)
     return sheets

@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 from peer_review.api.endpoint import Call
 from peer_review.api.people import person_named
 from peer_review.domain.grading.explanation import AnonymousReview, explain_to_student
-from peer_review.models import Assignment
+from peer_review.models import Assignment, Comment
+from peer_review.models.places import Place
 from peer_review.models.student_grades import GradeState
 
 
@@ -22,6 +23,7 @@ class Step(Struct):
 class PeerComment(Struct):
     criterion: str | None
     text: str
+    place: Place | None = None
 
 
 class PeerReview(Struct):
@@ -41,15 +43,20 @@ class LearnerView(Struct):
     released_at: datetime | None = None
     steps: list[Step] = []
     reviews: Annotated[list[PeerReview], Meta(description="Without names, and in order of score.")] = []
+    staff_comments: list[PeerComment] = []
     criteria: dict[str, float] = {}
     own_scores: Annotated[dict[str, float], Meta(description="How the learner scored their own work.")] = {}
+
+
+def _comments(comments: list[Comment]) -> list[PeerComment]:
+    return [PeerComment(each.criterion.key if each.criterion else None, each.text, each.where) for each in comments]
 
 
 def _show(review: AnonymousReview) -> PeerReview:
     return PeerReview(
         float(review.score),
         {line.key: score for line, score in review.scores},
-        [PeerComment(each.criterion.key if each.criterion else None, each.text) for each in review.comments],
+        _comments(review.comments),
     )
 
 
@@ -79,6 +86,7 @@ def read_learner(call: Call, assignment: Assignment, learner: str) -> LearnerVie
         released_at=seen.own.released_at,
         steps=[Step(step.kind, step.title, step.note, float(step.points)) for step in seen.steps],
         reviews=[_show(review) for review in seen.reviews],
+        staff_comments=_comments(seen.staff_comments),
         criteria={line.key: score for line, score in seen.criteria},
         own_scores={line.key: score for line, score in seen.own_scores},
     )

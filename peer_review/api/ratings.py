@@ -15,6 +15,7 @@ from peer_review.api.shapes import MAX_ROWS, Count, Id, Input, Moment, Name, Sco
 from peer_review.domain.ratings import batches, intake
 from peer_review.domain.ratings.reviews import share_comments
 from peer_review.models import Assignment, Authorship, Comment, Review, Submission
+from peer_review.models.places import Place
 from peer_review.models.ratings import ReviewKind, ReviewState, Visibility
 
 # Each staff grade is logged and checked by itself, so they cost more than ratings do.
@@ -108,6 +109,7 @@ class CommentInfo(Struct):
     text: str
     for_author: bool
     visibility: Visibility
+    place: Place | None = None
 
 
 class ReviewInfo(Struct):
@@ -240,7 +242,9 @@ def list_reviews(call: Call, assignment: Assignment, query: ReviewQuery) -> Page
             review.rater.external_id if review.rater else None,
             {keys[rating.criterion_id]: rating.score for rating in review.ratings.all()},
             [
-                CommentInfo(keys.get(each.criterion_id), each.text, each.for_author, Visibility(each.visibility))
+                CommentInfo(
+                    keys.get(each.criterion_id), each.text, each.for_author, Visibility(each.visibility), each.where
+                )
                 for each in review.comments.all()
             ],
             review.submitted_at,

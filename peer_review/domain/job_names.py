@@ -32,6 +32,7 @@ PATHS = {
     "mail.reset": "mail.resets.send_reset",
     "mail.send": "mail.sending.send_waiting",
     "rater_reports.compare": "rater_reports.comparisons.compare_methods",
+    "reader.prepare": "reader.renditions.prepare",
     "reviewing.allocate": "reviewing.allocation.allocate_reviews",
     "reviewing_grades.score": "reviewing_grades.scoring.score_reviewers",
     "webhooks.deliver": "webhooks.delivery.deliver",

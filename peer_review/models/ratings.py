@@ -1,5 +1,6 @@
 """Submitted work, and what raters said of it."""
 
+import msgspec
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
@@ -8,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from peer_review.models.assignments import Assignment, Criterion
 from peer_review.models.base import ID_LENGTH, check, one_of, unique
 from peer_review.models.courses import Rater
+from peer_review.models.places import Place
 
 
 class Submission(models.Model):
@@ -118,8 +120,9 @@ class Comment(models.Model):
     Visibility = Visibility
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="comments")
-    # Empty for a comment on the work as a whole.
+    # A comment is on a criterion, on a place in the work, or with neither, on the work as a whole.
     criterion = models.ForeignKey(Criterion, models.CASCADE, null=True, blank=True, related_name="+")
+    place = models.JSONField(null=True, blank=True)
     text = models.TextField()
     for_author = models.BooleanField(default=False)
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PENDING)
@@ -127,9 +130,13 @@ class Comment(models.Model):
     class Meta:
         constraints = [
             unique("comment_once", "review", "criterion", where=Q(criterion__isnull=False)),
-            unique("overall_comment_once", "review", where=Q(criterion__isnull=True)),
+            unique("overall_comment_once", "review", where=Q(criterion__isnull=True, place__isnull=True)),
             one_of("comment_visibility", "visibility", Visibility),
         ]
+
+    @property
+    def where(self) -> Place | None:
+        return msgspec.convert(self.place, Place | None)
 
     @property
     def reaches_author(self) -> bool:

@@ -11,7 +11,6 @@ from django.utils import timezone
 from peer_review.db.cached_counts import recent
 from peer_review.domain.reviewing.accommodations import closes_too_soon
 from peer_review.domain.reviewing.allocation import allocation_is_pending
-from peer_review.domain.reviewing.attachments import ShownFile, files_of
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import (
     FINISHED,
@@ -24,7 +23,7 @@ from peer_review.domain.reviewing.progress import (
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
-from peer_review.models import Assignment, Authorship, Criterion, Rater, Review, Submission
+from peer_review.models import Assignment, Authorship, Criterion, Rater, Review
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan
 from peer_review.views.assignments.instructions import formatted, formatted_line
@@ -32,11 +31,6 @@ from peer_review.views.assignments.instructions import formatted, formatted_line
 register = template.Library()
 register.filter(formatted)
 register.filter(formatted_line)
-
-
-@register.simple_tag
-def work_files(submission: Submission, blind: bool = False) -> list[ShownFile]:
-    return files_of(submission, blind=bool(blind))
 
 
 @dataclass(frozen=True)

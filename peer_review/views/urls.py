@@ -9,6 +9,7 @@ FEATURES = (
     "exports",
     "grades",
     "reviewing",
+    "reader",
     "spot_checks",
     "rater_reports",
     "flags",

@@ -125,6 +125,8 @@ STAFF = {
     "void_review",
     "withdraw_spot_check",
     "work_file",
+    "work_folder",
+    "work_picture",
 }
 
 # Anyone in the course.
@@ -143,8 +145,10 @@ STUDENTS = {
     "my_assignment",
     "my_feedback",
     "my_file",
+    "my_folder",
     "my_grade",
     "my_gradebook",
+    "my_picture",
     "my_review",
     "my_work",
     "rate_review",

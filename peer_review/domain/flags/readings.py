@@ -21,7 +21,9 @@ def analyser_for(course: Course) -> Analyser:
 def read_comments(assignment: Assignment, comments: QuerySet[Comment]) -> None:
     """Reads only the comments whose stored reading no longer holds."""
     analyser = analyser_for(assignment.course)
-    rows = comments.exclude(review__kind=Review.Kind.SPOT_CHECK).values_list("pk", "text", "reading__key")
+    # A remark on one passage does not explain a score, and may well be short or repeated. It is only screened.
+    explaining = comments.filter(place__isnull=True).exclude(review__kind=Review.Kind.SPOT_CHECK)
+    rows = explaining.values_list("pk", "text", "reading__key")
     stale = [(comment, text, key) for comment, text, stored in rows if (key := analyser.key(text)) != stored]
     if not stale:
         return

@@ -14,7 +14,18 @@ from django.utils.translation import ngettext
 from peer_review.domain.assignments.gaps import peer_criteria
 from peer_review.domain.grades.parts import KINDS, running_totals
 from peer_review.domain.grades.rounding import to_points
-from peer_review.models import Assignment, Comment, Criterion, Grade, Override, Rater, Result, Review, StudentGrade
+from peer_review.models import (
+    Assignment,
+    Comment,
+    Criterion,
+    Grade,
+    Override,
+    Rater,
+    Result,
+    Review,
+    StudentGrade,
+    Submission,
+)
 
 StepKind = Literal[
     "average", "reviewers", "class", "staff", "marks", "override", "team", "reviewing", "late", "missing"
@@ -61,6 +72,9 @@ class Explanation:
     # Each criterion's part in the computed grade, in its own points. Empty for a single score or after an override.
     criteria: list[tuple[Criterion, float]]
     own_scores: list[tuple[Criterion, float]]
+    # None for someone who is no longer its author.
+    work: Submission | None
+    staff_comments: list[Comment]
 
 
 # A step's kind, title and note, and where the grade stands after it.
@@ -165,6 +179,12 @@ def visible_comments() -> QuerySet[Comment]:
     return Comment.objects.filter(for_author=True, visibility=Comment.Visibility.SHOWN)
 
 
+def staff_comments_on(work: Submission) -> list[Comment]:
+    graded = work.reviews.filter(kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED)
+    comments = visible_comments().filter(review__in=graded).select_related("criterion")
+    return list(comments.order_by("criterion__position", "pk"))
+
+
 def handle_of(review_id: int) -> str:
     return salted_hmac("peer_review.review_handle", str(review_id), algorithm="sha256").hexdigest()[:16]
 
@@ -221,4 +241,6 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
         reviews,
         [(line, parts[line.pk]) for line in rubric if line.pk in parts],
         [(line, own_scores[line.pk]) for line in rubric if line.pk in own_scores],
+        work if is_author else None,
+        staff_comments_on(work) if work and is_author else [],
     )

@@ -173,7 +173,8 @@ def _stored(assignment: Assignment) -> dict[Pair, _Content]:
     by_key = {content.key: content for content in found.values()}
     for key, about, score in Rating.objects.filter(review__in=reviews).values_list("review", "criterion__key", "score"):
         by_key[key].scores[about] = score
-    for key, about, text in Comment.objects.filter(review__in=reviews).values_list("review", "criterion__key", "text"):
+    comments = Comment.objects.filter(review__in=reviews, place__isnull=True)
+    for key, about, text in comments.values_list("review", "criterion__key", "text"):
         by_key[key].comments[about or OVERALL] = text
     return found
 
@@ -238,7 +239,7 @@ def _store(
             Rating.objects.filter(review=was.key, criterion__key__in=dropped).delete()
             ratings_changed(assignment)
         for about in was.comments.keys() - now.comments.keys():
-            Comment.objects.filter(review=was.key, criterion__key=about or None).delete()
+            Comment.objects.filter(review=was.key, criterion__key=about or None, place__isnull=True).delete()
     rows = [
         (*names.ids(pair), about or None, content.scores.get(about), content.comments.get(about))
         for pair, content in wanted.items()

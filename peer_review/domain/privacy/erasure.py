@@ -35,6 +35,7 @@ from peer_review.models.base import relations_to
 from peer_review.models.flags import Report
 from peer_review.models.import_history import ReplacedComment, ReplacedScore
 from peer_review.models.privacy import ERASED, ErasedId
+from peer_review.models.reviewing import Draft
 from peer_review.signals import account_unlinked
 
 # Numbers under our own keys. Runs rest on them, so they stay when a person is erased.
@@ -84,6 +85,8 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     about_them = Q(submission__in=alone) | Q(details__person=person.pk)
     AuditEntry._base_manager.filter(about_them | own_words, course=person.course_id).update(reason="")
     Comment.objects.filter(review__submission__in=alone).delete()
+    # A reviewer's draft can quote the work.
+    Draft.objects.filter(review__submission__in=alone).delete()
     ReplacedComment.objects.filter(review__submission__in=alone).delete()
     # A file that waits to be imported may list them.
     person.course.uploads.all().delete()

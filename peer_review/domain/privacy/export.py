@@ -17,11 +17,10 @@ def export_person(person: Rater) -> dict[str, Any]:
     """Ready for JSON. No classmate is named."""
     work = Submission.objects.filter(authors=person)
     actions = AuditEntry.objects.filter(actor_kind="person", actor_key=person.pk)
+    (own,) = _rows(Rater.objects.filter(pk=person.pk), "id external_id name email section team role enrolled active")
     return {
         "course": person.course.title,
-        "person": _rows(Rater.objects.filter(pk=person.pk), "id external_id name email section role enrolled active")[
-            0
-        ],
+        "person": own,
         "account": person.user.get_username() if person.user else None,
         "assignments": dict(person.course.assignments.values_list("pk", "title")),
         "submissions": _rows(work, "id assignment_id external_id attempt text link created_at handed_in_at"),
@@ -51,6 +50,7 @@ def _released_grades(person: Rater) -> list[dict[str, Any]]:
             "steps": [
                 {"step": s.title, "note": s.note, "points": float(s.points)} for s in (seen.steps if seen else [])
             ],
+            "staff_comments": [comment.text for comment in (seen.staff_comments if seen else [])],
             "reviews": [
                 {"score": float(review.score), "comments": [comment.text for comment in review.comments]}
                 for review in (seen.reviews if seen else [])

@@ -10,7 +10,7 @@ EXPORTED = {
         "student",
         "submission_id text can_lower grade_before created_at regrade answer grade_after answered_at",
     ),
-    "Comment": ("review__rater", "id review_id criterion_id text for_author visibility"),
+    "Comment": ("review__rater", "id review_id criterion_id place text for_author visibility"),
     "Draft": ("student", "assignment_id review_id values saved_at"),
     "Extension": ("student", "assignment_id submit_by review_by"),
     "Flag": ("review__rater", "review_id comment_id reason dismissed created_at decided_at"),
@@ -59,6 +59,8 @@ NOT_EXPORTED = {
     "Override",
     "Result",
     "StudentGrade",
+    # Made from their files, which they get.
+    "Rendition",
     # About a classmate as much as about them.
     "KeptApart",
     # About the course or the site, and no one person.

@@ -236,7 +236,7 @@ def _store_comments(rows: pl.DataFrame, for_author: bool) -> pl.DataFrame:
     comments = rows.drop_nulls("comment").select("review_id", "new", criterion_id=about, text="comment")
     comments = comments.unique(keys, keep="last", maintain_order=True)
     stored = read_matching(
-        Comment.objects.all(),
+        Comment.objects.filter(place__isnull=True),
         "review_id",
         comments.filter(~pl.col("new"))["review_id"].unique(),
         key=("pk", pl.Int64),

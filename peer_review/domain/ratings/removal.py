@@ -131,14 +131,14 @@ def _put_back(done: Import, reviews: QuerySet[Review]) -> None:
     since = done.assignment.audit_entries.filter(pk__gt=done.entry_id)
     choice = since.filter(action__in=("share_comments", "withhold_comments")).last()
     for old in comments.filter(review__in=reviews).iterator():
-        place = {name: getattr(old, name) for name in pair}
-        Comment.objects.filter(**place).delete()
+        about = {name: getattr(old, name) for name in pair}
+        Comment.objects.filter(**about, place__isnull=True).delete()
         if old.text:
             # It is screened again, unless staff had hidden it.
             hidden = old.visibility == Comment.Visibility.HIDDEN
             visibility = old.visibility if hidden else Comment.Visibility.PENDING
             for_author = old.for_author if choice is None else choice.action == "share_comments"
-            Comment.objects.create(text=old.text, for_author=for_author, visibility=visibility, **place)
+            Comment.objects.create(text=old.text, for_author=for_author, visibility=visibility, **about)
     comments.delete()
 
 

@@ -77,6 +77,10 @@ def spot_check(
         submitted_at=timezone.now(),
     )
     write_scores(review, scores)
+    if earlier:
+        # New scores from a file or an appeal come with no feedback, and do not take away what there was.
+        feedback = earlier.comments.values("criterion_id", "place", "text", "for_author", "visibility")
+        Comment.objects.bulk_create(Comment(review=review, **values) for values in feedback)
     audit.record("spot_check", submission, by, review=review.pk, total=sum(c.weight * s for c, s in scores.items()))
     ratings_changed(assignment)
     return review

@@ -1,71 +1,22 @@
-"""Uploaded files: storing them, and naming them so that a reviewer learns nothing of the author."""
+"""Storing uploaded files."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import PurePath
-from typing import IO, Any, cast
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.conf import options
-from peer_review.domain.reviewing.file_metadata import BLANKERS
+from peer_review.domain.reader.renditions import request_renditions
 from peer_review.models import Submission
 from peer_review.models.reviewing import Attachment
 
 MAX_FILES = 10
-LONGEST_PREVIEW = 100_000
-# Anything longer after the last dot is more likely a part of the name, as in "essay.maria".
-ENDING = re.compile(r"\.([a-z0-9]{1,4}|ipynb|pages|numbers|swift|scala|blend|xhtml|sqlite|parquet|geojson)")
-# The only kinds that a browser is allowed to show. None of them can run anything.
-IMAGES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp"}
-PLAIN_TEXT = re.compile(r"\.(txt|md|tex|csv|py|r|m|c|h|cpp|cs|java|js|ts|go|rs|rb|php|sql|sh|css|html|swift|scala|kt)")
-
-
-def ending_of(attachment: Attachment) -> str:
-    suffix = PurePath(attachment.name).suffix.lower()
-    return suffix if ENDING.fullmatch(suffix) else ""
-
-
-@dataclass(frozen=True)
-class ShownFile:
-    attachment: Attachment
-    name: str
-    blind: bool
-
-    @property
-    def image_type(self) -> str | None:
-        return IMAGES.get(ending_of(self.attachment))
-
-    @property
-    def text(self) -> str:
-        """Short notes and source code, to read beside the rubric."""
-        if self.attachment.size > LONGEST_PREVIEW or not PLAIN_TEXT.fullmatch(ending_of(self.attachment)):
-            return ""
-        try:
-            with self.open() as content:
-                return str(content.read(), "utf-8-sig", "replace")
-        except FileNotFoundError:
-            # The page must still load, so that its reviewer can report the work.
-            return ""
-
-    def open(self) -> IO[bytes]:
-        content = self.attachment.file.open("rb")
-        if self.blind and (blank := BLANKERS.get(ending_of(self.attachment))):
-            with content:
-                return io.BytesIO(blank(content.read()))
-        return cast(IO[bytes], content)
-
-
-def files_of(submission: Submission, *, blind: bool) -> list[ShownFile]:
-    return [
-        ShownFile(each, f"{_('file')}-{number}{ending_of(each)}" if blind else each.name, blind)
-        for number, each in enumerate(submission.attachments.all(), 1)
-    ]
 
 
 def check_limits(sizes: Sequence[int]) -> None:
@@ -97,13 +48,31 @@ def stored(uploads: Sequence[Any]) -> Iterator[list[Attachment]]:
 
 
 def attach(submission: Submission, new: Sequence[Attachment], remove: Sequence[int] = ()) -> None:
-    """A file replaces an earlier one of the same name, so a double click adds nothing."""
+    """Only `remove` deletes a file. One whose name is taken gets a number, as phones name every picture alike."""
     submission.attachments.filter(pk__in=remove).delete()
-    earlier = list(submission.attachments.all())
+    kept = list(submission.attachments.all())
     for attachment in new:
-        for old in [old for old in earlier if old.name == attachment.name]:
-            earlier.remove(old)
-            old.delete()
-        attachment.submission = submission
-        attachment.save()
-    check_limits(list(submission.attachments.values_list("size", flat=True)))
+        if not any(_is_same(old, attachment) for old in kept):
+            attachment.name = _free_name(attachment.name, {old.name for old in kept})
+            attachment.submission = submission
+            attachment.save()
+            kept.append(attachment)
+    check_limits([each.size for each in kept])
+    request_renditions(submission, kept)
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    path = PurePosixPath(name)
+    numbered = (f"{path.stem[:200]} ({number}){path.suffix[:40]}" for number in count(2))
+    return next(each for each in numbered if each not in taken) if name in taken else name
+
+
+def without_number(name: str) -> str:
+    return re.sub(r" \(\d+\)(?=(\.[^.]*)?$)", "", name)
+
+
+def _is_same(old: Attachment, new: Attachment) -> bool:
+    if old.size != new.size or new.name not in (old.name, without_number(old.name)):
+        return False
+    with old.file.open("rb") as first, new.file.open("rb") as second:
+        return bool(first.read() == second.read())

@@ -1,9 +1,10 @@
 """What reviewers said, apart from any grade: for its authors, and for those who review their revision."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from peer_review.domain.grading.explanation import handle_of, visible_comments
+from peer_review.domain.grading.explanation import handle_of, staff_comments_on, visible_comments
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.revisions import earlier_versions
 from peer_review.domain.reviewing.steps import released_to
@@ -27,6 +28,8 @@ class ReviewAsRead:
 class Feedback:
     work: Submission
     reviews: list[ReviewAsRead]
+    # For its authors alone, since staff may name them. Where there is a grade, these wait for it.
+    staff_comments: Sequence[Comment] = ()
 
 
 def _reviews_of(work: Submission, reader: Rater | None, *, with_scores: bool) -> list[ReviewAsRead]:
@@ -51,7 +54,9 @@ def feedback_for(plan: Plan, student: Rater) -> Feedback | None:
     agenda = agenda_for(plan, student)
     if agenda.work is None or not agenda.feedback_is_open:
         return None
-    return Feedback(agenda.work, _reviews_of(agenda.work, student, with_scores=plan.assignment.feedback_only))
+    ungraded = plan.assignment.feedback_only
+    reviews = _reviews_of(agenda.work, student, with_scores=ungraded)
+    return Feedback(agenda.work, reviews, staff_comments_on(agenda.work) if ungraded else ())
 
 
 def _may_read(author: Rater, work: Submission) -> bool:

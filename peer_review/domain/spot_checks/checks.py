@@ -1,15 +1,14 @@
 """Giving and withdrawing a staff grade."""
 
-from collections.abc import Mapping
-
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.ratings.reviews import spot_check, void_review
+from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.errors import Refused
-from peer_review.models import Assignment, Criterion, Rating, Review, Submission
+from peer_review.models import Assignment, Rating, Review, Submission
 from peer_review.models.reviewing import HandIn
 from peer_review.permissions import Access
 
@@ -50,9 +49,7 @@ def may_change(access: Access, review: Review) -> bool:
 
 
 @transaction.atomic
-def save_check(
-    submission: Submission, scores: Mapping[Criterion, float], access: Access, *, replaces: int | None
-) -> Review:
+def save_check(submission: Submission, verdict: Verdict, access: Access, *, replaces: int | None) -> Review:
     """`replaces` is the staff grade that the grader knew of, so that two colleagues never overwrite each other."""
     lock_assignment(submission.assignment)
     if can_still_change(submission):
@@ -62,7 +59,9 @@ def save_check(
         raise Refused(_("A colleague has graded this work in the meantime. Their grade was kept."))
     if earlier:
         _require_own(access, earlier)
-    return spot_check(submission, scores, by=access.actor, rater=access.rater)
+    review = spot_check(submission, verdict.scores, by=access.actor, rater=access.rater)
+    verdict.write_comments(review)
+    return review
 
 
 def withdraw_check(review: Review, access: Access) -> None:

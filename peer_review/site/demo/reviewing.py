@@ -19,6 +19,7 @@ from peer_review.domain.reviewing.work import Content
 from peer_review.models import Criterion, Rater, Submission
 from peer_review.models.reviewing import HandIn, Plan
 from peer_review.site.demo.course import Demo
+from peer_review.site.demo.reader import attach_essay
 
 INSTRUCTIONS = "In about 300 words, take a side on a question that matters in your town. Back it with evidence."
 LEVELS = ("No position is taken", "A position, with little behind it", "Reasoned, with gaps", "Convincing throughout")
@@ -81,6 +82,7 @@ def add(demo: Demo) -> None:
     save_sample(reviewed.assignment, Content(simulate_essay(0.65, chance)), reasons, by=demo.by, rater=demo.instructor)
     quality = _hand_in(demo, reviewed, demo.students[:-4], chance)
     allocate_reviews(reviewed.assignment_id)
+    attach_essay(peer_reviews(reviewed.assignment).filter(rater=demo.students[0]).earliest("pk").submission)
     _review(demo, reviewed, demo.students[1:80], quality, chance)
 
     collecting = _plan(demo, "Essay 4: A proposal", 0)

@@ -40,12 +40,28 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
     reviewing = student.reviewing_grades.filter(assignment=assignment)
     return {
         "reviews": [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews],
+        "score_rows": _score_rows(explanation),
         "other_reports": notes.values(),
         "levels": Helpfulness.choices,
         "terms": terms_for(explanation.grade, student),
         "reviewing": reviewing.first() if explanation.own.released_reviewing_weight else None,
         "advice": advice_for(assignment, student),
     }
+
+
+def _score_rows(explanation: Explanation) -> list[dict[str, Any]]:
+    """For each criterion: the reviewers' scores, the student's own, and what counted."""
+    given = [dict(review.scores) for review in explanation.reviews]
+    own, counted = dict(explanation.own_scores), dict(explanation.criteria)
+    return [
+        {
+            "criterion": line,
+            "scores": [scores.get(line) for scores in given],
+            "own": own.get(line),
+            "counted": counted.get(line),
+        }
+        for line in sorted(set().union(*given, own, counted), key=lambda line: (line.position, line.pk))
+    ]
 
 
 def to_my_grade(assignment: Assignment, anchor: str = "") -> HttpResponse:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.domain.reviewing.drafts import Drafts, Values, version_of
 from peer_review.views.access import CourseRequest
+from peer_review.views.reader.fields import PassagesField
 from peer_review.views.reviewing.fields import plain_text
 
 
@@ -68,13 +69,18 @@ class Drafting:
     def unsent_versions(self) -> list[Version]:
         return self._versions(self.handed_in)
 
+    def _in_words(self, name: str, value: str) -> str:
+        field = self.form.fields.get(name)
+        return field.in_words(value) if isinstance(field, PassagesField) else value
+
     def _versions(self, shown: Values) -> list[Version]:
         """Drafts with words that are not on the page already."""
         labels = {name: str(field.label) for name, field in self.form.fields.items()}
         versions, seen = [], set(shown.values())
         for draft in self.drafts.newest_first():
             words = {name: text for name, text in draft.values.items() if not name.startswith("score_")}
-            if texts := [(labels.get(name, ""), text) for name, text in words.items() if text not in seen]:
+            unseen = {name: self._in_words(name, text) for name, text in words.items() if text not in seen}
+            if texts := [(labels.get(name, ""), text) for name, text in unseen.items() if text]:
                 versions.append(Version(draft.saved_at, texts))
                 seen.update(words.values())
         return versions

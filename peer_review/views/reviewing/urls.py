@@ -3,7 +3,6 @@ from django.urls import URLPattern, URLResolver, include, path
 from peer_review.views.reviewing import (
     accommodations,
     arrangements,
-    downloads,
     progress,
     reviews,
     samples,
@@ -27,7 +26,6 @@ staff_pages = [
     path("reviews/<int:review>/void/", progress.change_review, {"action": "void"}, name="void_review"),
     path("reviews/<int:review>/exclude/", progress.change_review, {"action": "exclude"}, name="exclude_review"),
     path("reviews/<int:review>/restore/", progress.change_review, {"action": "restore"}, name="restore_review"),
-    path("files/<int:attachment>/", downloads.for_staff, name="work_file"),
 ]
 
 student_pages = [
@@ -39,7 +37,6 @@ student_pages = [
     path("reviewing/", reviews.start, name="start_review"),
     path("reviewing/<int:review>/", reviews.write, name="my_review"),
     path("reviewing/<int:review>/unreadable/", reviews.report, name="report_unreadable"),
-    path("files/<int:attachment>/", downloads.for_student, name="my_file"),
 ]
 
 course_pages: list[URLPattern | URLResolver] = [

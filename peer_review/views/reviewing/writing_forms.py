@@ -18,6 +18,7 @@ from peer_review.models import Assignment, Criterion, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.views.assignments.instructions import formatted, formatted_line
 from peer_review.views.forms import Form
+from peer_review.views.reader.fields import PassagesField, as_value
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
 LONGEST_WORK = 200_000
@@ -69,7 +70,7 @@ class WorkForm(Form):
             self.fields["files"] = FilesField(
                 label=_("Files"),
                 help_text=_(
-                    "Up to %(count)s files, %(size)s in all. Reviewers do not see the file names, "
+                    "Up to %(count)s files, %(size)s in all. Reviewers see the names of source files only, "
                     "but they can see a name inside a file."
                 )
                 % {"count": MAX_FILES, "size": filesizeformat(most)},
@@ -145,6 +146,7 @@ class ReviewForm(Form):
                 longest=LONGEST_COMMENT,
                 required=about in self.required,
             )
+        self.fields["passages"] = PassagesField()
         for line in set(self.rubric) - set(self.scored):
             field = self.fields[_comment_name(line)]
             field.label, field.help_text = line.title, formatted(line.description, assignment)
@@ -182,11 +184,13 @@ class ReviewForm(Form):
     @staticmethod
     def values_of(verdict: Verdict) -> Values:
         scores = {score_name(line): as_typed(score) for line, score in verdict.scores.items()}
-        return scores | {_comment_name(about): text for about, text in verdict.comments.items()}
+        passages = {"passages": as_value(verdict.passages)} if verdict.passages else {}
+        return scores | passages | {_comment_name(about): text for about, text in verdict.comments.items()}
 
     def verdict(self) -> Verdict:
         values = self.cleaned_data
         return Verdict(
             {line: score for line in self.scored if (score := values[score_name(line)]) not in (None, "")},
             {about: text for about in self.topics if (text := values[_comment_name(about)])},
+            values["passages"],
         )

@@ -23,7 +23,7 @@ from peer_review.views.reviewing.writing_forms import ReviewForm, score_field, s
 
 
 class CheckForm(ReviewForm):
-    """The rubric without its comments. Where staff mark some criteria, those of the peers may be left blank."""
+    """The scored criteria, and feedback. Where staff mark some criteria, those of the peers may be left blank."""
 
     replaces = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
@@ -41,8 +41,8 @@ class CheckForm(ReviewForm):
         for line, (score, _comment) in zip(self.rubric, self.lines, strict=True):
             if score is not None and self.by_staff and line not in self.by_staff:
                 score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
-        self.topics = []
-        self.fields = {name: field for name, field in self.fields.items() if not name.startswith("comment")}
+        self.fields["comment"].label = _("Feedback (optional)")
+        self.fields["comment"].help_text = _("The authors read your comments with their grade, marked as staff's.")
 
     def clean(self) -> None:
         if not self.errors and not is_whole(self.verdict().scores, self.rubric, self.by_staff):
@@ -88,7 +88,7 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
     if form.is_valid():
         with showing_errors(request):
-            checks.save_check(submission, form.verdict().scores, access, replaces=form.cleaned_data["replaces"])
+            checks.save_check(submission, form.verdict(), access, replaces=form.cleaned_data["replaces"])
         return done
     if checks.can_still_change(submission) and not earlier:
         return page(request, "spot_checks/check", submission=submission, too_early=True)

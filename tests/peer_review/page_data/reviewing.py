@@ -22,7 +22,7 @@ def make_rows(cast, assignment, values):
     arrangements.keep_apart(third, cast.students[-1], by=cast.by)
     arrangements.extend(plan, second, by=cast.by, review_by=in_days(15))
     sample = save_sample(plan.assignment, Content("A simulated sample."), verdict(plan), by=cast.by)
-    works = [hand_in(plan, s, Content("A simulated report.", uploads=[upload(f"{s}.pdf")])) for s in cast.students[:3]]
+    works = [hand_in(plan, s, Content("A simulated report.")) for s in cast.students[:3]]
     plans.start_reviewing(plan, by=cast.by)
     allocate_reviews(plan.assignment_id)
     writing.submit_review(plan, finished := writing.open_peer_review(plan, second), verdict(plan))
@@ -38,7 +38,6 @@ def make_rows(cast, assignment, values):
     shared = {
         "assignment": plan.assignment_id,
         "submission": works[1].pk,
-        "attachment": review.submission.attachments.get().pk,
     }
     return {
         **{page.name: shared | {"review": finished.pk} for page in staff_pages},

@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.ratings.reviews import exclude_review
+from peer_review.domain.reader.files import neutral_name
 from peer_review.domain.reviewing import arrangements, writing
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
 from peer_review.models import Criterion, Submission
@@ -159,8 +160,8 @@ def test_files_reach_only_their_reviewers_unnamed_and_inert(cast, me):
     assert not [text for text in (author.name, "surname", "<script>alert", "<b>Bold") if text in shown]
     answers = [me.get(url) for url in urls]
     assert [each["Content-Disposition"] for each in answers] == [
-        'attachment; filename="file-1.html"',
-        'attachment; filename="file-2"',
+        f'attachment; filename="{neutral_name(review.submission)}-1.html"',
+        f'attachment; filename="{neutral_name(review.submission)}-2"',
     ]
     assert answers[0]["Content-Type"] == "application/octet-stream"
     assert "sandbox" in answers[0]["Content-Security-Policy"]

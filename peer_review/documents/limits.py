@@ -1,0 +1,12 @@
+"""Past these a file is a download. docs/peer-review.md states them."""
+
+MEGABYTE = 1 << 20
+MEMORY = 1536 * MEGABYTE
+SECONDS = 60
+MAX_PAGES = 150
+MAX_PICTURES = 300
+MAX_LINES = 10_000
+MAX_HTML = 5 * MEGABYTE
+MAX_UNPACKED = 200 * MEGABYTE
+MAX_MEMBERS = 5_000
+MAX_LISTED = 300

@@ -1,0 +1,66 @@
+"""Having a worker prepare each handed-in file for the reader."""
+
+from collections.abc import Iterable
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+
+from peer_review.documents import preparing
+from peer_review.documents.kinds import WITH_PROPERTIES, can_be_rendered, ending_of
+from peer_review.domain import jobs
+from peer_review.models import Submission
+from peer_review.models.reader import Rendition
+from peer_review.models.reviewing import Attachment
+
+# A rush of hand-ins does not hold up the allocation of reviews.
+PRIORITY = jobs.NORMAL + 100
+
+
+def identities_of(work: Submission) -> list[str]:
+    return [text for author in work.authors.values_list("name", "email", "external_id") for text in author if text]
+
+
+def needs_preparing(attachment: Attachment) -> bool:
+    return can_be_rendered(attachment.name) or ending_of(attachment.name) in WITH_PROPERTIES
+
+
+def request_renditions(work: Submission, attachments: Iterable[Attachment]) -> None:
+    for attachment in filter(needs_preparing, attachments):
+        with transaction.atomic():
+            if Rendition.objects.get_or_create(attachment=attachment)[1]:
+                jobs.enqueue(prepare, work.assignment.course_id, priority=PRIORITY, attachment_id=attachment.pk)
+
+
+def _give_up(attachment_id: int) -> None:
+    Rendition.objects.filter(attachment=attachment_id).update(ready=True)
+
+
+@jobs.on_giving_up(_give_up)
+def prepare(attachment_id: int) -> None:
+    attachment = Attachment.objects.filter(pk=attachment_id, rendition__ready=False).first()
+    if attachment is None:
+        return
+    with attachment.file.open("rb") as stored:
+        name, data = attachment.name, stored.read()
+    copy = None
+    if ending_of(name) in WITH_PROPERTIES:
+        copy = preparing.anonymous_copy(name, data, identities_of(attachment.submission))
+    # A zip that was not cleaned would list its author's name.
+    cannot_be_shown = ending_of(name) == ".zip" and not copy
+    store(attachment, b"" if cannot_be_shown else preparing.packed_bundle(name, copy or data), copy)
+
+
+def store(attachment: Attachment, bundle: bytes, anonymous_copy: bytes | None) -> None:
+    storage = attachment.file.storage
+    names = {
+        field: storage.save(f"{attachment.file.name}.{field}", ContentFile(content))
+        for field, content in (("bundle", bundle), ("anonymous_copy", anonymous_copy))
+        if content
+    }
+    stored = 0
+    try:
+        stored = Rendition.objects.filter(attachment=attachment.pk, ready=False).update(ready=True, **names)
+    finally:
+        # The file was removed meanwhile, or another worker was quicker.
+        for name in () if stored else names.values():
+            storage.delete(name)

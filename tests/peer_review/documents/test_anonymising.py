@@ -1,0 +1,123 @@
+import io
+
+import pikepdf
+import pytest
+import xlsxwriter
+from PIL import Image
+from python_calamine import CalamineWorkbook
+
+from peer_review.documents.anonymising import anonymise
+from peer_review.documents.archives import members, zipped
+from peer_review.documents.names import found_in, gives_away
+from peer_review.documents.rendering import render
+from tests.peer_review.documents.samples import AUTHOR, made, photo
+
+SURNAME = "Quillfeather"
+
+
+def everything_in_pdf(data):
+    """With its objects and streams unpacked, and without the zeros of UTF-16."""
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        found = [data]
+        for each in pdf.objects:
+            if isinstance(each, pikepdf.Stream):
+                found.append(each.read_bytes())
+            elif isinstance(each, pikepdf.Dictionary):
+                found += [bytes(value) for value in each.values() if isinstance(value, pikepdf.String)]
+    return b" ".join(found).replace(b"\0", b"")
+
+
+def with_indirect_author():
+    saved = io.BytesIO()
+    with pikepdf.open(io.BytesIO(made("essay.pdf"))) as pdf:
+        pdf.docinfo.Author = pdf.make_indirect(pikepdf.String(SURNAME))
+        pdf.pages[0].obj.Metadata = pdf.make_stream(f"<dc:creator>{SURNAME}</dc:creator>".encode())
+        pdf.save(saved, object_stream_mode=pikepdf.ObjectStreamMode.generate)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("make", [lambda: made("essay.pdf"), lambda: made("report.pdf"), with_indirect_author])
+def test_a_pdf_loses_its_author_and_keeps_its_text(make):
+    original = make()
+    copy = anonymise("a.pdf", original, AUTHOR)
+    assert SURNAME.encode() in everything_in_pdf(original)
+    assert SURNAME.encode() not in everything_in_pdf(copy)
+    assert render("a.pdf", copy).parts == render("a.pdf", original).parts
+
+
+@pytest.mark.parametrize("name", ["report.docx", "report.odt"])
+def test_a_document_loses_the_names_in_its_properties_comments_and_tracked_changes(name):
+    before, after = dict(members(made(name))), dict(members(anonymise(name, made(name), AUTHOR)))
+    assert sum(SURNAME.encode() in content for content in before.values()) >= 2
+    assert list(before) == list(after)
+    whole = b"".join(content for path, content in after.items() if path.endswith(".xml"))
+    assert SURNAME.encode() not in whole
+    assert b'"ZQ"' not in whole and b">ZQ<" not in whole
+    assert b"Check the dates." in whole and b"for three mornings" in whole
+
+
+def test_a_workbook_loses_its_author_and_still_opens():
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved) as book:
+        book.set_properties({"author": SURNAME, "manager": SURNAME})
+        sheet = book.add_worksheet()
+        sheet.write_string(0, 0, "The work")
+        sheet.write_comment(0, 0, "A note", {"author": SURNAME})
+    copy = anonymise("a.xlsx", saved.getvalue(), AUTHOR)
+    assert not [path for path, content in members(copy) if SURNAME.encode() in content]
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(copy)).get_sheet_by_index(0, load_merged_cells=False)
+    assert sheet.to_python() == [["The work"]]
+
+
+def test_a_photograph_keeps_only_which_way_is_up():
+    copy = anonymise("image.jpg", photo(t315=SURNAME, t274=6), AUTHOR)
+    assert SURNAME.encode() not in copy
+    assert dict(Image.open(io.BytesIO(copy)).getexif()) == {274: 6}
+    assert 'width="20" height="40"' in render("image.jpg", copy).parts[0].html
+
+
+def test_a_zip_keeps_its_source_names_and_loses_its_author():
+    files = {
+        "quillfeather-hw1/main.py": b"import util",
+        "quillfeather-hw1/util.py": b"",
+        "quillfeather-hw1/Zelda notes.pdf": made("essay.pdf"),
+        "quillfeather-hw1/broken.pdf": b"not a PDF",
+        "quillfeather-hw1/.git/config": SURNAME.encode(),
+        "../outside.txt": b"x",
+    }
+    copy = dict(members(anonymise("a.zip", zipped(files.items()), AUTHOR)))
+    inside = ["main.py", "util.py", "renamed-2.pdf", "broken.pdf"]
+    assert list(copy) == [*(f"renamed-1/{name}" for name in inside), "outside.txt"]
+    assert SURNAME.encode() not in everything_in_pdf(copy["renamed-1/renamed-2.pdf"])
+
+
+@pytest.mark.parametrize(
+    ("name", "identities", "expected"),
+    [
+        ("zquillfeather_hw1", AUTHOR, True),
+        ("ZeldaLab2", AUTHOR, True),
+        ("hw1-20231187", AUTHOR, True),
+        ("zq77", AUTHOR, True),
+        ("WuLab2", ["Li Wu"], True),
+        ("joao_tp1", ["João da Silva"], True),
+        ("王伟作业", ["王伟"], True),
+        ("linked_list", ["Li Wu", "7"], False),
+        ("base_de_dados", ["João de Sá"], False),
+        ("main", AUTHOR, False),
+    ],
+)
+def test_whether_a_file_name_gives_the_author_away(name, identities, expected):
+    assert gives_away(name, identities) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "identities", "expected"),
+    [
+        ("# by zelda\nquillfeather", AUTHOR, "Zelda Quillfeather"),
+        ("QUILLFEATHER 2", AUTHOR, "Quillfeather"),
+        ("Student number: 20231187.", AUTHOR, "20231187"),
+        ("It will mark the end. Page 7.", ["Will Mark-Ito", "7"], ""),
+    ],
+)
+def test_a_name_is_found_in_a_text(text, identities, expected):
+    assert found_in(text, identities) == expected
