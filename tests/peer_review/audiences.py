@@ -92,6 +92,7 @@ STAFF = {
     "gradebook_fill",
     "grades",
     "import_history",
+    "hand_in_for",
     "import_preview",
     "import_ratings",
     "import_ratings_to",

@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from peer_review.views.reviewing import (
     accommodations,
     arrangements,
+    handing_in_for,
     progress,
     reviews,
     samples,
@@ -20,6 +21,7 @@ staff_pages = [
     path("teams/", arrangements.teams, name="teams"),
     path("students/", progress.table, name="review_progress"),
     path("students/<int:person>/", progress.student, name="student_progress"),
+    path("students/<int:person>/hand-in/", handing_in_for.hand_in_for, name="hand_in_for"),
     path("submissions/<int:submission>/give-back/", progress.give_back, name="give_back"),
     path("submissions/<int:submission>/readable/", progress.dismiss_reports, name="dismiss_unreadable"),
     path("reviews/<int:review>/reopen/", progress.change_review, {"action": "reopen"}, name="reopen_review"),

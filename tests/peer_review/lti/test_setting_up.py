@@ -140,6 +140,14 @@ def test_deep_linking_picks_or_creates_an_assignment(lms, cast):
     assert visitor.post(forward.action, forward.fields | new | {"title": "Later"}).status_code == 400
 
 
+def test_a_round_for_feedback_only_asks_for_no_column(lms, cast):
+    connect(lms, cast)
+    forward = Form(launch(lms, lms.deep_linking("teacher")).text)
+    answer = Form(Client().post(forward.action, forward.fields | {"pick": cast.empty(feedback_only=True).pk}).text)
+    [item] = lms.from_tool(answer.fields["JWT"], lms.issuer)[DEEP + "content_items"]
+    assert "lineItem" not in item
+
+
 @pytest.mark.parametrize("roles", [[LEARNER], [INSTRUCTOR, ASSISTANT]])
 def test_only_an_instructor_deep_links(lms, roles):
     assert "Only an instructor" in launch(lms, lms.deep_linking("p", roles)).text
