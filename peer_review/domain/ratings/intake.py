@@ -91,6 +91,7 @@ def add_ratings(
         record = record_import(
             assignment,
             audit.record("add_ratings", assignment, by, **counts),
+            of_staff_grades=False,
             named=list(submissions.values()),
             **made,
             reviews=reviews.filter("new")["review_id"],

@@ -92,7 +92,7 @@ def undo_import(done: Import, *, by: Actor) -> None:
     # A review that its rater has reopened, or handed in again, is theirs now.
     imported = assignment.reviews.filter(submitted_at__lte=done.entry.created_at).exclude(state__in=Review.UNFINISHED)
     _put_back(done, imported)
-    raters = set()
+    raters: set[int] = set()
     for part in _in_parts(imported, keys_of(done, "reviews")):
         raters.update(part.values_list("rater", flat=True))
         part.delete()
@@ -144,7 +144,7 @@ def _put_back(done: Import, reviews: QuerySet[Review]) -> None:
 
 def _undo_authorships(done: Import) -> list[int]:
     """Returns the people who are authors no longer."""
-    ties = []
+    ties: list[tuple[int, int]] = []
     for part in _in_parts(Authorship.objects.all(), keys_of(done, "authorships")):
         ties += part.values_list("submission", "rater")
         same = part.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
