@@ -9,8 +9,10 @@ from django.db.models.fields.files import FieldFile
 
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.privacy.tables import EXPORTED
+from peer_review.domain.reviewing.feedback import feedback_for
+from peer_review.domain.reviewing.steps import released_to
 from peer_review.models import AuditEntry, Rater, Submission
-from peer_review.models.reviewing import Attachment
+from peer_review.models.reviewing import Attachment, Plan
 
 
 def export_person(person: Rater) -> dict[str, Any]:
@@ -26,6 +28,7 @@ def export_person(person: Rater) -> dict[str, Any]:
         "submissions": _rows(work, "id assignment_id external_id attempt text link created_at handed_in_at"),
         "files": list(files_of(person)),
         "released_grades": _released_grades(person),
+        "feedback": _feedback(person),
         "records": _records(person),
         "actions": _rows(actions, "assignment_id action reason created_at"),
     }
@@ -58,6 +61,27 @@ def _released_grades(person: Rater) -> list[dict[str, Any]]:
         }
         for own in person.grades.shown().select_related("assignment").order_by("assignment")
         for seen in [explain_to_student(own.assignment, person)]
+    ]
+
+
+def _feedback(person: Rater) -> list[dict[str, Any]]:
+    """What they can read without a grade, or ahead of one."""
+    theirs = Plan.objects.filter(assignment__in=person.submissions.values("assignment"))
+    ungraded = theirs.exclude(assignment__in=released_to(person)).select_related("assignment").order_by("assignment")
+    return [
+        {
+            "assignment_id": plan.assignment_id,
+            "staff_comments": [comment.text for comment in seen.staff_comments],
+            "reviews": [
+                {
+                    "scores": {line.title: score for line, score in review.scores},
+                    "comments": [comment.text for comment in review.comments],
+                }
+                for review in seen.reviews
+            ],
+        }
+        for plan in ungraded
+        if (seen := feedback_for(plan, person))
     ]
 
 

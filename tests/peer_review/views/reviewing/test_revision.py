@@ -10,6 +10,7 @@ from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
 from peer_review.domain.privacy.erasure import erase_person
+from peer_review.domain.privacy.export import export_person
 from peer_review.domain.reviewing import arrangements, plans, writing
 from peer_review.domain.reviewing.feedback import feedback_for
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
@@ -77,6 +78,7 @@ def test_a_round_for_feedback_only_has_no_grade_anywhere(cast):
     assert page_of(cast, me, "my_grade", assignment).count(SAID) == 3
     assert "Read your feedback" in page_of(cast, me, "course")
     assert "Grades" not in page_of(cast, cast.instructor, "assignment", assignment)
+    assert [len(each["reviews"]) for each in export_person(me)["feedback"]] == [3]
     reopen_assignment(assignment, by=cast.by)
     assert assignment.is_open
 
@@ -85,7 +87,7 @@ def test_such_a_round_needs_no_score_and_cannot_gain_a_grade_once_reviewed(cast)
     def rubric():
         return [Criterion(key=name, title=name, low=0, high=0) for name in ("Thesis", "Evidence")]
 
-    with pytest.raises(InputError, match="criterion to score"):
+    with pytest.raises(InputError, match="to score"):
         new_plan(cast, rubric())
     plan = reviewing(cast, criteria=rubric(), feedback_only=True, early_feedback=True, reviews_each=1)
     thesis = plan.assignment.criteria.first()
