@@ -16,6 +16,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.dollarmath.index import math_block_dollar
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -23,6 +24,7 @@ from pygments.util import ClassNotFound
 
 # Longer formulas and code blocks are shown as they were typed.
 MAX_FORMULA_CHARACTERS = 2_000
+MAX_FORMULA_LINES = 100
 MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
 TEXT_TAGS = "a blockquote br code div em h1 h2 h3 h4 h5 h6 hr img li ol p pre s span strong ul"
@@ -66,6 +68,12 @@ def _parser(as_typed: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False, "breaks": as_typed}).enable(["table", "strikethrough"])
     # With these options, "$5 or $10" is about money.
     parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+    # Each $$ that is never closed would search the rest of the text.
+    formula = math_block_dollar(allow_labels=False)
+    parser.block.ruler.at(
+        "math_block",
+        lambda state, start, end, silent: formula(state, start, min(end, start + MAX_FORMULA_LINES), silent),
+    )
     parser.use(amsmath_plugin)
     parser.core.ruler.push("fit_into_page", _fit_into_page)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):

@@ -64,6 +64,11 @@ def test_a_formula_that_cannot_be_set_is_shown_as_typed(latex):
     assert f"<code>{latex}</code>" in render_markdown(f"${latex}$")
 
 
+def test_the_end_of_a_formula_is_sought_only_nearby():
+    assert "<math" in render_markdown("$$\n" + "x\n" * 90 + "$$")
+    assert "<math" not in render_markdown("$$x\n\n" + "Words.\n\n" * 60 + "y$$")
+
+
 PIECES = [
     *("$", "$$", "\n", "\n\n", "```", "`", "[a]", "![a]", "(", ")", "{", "}", "|", "*", " ", '"', "# "),
     *(r"\text{", r"\href{", r"\style{", r"\color{", "<img src=/a onerror=b>", "<script>", "</math>", "<a href=/a>"),
