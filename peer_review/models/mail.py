@@ -13,6 +13,7 @@ class NoticeKind(models.TextChoices):
     LOST_LINK = "lost_link"
     CONFIRMATION = "confirmation"
     WORK_DUE = "work_due"
+    FILE_NOT_SHOWN = "file_not_shown"
     REVIEWS_DUE = "reviews_due"
     REVIEW_WANTED = "review_wanted"
     FEEDBACK_READY = "feedback_ready"

@@ -10,8 +10,8 @@ from consensus_grading.comments.advice import Advice, advise
 from consensus_grading.errors import GradingError
 from peer_review.domain.flags.queue import reader_for
 from peer_review.domain.flags.screening import screener_for
-from peer_review.domain.reviewing.verdicts import Verdict
-from peer_review.models import Comment, Course, Criterion, Review
+from peer_review.domain.reviewing.verdicts import Topic, Verdict
+from peer_review.models import Comment, Course, Review
 
 logger = logging.getLogger(__name__)
 
@@ -58,18 +58,26 @@ def check_comments(course: Course, comments: Sequence[tuple[str, float | None]],
     return Check(advice, len(hurtful) == len(comments))
 
 
-def advice_on(review: Review, verdict: Verdict) -> Mapping[Criterion | None, list[Advice]]:
+def advice_on(review: Review, verdict: Verdict) -> Mapping[Topic, list[Advice]]:
     """For each comment that could be better. Only a peer review is written for someone else."""
-    if review.kind != Review.Kind.PEER or not verdict.comments:
+    if review.kind != Review.Kind.PEER or not (verdict.comments or verdict.passages):
         return {}
     assignment = review.assignment
     shares = {about: (score - about.low) / (about.high - about.low) for about, score in verdict.scores.items()}
     spans = {line: line.weight * (line.high - line.low) for line in shares}
     whole = sum(shares[line] * span for line, span in spans.items()) / (sum(spans.values()) or 1)
-    written = Comment.objects.filter(
-        review__assignment=assignment, review__rater=review.rater_id, review__kind=Review.Kind.PEER
-    ).exclude(review=review)
+    written = (
+        Comment.objects.filter(
+            review__assignment=assignment, review__rater=review.rater_id, review__kind=Review.Kind.PEER
+        )
+        .filter(place__isnull=True)
+        .exclude(review=review)
+    )
     earlier = list(written.order_by("-pk").values_list("text", flat=True)[:MAX_EARLIER])
     comments = [(text, shares.get(about) if about else whole) for about, text in verdict.comments.items()]
-    check = check_comments(assignment.course, comments, earlier)
-    return {about: advice for about, advice in zip(verdict.comments, check.advice, strict=True) if advice}
+    check = check_comments(assignment.course, [*comments, *((each.text, None) for each in verdict.passages)], earlier)
+    found: dict[Topic, list[Advice]] = dict(zip(verdict.comments, check.advice, strict=False))
+    # A remark on a passage may well be short or repeated.
+    if [Advice.HURTFUL] in check.advice[len(comments) :]:
+        found["passages"] = [Advice.HURTFUL]
+    return {about: advice for about, advice in found.items() if advice}

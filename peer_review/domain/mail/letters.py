@@ -42,6 +42,10 @@ def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
             _("Your work is due soon"),
             _("You have not handed in “%(assignment)s” yet. It is due %(moment)s."),
         ),
+        Kind.FILE_NOT_SHOWN: (
+            _("Check the file that you handed in"),
+            _("A file that you handed in for “%(assignment)s” cannot be shown to reviewers. Its page says why."),
+        ),
         Kind.REVIEWS_DUE: (
             _("Your reviews are due soon"),
             _("You have reviews left to write for “%(assignment)s”. They are due %(moment)s."),
@@ -70,7 +74,8 @@ def _way_in(notice: Notice, from_lms: bool) -> list[str]:
     if person.user_id:
         if notice.assignment is None:
             return [site + notice.course.get_absolute_url()]
-        page = "my_assignment" if notice.kind in (Kind.WORK_DUE, Kind.REVIEWS_DUE, Kind.REVIEW_WANTED) else "my_grade"
+        to_do = (Kind.WORK_DUE, Kind.FILE_NOT_SHOWN, Kind.REVIEWS_DUE, Kind.REVIEW_WANTED)
+        page = "my_assignment" if notice.kind in to_do else "my_grade"
         return [site + reverse(f"peer_review:{page}", args=[notice.course.slug, notice.assignment_id])]
     if from_lms and notice.kind != Kind.INVITATION:
         return [_("Open it from your course's learning platform.")]

@@ -1,16 +1,19 @@
 """Having a worker prepare each handed-in file for the reader."""
 
+import io
 from collections.abc import Iterable
 
 from django.core.files.base import ContentFile
 from django.db import transaction
 
 from peer_review.documents import preparing
+from peer_review.documents.bundle import Bundle, Problem, read_bundle
 from peer_review.documents.kinds import WITH_PROPERTIES, can_be_rendered, ending_of
 from peer_review.domain import jobs
 from peer_review.models import Submission
+from peer_review.models.mail import Notice
 from peer_review.models.reader import Rendition
-from peer_review.models.reviewing import Attachment
+from peer_review.models.reviewing import Attachment, HandIn
 
 # A rush of hand-ins does not hold up the allocation of reviews.
 PRIORITY = jobs.NORMAL + 100
@@ -47,7 +50,21 @@ def prepare(attachment_id: int) -> None:
         copy = preparing.anonymous_copy(name, data, identities_of(attachment.submission))
     # A zip that was not cleaned would list its author's name.
     cannot_be_shown = ending_of(name) == ".zip" and not copy
-    store(attachment, b"" if cannot_be_shown else preparing.packed_bundle(name, copy or data), copy)
+    bundle = (
+        Bundle(problem=Problem.DAMAGED).packed() if cannot_be_shown else preparing.packed_bundle(name, copy or data)
+    )
+    store(attachment, bundle, copy)
+    if read_bundle(io.BytesIO(bundle)).problem in (Problem.DAMAGED, Problem.PASSWORD, Problem.TOO_LONG):
+        _tell_authors(attachment)
+
+
+def _tell_authors(attachment: Attachment) -> None:
+    """They may have left the page that says so."""
+    from peer_review.domain.mail.outbox import notify
+
+    work = attachment.submission
+    if work.assignment.is_open and HandIn.objects.filter(submission=work, locked=False).exists():
+        notify(work.assignment, work.authors.all(), Notice.Kind.FILE_NOT_SHOWN, attachment.pk)
 
 
 def store(attachment: Attachment, bundle: bytes, anonymous_copy: bytes | None) -> None:

@@ -1,11 +1,15 @@
 """The scores and comments of one review."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 
 from peer_review.domain.reader.passages import Passage, in_order, with_true_quotes
 from peer_review.models import Comment, Criterion, Review
+
+# What a comment is on: a criterion, the work as a whole, or passages.
+Topic = Criterion | Literal["passages"] | None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_assignment
@@ -59,7 +60,15 @@ def save_check(submission: Submission, verdict: Verdict, access: Access, *, repl
         raise Refused(_("A colleague has graded this work in the meantime. Their grade was kept."))
     if earlier:
         _require_own(access, earlier)
-    review = spot_check(submission, verdict.scores, by=access.actor, rater=access.rater)
+    if submission.assignment.feedback_only:
+        review = earlier or submission.reviews.create(
+            assignment=submission.assignment,
+            rater=access.rater,
+            kind=Review.Kind.SPOT_CHECK,
+            submitted_at=timezone.now(),
+        )
+    else:
+        review = spot_check(submission, verdict.scores, by=access.actor, rater=access.rater)
     verdict.write_comments(review)
     return review
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from peer_review.conf import options
 from peer_review.domain.reviewing.attachments import MAX_FILES, too_large_message
 from peer_review.domain.reviewing.drafts import Values
-from peer_review.domain.reviewing.verdicts import Verdict
+from peer_review.domain.reviewing.verdicts import Topic, Verdict
 from peer_review.domain.reviewing.work import Content
 from peer_review.domain.reviewing.writing import required_comments, why_too_short
 from peer_review.models import Assignment, Criterion, Submission
@@ -163,8 +163,8 @@ class ReviewForm(Form):
             if self.plan and name in self.cleaned_data and (why := why_too_short(self.plan, self.cleaned_data[name])):
                 self.add_error(name, why)
 
-    def comment_field(self, about: Criterion | None) -> forms.BoundField:
-        return self[_comment_name(about)]
+    def comment_field(self, about: Topic) -> forms.BoundField:
+        return self[about if isinstance(about, str) else _comment_name(about)]
 
     @staticmethod
     def asks_for(line: Criterion) -> bool:

@@ -29,7 +29,7 @@ class CheckForm(ReviewForm):
 
     @staticmethod
     def asks_for(line: Criterion) -> bool:
-        return line.takes_score
+        return line.takes_score and not line.assignment.feedback_only
 
     def __init__(self, *args: Any, assignment: Assignment, earlier: Review | None) -> None:
         initial = self.values_of(Verdict.of(earlier)) | {"replaces": str(earlier.pk)} if earlier else {}
@@ -42,10 +42,12 @@ class CheckForm(ReviewForm):
             if score is not None and self.by_staff and line not in self.by_staff:
                 score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
         self.fields["comment"].label = _("Feedback (optional)")
-        self.fields["comment"].help_text = _("The authors read your comments with their grade, marked as staff's.")
+        self.fields["comment"].help_text = _(
+            "The authors read your comments along with their reviews, marked as staff's."
+        )
 
     def clean(self) -> None:
-        if not self.errors and not is_whole(self.verdict().scores, self.rubric, self.by_staff):
+        if self.rubric and not self.errors and not is_whole(self.verdict().scores, self.rubric, self.by_staff):
             raise forms.ValidationError(_("Score all of the criteria that peers score, or leave them all blank."))
 
 
@@ -84,7 +86,8 @@ def start(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_staff)
 def check(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     earlier, access = _staff_grade(submission), request.access
-    done = redirect("peer_review:spot_check_effect", access.course.slug, assignment.pk, submission.pk)
+    after = "submission" if assignment.feedback_only else "spot_check_effect"
+    done = redirect(f"peer_review:{after}", access.course.slug, assignment.pk, submission.pk)
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
     if form.is_valid():
         with showing_errors(request):

@@ -76,6 +76,19 @@ def test_a_photograph_keeps_only_which_way_is_up():
     assert 'width="20" height="40"' in render("image.jpg", copy).parts[0].html
 
 
+@pytest.mark.parametrize(
+    ("kind", "mode"), [("PNG", "RGBA"), ("PNG", "P"), ("GIF", "P"), ("WEBP", "RGB"), ("JPEG", "CMYK")]
+)
+def test_every_kind_of_picture_loses_its_tags_and_is_shown(kind, mode):
+    saved, exif = io.BytesIO(), Image.Exif()
+    exif[315] = SURNAME
+    Image.new(mode, (40, 20)).save(saved, kind, exif=exif, comment=SURNAME)
+    copy = anonymise(f"a.{kind}", saved.getvalue(), AUTHOR)
+    assert SURNAME.encode() in saved.getvalue()
+    assert SURNAME.encode() not in copy
+    assert len(render(f"a.{kind}", copy).pictures) == 1
+
+
 def test_a_zip_keeps_its_source_names_and_loses_its_author():
     files = {
         "quillfeather-hw1/main.py": b"import util",

@@ -77,11 +77,11 @@ def test_two_exports_together_do_not_tell_who_reviewed_whom(cast, marked):
 
 def test_uploads_keep_their_names_in_an_export(cast):
     student = cast.students[0]
-    hand_in(new_plan(cast), student, Content("", uploads=[upload("Minha redação.pdf"), upload("Minha redação.pdf")]))
+    hand_in(new_plan(cast), student, Content("", uploads=[upload("Minha redação.pdf", each) for each in (b"1", b"2")]))
     response = signed_in(cast.instructor).post(cast.url("export_person", student))
     archive = zipfile.ZipFile(io.BytesIO(response.getvalue()))
     listed = json.loads(archive.read("data.json"))["files"]
-    assert [path.rpartition("/")[2] for path in set(listed)] == ["Minha redação.pdf"] * 2
+    assert [path.rpartition("/")[2] for path in listed] == ["Minha redação.pdf", "Minha redação (2).pdf"]
     assert all(archive.read(path) for path in listed)
 
 

@@ -53,7 +53,7 @@ def test_the_demo_grades_with_its_own_worker_and_touches_no_real_site(tmp_path):
         while len(links) < 2:
             links += re.findall(r"http\S+/enter/\S+", process.stdout.readline())
         instructor, student = map(entered, links)
-        assert "How it was worked out" in student.get(f"{site}/courses/demo/my/1/grade/").text
+        assert "How your grade was worked out" in student.get(f"{site}/courses/demo/my/1/grade/").text
         ready = f"{site}/courses/demo/assignments/2/"
         instructor.post(f"{ready}close/", {"csrfmiddlewaretoken": instructor.cookies["csrftoken"]})
         wait_until(lambda: "ready to release" in instructor.get(ready).text)

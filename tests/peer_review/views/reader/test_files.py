@@ -88,7 +88,7 @@ def test_a_second_file_of_the_same_name_is_kept_beside_the_first(cast, stored_fi
     assert len(stored_files()) == 3
 
 
-def test_an_author_is_warned_while_they_can_still_replace_a_file(cast, stored_files):
+def test_an_author_is_warned_while_they_can_still_replace_a_file(cast, stored_files, inbox):
     plan, student = new_plan(cast), cast.students[0]
     files = [("a.py", f"# {student.email}".encode()), ("a.py", b"pass"), ("b.pages", b"?"), ("c.py", b"\0\1")]
     hand_in(plan, student, Content(f"By {student.name}", uploads=[upload(*each) for each in files]))
@@ -102,6 +102,7 @@ def test_an_author_is_warned_while_they_can_still_replace_a_file(cast, stored_fi
         assert "both “a.py” and “a (2).py”" in shown
         assert "“b.pages” cannot be shown" in shown
         assert "“c.py” could not be opened" in shown
+    assert inbox.recipients == [student.email]
 
 
 def test_erasure_removes_all_that_was_made_from_a_file(cast, stored_files, django_capture_on_commit_callbacks):

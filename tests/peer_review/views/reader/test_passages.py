@@ -3,6 +3,7 @@ import json
 import polars as pl
 import pytest
 
+from peer_review.domain.flags import advice
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.privacy.erasure import erase_person
@@ -24,9 +25,9 @@ def passages(*pairs):
 class Round:
     """The first student has a review open."""
 
-    def __init__(self):
+    def __init__(self, **rules):
         self.cast = cast = make_cast(students=4)
-        self.plan, self.reviewer = reviewing(cast), cast.students[0]
+        self.plan, self.reviewer = reviewing(cast, **rules), cast.students[0]
         self.review = writing.open_peer_review(self.plan, self.reviewer)
         self.assignment, self.work = self.plan.assignment, self.review.submission
         self.author, self.line = self.work.authors.get(), self.assignment.criteria.get()
@@ -44,7 +45,7 @@ class Round:
         release_grades(self.assignment, by=self.cast.by)
 
     def authors_page(self):
-        return signed_in(self.author).get(self.cast.url("my_grade", self.assignment)).text
+        return signed_in(self.author).get(self.cast.url("my_grade", self.assignment), follow=True).text
 
 
 @pytest.fixture
@@ -62,9 +63,11 @@ def test_a_comment_on_a_passage_is_a_draft_until_it_is_handed_in(round_):
     assert not Draft.objects.exists()
 
 
-def test_passage_comments_are_screened_exported_and_erased(round_):
+def test_passage_comments_are_screened_exported_and_erased(round_, monkeypatch):
+    monkeypatch.setattr(advice, "PATIENCE", 30)
     insult = "You are a stupid idiot."
     sent = passages(("simulated", "Say how."), ("report", insult), ("Your mother is a toad", "See the quote."))
+    assert "Comments on passages</a>" in round_.send(sent, advise="yes").text
     assert round_.send(sent).status_code == 302
     assert "Say how." not in round_.authors_page()
     round_.release()
@@ -111,3 +114,15 @@ def test_staff_feedback_reaches_the_author_as_staffs_and_outlives_new_scores(rou
     shown = round_.authors_page()
     assert shown.index("Feedback from staff") < shown.index("A firm start.") < shown.index("<strong>Staff</strong>")
     assert "Name it." in shown and round_.cast.assistant.name not in shown
+
+
+def test_staff_write_feedback_without_scores_in_a_round_that_has_no_grade(db):
+    round_ = Round(feedback_only=True)
+    staff, url = signed_in(round_.cast.assistant), round_.cast.url("spot_check", round_.assignment, round_.work)
+    assert "Save the feedback" in staff.get(url).text
+    for comment in ("A start.", "A firm start."):
+        shown = staff.post(url, {"comment": comment, "passages": passages(("report", "Name it."))}, follow=True).text
+    assert "A firm start." in shown and "Write feedback" in shown
+    close_assignment(round_.assignment, by=round_.cast.by)
+    shown = round_.authors_page()
+    assert "A firm start." in shown and "Name it." in shown and "A start." not in shown

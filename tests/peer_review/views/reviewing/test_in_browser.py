@@ -45,7 +45,7 @@ def hand_in(page, student):
 def write_reviews(page):
     for is_repeat in (False, True):
         press(page, "Start a review")
-        expect(page.get_by_role("link", name="file-1.txt")).to_be_visible()
+        expect(page.get_by_text("Notes", exact=True)).to_be_visible()
         page.get_by_label("8", exact=True).check()
         page.get_by_label("Well sourced").check()
         page.get_by_label("Overall comment").fill("Clear and well sourced. The method could say more about the site.")
