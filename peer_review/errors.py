@@ -26,5 +26,9 @@ class Refused(GradingError):
     """The action does not fit the present state, such as releasing grades that are still being computed."""
 
 
+class NothingToReview(Refused):
+    """A student asked for a review to write, and there is none for them now."""
+
+
 class NeedsConfirmation(Refused):
     """The action would lower a grade that a student has seen."""

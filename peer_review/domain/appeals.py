@@ -9,13 +9,14 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.rounding import to_grade
 from peer_review.domain.mail.outbox import notify
 from peer_review.errors import Refused
-from peer_review.models import Actor, Grade, Rater, StudentGrade
+from peer_review.models import Actor, Assignment, Grade, Rater, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.assignments import Policy
 from peer_review.models.mail import Notice
@@ -71,6 +72,7 @@ def make_appeal(grade: Grade, student: Rater, text: str, *, warned_of_lowering: 
         grade_before=own.released_work,
     )
     audit.record("appeal", grade.submission, Actor.of(student), appeal=appeal.pk, can_lower=appeal.can_lower)
+    signals.appeal_changed.send(Assignment, assignment=grade.assignment, appeal=appeal)
     return appeal
 
 
@@ -111,6 +113,7 @@ def answer_appeal(appeal: Appeal, regrade: float, answer: str, *, by: Actor) -> 
     appeal.answered_at = timezone.now()
     appeal.save(update_fields=["grade_after", "answered_at"])
     audit.record("answer_appeal", submission, by, appeal=appeal.pk, before=before, after=appeal.grade_after)
+    signals.appeal_changed.send(Assignment, assignment=submission.assignment, appeal=appeal)
     notify(
         submission.assignment,
         submission.authors.filter(grades__released_submission=submission),

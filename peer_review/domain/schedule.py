@@ -9,6 +9,7 @@ from peer_review.domain import jobs
 from peer_review.domain.grades.release import end_waits
 from peer_review.domain.grading.runs import close_assignment, request_run
 from peer_review.domain.receipts import forget_old_receipts
+from peer_review.domain.self_paced.upkeep import request_due_recounts
 from peer_review.models import SYSTEM, Assignment
 
 
@@ -25,5 +26,6 @@ def sweep() -> None:
             request_run(due)
 
     end_waits()
+    request_due_recounts()
     forget_old_receipts()
     jobs.resend_due()

@@ -15,6 +15,7 @@ from peer_review.models import (
     receipts,
     reviewing,
     reviewing_grades,
+    self_paced,
     webhooks,
 )
 from peer_review.models.assignments import Assignment, Criterion
@@ -64,5 +65,6 @@ __all__ = [
     "receipts",
     "reviewing",
     "reviewing_grades",
+    "self_paced",
     "webhooks",
 ]

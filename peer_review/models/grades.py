@@ -37,6 +37,11 @@ class GradeQuerySet(models.QuerySet["Grade"]):
     def with_status(self, status: str) -> "GradeQuerySet":
         return self.alias(stands=STATUS).filter(stands=status)
 
+    def held_for_staff(self) -> "GradeQuerySet":
+        """In an open self-paced peer review, most held work is only awaiting its turn."""
+        in_turn = Q(submission__queued__standing__in=["reviewing", "waiting", "aside"], assignment__state="open")
+        return self.filter(held=True).exclude(in_turn)
+
     def releasable(self) -> "GradeQuerySet":
         """Grades that a release would show for the first time, or change."""
         return self.filter(DIFFERS & ~ON_HOLD & ~KEPT)

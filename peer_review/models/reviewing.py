@@ -46,6 +46,9 @@ class Plan(models.Model):
     # Authors read each screened comment once their own reviews are done, ahead of any release.
     early_feedback = models.BooleanField(default=False)
     revises = models.ForeignKey(Assignment, models.SET_NULL, null=True, blank=True, related_name="revisions")
+    # In a self-paced peer review, a learner whose grade is below the pass mark can use another attempt.
+    attempts = models.PositiveSmallIntegerField(_("attempts allowed"), default=1, validators=between(1, 20))
+    pass_percent = models.PositiveSmallIntegerField(_("pass mark, in percent"), default=50, validators=between(1, 100))
     # The assignment's `min_ratings` as it was set, while too few `reviews_each` hold it lower.
     min_ratings_wanted = models.PositiveSmallIntegerField(null=True, editable=False)
 

@@ -7,11 +7,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.api_tokens import ONE_OWNER, ApiPlatform, ApiToken
+from peer_review.models.appeals import Appeal
 from peer_review.models.assignments import Assignment
 from peer_review.models.audit import AuditEntry
 from peer_review.models.base import check, one_of
 from peer_review.models.courses import Course
 from peer_review.models.grading import GradingRun
+from peer_review.models.ratings import Review, Submission
 
 URL_LENGTH = 2000
 
@@ -23,6 +25,11 @@ class Event(models.TextChoices):
     RELEASED = "grades.released", _("Grades released")
     CHANGED = "grades.changed", _("Released grades changed")
     FLAGGED = "comments.flagged", _("Comments flagged")
+    HANDED_IN = "work.handed_in", _("Work handed in")
+    REVIEWED = "review.submitted", _("Review handed in")
+    STUCK = "work.stuck", _("A self-paced learner is stuck")
+    APPEALED = "appeal.made", _("Appeal made")
+    ANSWERED = "appeal.answered", _("Appeal answered")
 
 
 class Webhook(models.Model):
@@ -76,11 +83,14 @@ class Delivery(models.Model):
     message_id = models.UUIDField(default=uuid4)
     event = models.CharField(max_length=30, choices=Event)
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
-    # The cause: a run, the audit entry of a release, or a range of flags' keys.
+    # The cause: a run, the audit entry of a release, a range of flags' keys, or work and its review or appeal.
     run = models.ForeignKey(GradingRun, models.CASCADE, null=True, related_name="+")
     entry = models.ForeignKey(AuditEntry, models.CASCADE, null=True, related_name="+")
     first_flag = models.BigIntegerField(null=True)
     last_flag = models.BigIntegerField(null=True)
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
+    review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="+")
+    appeal = models.ForeignKey(Appeal, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)

@@ -9,6 +9,7 @@ FEATURES = (
     "exports",
     "grades",
     "reviewing",
+    "self_paced",
     "reader",
     "spot_checks",
     "rater_reports",

@@ -7,12 +7,15 @@ from django.db.models import F
 from django.utils import timezone
 
 from peer_review.domain.assignments.editing import single_score
+from peer_review.domain.grading.runs import request_run
 from peer_review.domain.reviewing import plans, writing
 from peer_review.domain.reviewing.progress import peer_reviews
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content, hand_in
+from peer_review.domain.reviewing.workflows import agenda_for
+from peer_review.domain.schedule import sweep
 from peer_review.models import Assignment, Job, Review
-from peer_review.models.reviewing import Extension, Plan
+from peer_review.models.reviewing import NO_DEADLINES, Extension, Plan
 from tests.peer_review.cast import run_jobs
 
 
@@ -82,6 +85,25 @@ def as_shown(response):
 
 def post_changed(client, url, **changes):
     return client.post(url, as_shown(client.get(url)) | {name.replace("__", "-"): v for name, v in changes.items()})
+
+
+def self_paced(cast, **rules):
+    return new_plan(cast, **{"kind": "self_paced", "closes_at": None, "reviews_each": 2} | NO_DEADLINES | rules)
+
+
+def write_reviews(plan, students, share=0.7):
+    """As many as each is asked for, and can be given."""
+    for student in students:
+        while agenda_for(plan, student).step == "review":
+            writing.submit_review(plan, writing.open_peer_review(plan, student), verdict(plan, share))
+
+
+def sweep_up(plan=None):
+    """What the scheduler and a worker would do, with no wait for the plan's next rolling run."""
+    if plan and plan.assignment.is_open:
+        request_run(plan.assignment)
+    sweep()
+    run_jobs()
 
 
 def live(plan):

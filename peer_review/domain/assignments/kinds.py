@@ -39,6 +39,13 @@ KINDS = (
         "peer_review:make_peer_review",
     ),
     Kind(
+        "self_paced",
+        _("New self-paced peer review"),
+        _("No dates: each learner hands in, reviews and gets a grade in their own time."),
+        "peer_review:create_self_paced",
+        "peer_review:make_self_paced",
+    ),
+    Kind(
         "pull",
         _("Pull from Canvas or Moodle"),
         _("The reviews are in a Canvas assignment or a Moodle workshop."),

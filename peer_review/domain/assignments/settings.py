@@ -9,10 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from peer_review import signals
 from peer_review.domain.validation import change
 from peer_review.errors import InvalidValues, Refused
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Plan
+from peer_review.models.self_paced import SELF_PACED
 
 # Pages take whole minutes, and a caller's "now" is a moment old when it arrives.
 JUST_NOW = timedelta(minutes=1)
@@ -29,6 +31,7 @@ def change_settings(assignment: Assignment, settings: Mapping[str, Any]) -> list
             _check_extensions(assignment)
         if "min_ratings" in changed:
             Plan.objects.filter(pk=plan.pk).update(min_ratings_wanted=None)
+        signals.settings_changed.send(Assignment, assignment=assignment, names=changed)
     return changed
 
 
@@ -60,5 +63,7 @@ def check_against_plan(assignment: Assignment, plan: Plan, names: Collection[str
     if "min_ratings" in names and assignment.min_ratings > plan.reviews_each:
         message = _("Each student writes only %(count)s reviews, so asking for more would hold every grade.")
         errors["min_ratings"] = [message % {"count": plan.reviews_each}]
+    if "rolling_minutes" in names and plan.kind == SELF_PACED and not assignment.rolling_minutes:
+        errors["rolling_minutes"] = [_("A self-paced peer review is graded while it is open, so this needs a value.")]
     if errors:
         raise InvalidValues(errors)

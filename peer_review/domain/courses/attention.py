@@ -110,7 +110,7 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
     for key in assignments.filter(state=Assignment.State.FAILED).values_list("pk", flat=True):
         yield "failed", key, 1, []
     yield from ((*matter, []) for matter in lms.matters_in(course_id))
-    yield from _count("held", Grade.objects.filter(~authors_have_left(), held=True), "assignment", course_id)
+    yield from _count("held", Grade.objects.filter(~authors_have_left()).held_for_staff(), "assignment", course_id)
     undecided = StudentGrade.objects.filter(status=StudentGrade.Status.UNDECIDED)
     yield from _count("undecided", undecided, "assignment", course_id)
     graded = {"assignment__state": Assignment.State.GRADED, "assignment__course": course_id}

@@ -65,7 +65,6 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
         ready=Count("pk", filter=due),
         first=Count("pk", filter=due & Q(released_value=None) & ~_works_of(students.falling())),
         falling=Count("pk", filter=due & falls),
-        on_hold=Count("pk", filter=Q(held=True)),
         released=Count("released_value"),
         kept=Count("pk", filter=DIFFERS & ~ON_HOLD & KEPT),
     )
@@ -79,7 +78,7 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
         first=counts["first"] + own.get(GradeStatus.READY, 0),
         rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
         falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
-        held=counts["on_hold"],
+        held=works.held_for_staff().count(),
         released=counts["released"] + students.shown().filter(released_submission=None).count(),
         kept=counts["kept"] + others["kept"],
         undecided=others["undecided"],

@@ -18,6 +18,7 @@ from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
 from peer_review.domain.grades.work import newest_value, store_newest
 from peer_review.domain.job_names import name_of
+from peer_review.domain.self_paced.holds import update_holds
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
 from peer_review.models.grades import GradeQuerySet
@@ -113,6 +114,8 @@ def _release_what_is_new(assignment: Assignment) -> None:
 def waited_long_enough(assignment: Assignment) -> GradeQuerySet:
     """Held grades that fall back on the reviews they have. Work with no review at all stays held."""
     held = Grade.objects.filter(assignment=assignment, held=True, value__isnull=False)
+    # Self-paced work waits by its queue's rules.
+    held = held.exclude(submission__queued__isnull=False, released_value=None)
     if assignment.longest_wait_days is None:
         return held.none()
     cutoff = timezone.now() - timedelta(days=assignment.longest_wait_days)
@@ -128,7 +131,8 @@ def settle(assignment: Assignment, people: Iterable[int] | None = None) -> None:
     Name the `people` if only their grades are concerned.
     """
     lock_assignment(assignment)
-    if waited_long_enough(assignment).update(held=False, changed_at=timezone.now()) + _pass_floors(assignment):
+    ended = waited_long_enough(assignment).update(held=False, changed_at=timezone.now())
+    if ended + update_holds(assignment) + _pass_floors(assignment):
         assignment.revision += 1
         assignment.save(update_fields=["revision"])
         people = None

@@ -24,6 +24,7 @@ EXPORTED = {
     "Notice": ("rater", "assignment_id kind address state created_at"),
     "OptionalReview": ("review__rater", "review_id created_at"),
     "OutsideId": ("rater", "source value"),
+    "QueuedWork": ("submission__authors", "submission_id standing received finished_at"),
     "RaterResult": ("rater", "assignment_id ratings bias bias_low bias_high competence label details"),
     "Rating": ("review__rater", "review_id criterion_id score low high"),
     "Reading": ("comment__review__rater", "comment_id argumentation presupposition modalization sentiment valuation"),

@@ -23,6 +23,7 @@ from peer_review.domain.reviewing.accommodations import apply_accommodations, lo
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import CATCH_UP, plan_of
 from peer_review.domain.reviewing.revisions import check_can_follow
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
@@ -103,7 +104,8 @@ def create_peer_review(
 def add_plan(assignment: Assignment, *, by: Actor, kind: str = "dated", **rules: Any) -> Plan:
     """For an assignment that was made in this transaction, or is blank and locked."""
     plan = Plan(assignment=assignment, kind=kind)
-    _save(plan, by, rules)
+    settings = {name: value for name, value in workflow_of(plan).settings.items() if not getattr(assignment, name)}
+    _save(plan, by, rules, **settings)
     return plan
 
 

@@ -17,6 +17,14 @@ def hand_on_reviews(person: Rater, **_: Any) -> None:
     reallocate_for(person)
 
 
+@receiver(signals.settings_changed)
+def allocate_for_new_waits(assignment: Assignment, names: list[str], **_: Any) -> None:
+    from peer_review.domain.reviewing.allocation import request_allocation
+
+    if {"min_ratings", "longest_wait_days"} & set(names):
+        request_allocation(assignment)
+
+
 @receiver(signals.authors_changed)
 def follow_authors(
     assignment: Assignment, removed: Collection[int] = (), remaining: Collection[int] = (), **_: Any

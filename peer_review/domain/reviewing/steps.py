@@ -13,6 +13,7 @@ from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.progress import FINISHED
 from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.reviewing.work import hand_in_of, typed_content, why_closed, work_of
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.domain.reviewing.writing import reviews_by
 from peer_review.models import Rater, Review, Submission
 from peer_review.models.reviewing import Plan
@@ -49,8 +50,14 @@ class Agenda:
         return deadlines_for(self.plan, self.student)
 
     @cached_property
-    def work(self) -> Submission | None:
+    def latest_work(self) -> Submission | None:
         return work_of(self.plan.assignment, self.student)
+
+    @cached_property
+    def work(self) -> Submission | None:
+        """None again while a new attempt is open to them."""
+        latest = self.latest_work
+        return None if latest and workflow_of(self.plan).may_try_again(self.student, latest) else latest
 
     @cached_property
     def why_closed(self) -> str:
@@ -98,6 +105,19 @@ class Agenda:
     @property
     def owed(self) -> list[Any]:
         return [review for review in self.unfinished if not hasattr(review, "optional")]
+
+    @property
+    def reviews_left(self) -> int:
+        return len(self.owed)
+
+    @property
+    def reviews_in_all(self) -> int:
+        return len(self.peer_reviews)
+
+    @property
+    def awaits_grade(self) -> bool:
+        """Whether a grade that they have been shown is not yet that of their latest work."""
+        return False
 
     @cached_property
     def samples_left(self) -> int:

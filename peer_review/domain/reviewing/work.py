@@ -1,16 +1,19 @@
 """Handing work in, and giving it back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
@@ -109,7 +112,9 @@ def hand_in(
     assignment = plan.assignment
     with attachments.stored(content.uploads) as files, transaction.atomic():
         lock_assignment(assignment)
-        work = work_of(assignment, student)
+        work, failed = work_of(assignment, student), None
+        if work and workflow_of(plan).may_try_again(student, work):
+            work, failed = None, work
         if work and _repeats(work, content) and revision not in (None, revision_of(work)):
             # The second half of a double click.
             return work
@@ -120,8 +125,9 @@ def hand_in(
                 _("Another version was handed in after you opened this page. Hand in again to replace it with yours.")
             )
         if work is None:
-            work = new_submission(assignment, "work")
-            members = team_of(assignment, student).exclude(submissions__assignment=assignment)
+            work = new_submission(assignment, "work", attempt=failed.attempt + 1 if failed else 1)
+            newcomers = team_of(assignment, student).exclude(submissions__assignment=assignment)
+            members = failed.authors.all() if failed else newcomers
             Authorship.objects.bulk_create(Authorship(submission=work, rater=member) for member in members)
         fill(work, content, files)
         if not content.changes.strip() and earlier_versions(plan, [student]).exists():
@@ -131,6 +137,7 @@ def hand_in(
             submission=work, defaults={"changed_at": timezone.now(), "returned": False, "changes": content.changes}
         )
         workflow_of(plan).handed_in(work)
+        signals.work_handed_in.send(Assignment, assignment=assignment, submission=work)
         if staff:
             _note_staff(work, staff)
         if was_returned or deadlines_for(plan, student).submit_by <= timezone.now() + COMMIT_MARGIN:
@@ -148,6 +155,39 @@ def _note_staff(work: Submission, staff: ByStaff) -> None:
     refresh_pending(work.assignment, work.authorships.values_list("rater_id", flat=True))
 
 
+def hand_in_whole(plan: Plan, student: Rater, content: Content) -> Submission:
+    """For a caller that sends all of the work each time. Sending it again changes nothing, and uses no attempt."""
+    work = work_of(plan.assignment, student)
+    if work is None:
+        return hand_in(plan, student, content)
+    files = list(work.attachments.all())
+    is_same = _repeats(work, content) and _stored(files) == {b"".join(each.chunks()) for each in content.uploads}
+    if is_same and not getattr(hand_in_of(work), "returned", False):
+        return work
+    return hand_in(plan, student, replace(content, remove=[each.pk for each in files]))
+
+
+def _stored(files: Iterable[Attachment]) -> set[bytes]:
+    contents = set()
+    for each in files:
+        with each.file.open("rb") as file:
+            contents.add(file.read())
+    return contents
+
+
+def check_accepted(plan: Plan, content: Content) -> None:
+    """What a page ensures by the fields that it shows."""
+    offered = {"text": plan.accepts_text, "link": plan.accepts_link, "uploads": plan.accepts_files}
+    if any(getattr(content, name) and not accepted for name, accepted in offered.items()):
+        raise InputError(_("This assignment does not accept work in that form."))
+    try:
+        if content.link:
+            URLValidator(["http", "https"])(content.link)
+            Submission._meta.get_field("link").run_validators(content.link)
+    except ValidationError as error:
+        raise InputError(error.messages) from None
+
+
 def _repeats(work: Submission, content: Content) -> bool:
     files = work.attachments.all()
     sent = {(upload.name, upload.size) for upload in content.uploads}
@@ -159,11 +199,11 @@ def _repeats(work: Submission, content: Content) -> bool:
     )
 
 
-def new_submission(assignment: Assignment, prefix: str, *, is_sample: bool = False) -> Submission:
+def new_submission(assignment: Assignment, prefix: str, **details: Any) -> Submission:
     """Its id says nothing of its authors."""
     while True:
         name = f"{prefix}-{get_random_string(6, 'abcdefghjkmnpqrstuvwxyz23456789')}"
-        work, created = assignment.submissions.get_or_create(external_id=name, defaults={"is_sample": is_sample})
+        work, created = assignment.submissions.get_or_create(external_id=name, defaults=details)
         if created:
             return work
 

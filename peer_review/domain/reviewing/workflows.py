@@ -1,7 +1,9 @@
 """Each kind of peer review is a small policy: who may review what, and when. All else is shared."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar
 
 from django.utils.module_loading import import_string
@@ -15,15 +17,18 @@ if TYPE_CHECKING:
 # By `Plan.kind`. They are imported on first use, since each builds on the actions that call it.
 WORKFLOWS = {
     "dated": "peer_review.domain.reviewing.dated.Dated",
+    "self_paced": "peer_review.domain.self_paced.workflow.SelfPaced",
 }
 
 
 @dataclass(frozen=True)
 class Workflow(ABC):
-    """Every method but `agenda` and `allocate` is called under the assignment's lock."""
+    """`next_review` and the two that follow a change are called under the assignment's lock."""
 
     plan: Plan
     takes_work: ClassVar[bool] = True
+    # An assignment of this kind starts with these, where it has no value of its own.
+    settings: ClassVar[Mapping[str, object]] = MappingProxyType({})
 
     @abstractmethod
     def agenda(self, student: Rater) -> "Agenda":
@@ -32,6 +37,10 @@ class Workflow(ABC):
     @abstractmethod
     def next_review(self, student: Rater) -> Review | None:
         """A peer review for a student who has none begun. The caller opens it."""
+
+    def may_try_again(self, student: Rater, work: Submission) -> bool:
+        """Whether what they hand in next is a new attempt after this one."""
+        return False
 
     def allocate(self) -> None:  # noqa: B027
         """Runs in a worker after the plan, the people, the teams or a review's standing have changed."""

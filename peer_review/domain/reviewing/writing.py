@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 
 from consensus_grading.comments.advice import count_words
 from consensus_grading.errors import InputError
+from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
@@ -19,8 +20,8 @@ from peer_review.domain.reviewing.samples import samples_of
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import hand_in_of, work_of
 from peer_review.domain.reviewing.workflows import workflow_of
-from peer_review.errors import Refused
-from peer_review.models import Actor, Criterion, Rater, Review, Submission
+from peer_review.errors import NothingToReview, Refused
+from peer_review.models import Actor, Assignment, Criterion, Rater, Review, Submission
 from peer_review.models.reviewing import HandIn, Plan, UnreadableReport
 
 
@@ -43,7 +44,7 @@ def open_peer_review(plan: Plan, student: Rater) -> Review:
         return begun
     review = workflow_of(plan).next_review(student)
     if review is None:
-        raise Refused(_("There is nothing for you to review right now."))
+        raise NothingToReview(_("There is nothing for you to review right now."))
     review.state = Review.State.DRAFT
     review.save(update_fields=["state"])
     seen = Q(submission=review.submission_id) | Q(submission=work_of(plan.assignment, student))
@@ -65,7 +66,7 @@ def open_self_assessment(plan: Plan, student: Rater) -> Review:
     _lock_while_open(plan)
     work = work_of(plan.assignment, student)
     if not plan.self_assessment or work is None or hand_in_of(work) is None or plan.phase == "submitting":
-        raise Refused(_("There is nothing for you to review right now."))
+        raise NothingToReview(_("There is nothing for you to review right now."))
     return _open(plan, student, work, Review.Kind.SELF)
 
 
@@ -76,8 +77,11 @@ def open_practice(plan: Plan, student: Rater) -> Review:
     finished = reviews_by(plan, student).filter(state__in=FINISHED).values("submission")
     sample = samples_of(plan.assignment).exclude(pk__in=finished).first()
     if sample is None:
-        raise Refused(_("There is nothing for you to review right now."))
+        raise NothingToReview(_("There is nothing for you to review right now."))
     return _open(plan, student, sample, Review.Kind.PRACTICE)
+
+
+OPENERS = {"peer": open_peer_review, "self": open_self_assessment, "practice": open_practice}
 
 
 @transaction.atomic
@@ -104,6 +108,8 @@ def submit_review(plan: Plan, review: Review, verdict: Verdict) -> None:
     review.save(update_fields=["state", "submitted_at"])
     workflow_of(plan).review_changed(review)
     ratings_changed(assignment)
+    if review.kind == Review.Kind.PEER:
+        signals.review_submitted.send(Assignment, assignment=assignment, review=review)
 
 
 def why_final(plan: Plan, review: Review) -> str:

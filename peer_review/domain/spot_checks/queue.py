@@ -74,7 +74,7 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH, share: Share | Non
     left = authors_have_left()
     wanted = (
         (unmarked.order_by("pk"), _("A criterion has no score")),
-        (waiting.filter(held=True).exclude(value=None, ratings__gt=0).order_by("pk"), _("Too few peer reviews")),
+        (waiting.held_for_staff().exclude(value=None, ratings__gt=0).order_by("pk"), _("Too few peer reviews")),
         (disagreements(assignment).filter(~Exists(done)), _("The essay scorer disagrees with the peers")),
         (ranked, ""),
         (_reviewed_so_far(assignment).filter(~Exists(done)), ""),

@@ -39,6 +39,13 @@ def payload_of(delivery: Delivery) -> bytes:
         listed = flags.order_by("-priority", "pk").values_list("pk", "review__submission__external_id", "reason")
         data["count"] = flags.count()
         data["flags"] = [{"id": key, "submission": work, "reason": reason} for key, work, reason in listed[:LISTED]]
+    if work := delivery.submission:
+        authors = sorted(work.authors.values_list("external_id", flat=True))
+        data |= {"submission": work.external_id, "authors": authors, "attempt": work.attempt}
+    if delivery.review and delivery.review.rater:
+        data |= {"review": delivery.review_id, "rater": delivery.review.rater.external_id}
+    if delivery.appeal_id:
+        data["appeal"] = delivery.appeal_id
     return msgspec.json.encode({"type": delivery.event, "timestamp": delivery.created_at, "data": data})
 
 

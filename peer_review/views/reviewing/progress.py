@@ -23,6 +23,7 @@ from peer_review.domain.reviewing.deadlines import review_deadline, students_wit
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
 from peer_review.models.reviewing import Plan
+from peer_review.models.self_paced import SELF_PACED, Standing
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, MomentField
 from peer_review.views.paging import paged, search_text
@@ -34,9 +35,17 @@ MAX_REPORTS_SHOWN = 20
 def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
     everyone, assignment = students_with_deadlines(plan), plan.assignment
     short = progress.short_of_reviews(assignment).filter(authorships__rater=OuterRef("pk"))
-    return {
-        "": (_("Everyone"), everyone),
-        "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan)),
+    groups = {"": (_("Everyone"), everyone), "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan))}
+    if plan.kind == SELF_PACED:
+        for name, standing in {
+            "owing": Standing.REVIEWING,
+            "waiting": Standing.WAITING,
+            "stuck": Standing.STUCK,
+        }.items():
+            theirs = assignment.queue.filter(standing=standing, submission__authorships__rater=OuterRef("pk"))
+            groups[name] = str(standing.label), everyone.filter(Exists(theirs))
+        return groups
+    return groups | {
         "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
         "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
         "extended": (_("With an extension"), everyone.filter(pk__in=assignment.extensions.values("student"))),
@@ -46,7 +55,9 @@ def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
 def _describe(plan: Plan, students: list[Any]) -> None:
     """Give each student their `work`, and the counts that the table shows."""
     assignment, now = plan.assignment, timezone.now()
-    authorships = Authorship.objects.filter(submission__assignment=assignment, rater__in=students)
+    authorships = Authorship.objects.filter(submission__assignment=assignment, rater__in=students).order_by(
+        "submission"
+    )
     works = {
         a.rater_id: a.submission for a in authorships.select_related("submission__hand_in").defer("submission__text")
     }

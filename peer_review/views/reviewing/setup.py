@@ -36,6 +36,7 @@ _ = gettext_lazy
 # By `Plan.kind`. A kind's form is a PlanForm with fields added, or taken away by setting them to None.
 FORMS = {
     "dated": "peer_review.views.reviewing.setup.PlanForm",
+    "self_paced": "peer_review.views.self_paced.forms.SelfPacedForm",
 }
 MORE_OPTIONS = (
     "opens_at",

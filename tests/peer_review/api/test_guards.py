@@ -26,6 +26,7 @@ OPERATIONS = [(method.upper(), path) for path, methods in document()["paths"].it
 def test_every_operation_needs_a_live_token_for_its_own_course(cast, api):
     assignment = cast.rated()
     values = make_rows(cast, assignment, {}) | {"assignment": assignment.pk, "flag": 1, "learner": "s7"}
+    values |= {"review": 1, "appeal": 1}
     reader, revoked, stranger = Api(cast.course, read_only=True), Api(cast.course), Api(make_cast("other", 2).course)
     platform, browser = Api(ApiPlatform.objects.create(name="Another platform")), signed_in(cast.instructor)
     revoke_token(find_token(revoked.token), by=cast.by)
@@ -34,7 +35,9 @@ def test_every_operation_needs_a_live_token_for_its_own_course(cast, api):
         for response in (browser.generic(method, path), revoked.send(method, path)):
             assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer"), path
             assert set(response.json()) == {"code", "message", "problems"}
-        assert reader.send(method, path).status_code in ((200, 400) if method == "GET" else (403,)), path
+        # This assignment only imports ratings, so it has no plan, and nobody has a status or a file in it.
+        readable = (404, 409) if template.endswith(("/plan/", "/status/{learner}/", "/{number}/")) else (200, 400)
+        assert reader.send(method, path).status_code in (readable if method == "GET" else (403,)), path
         if "{assignment}" in template or "{webhook}" in template:
             for outsider in (stranger, platform):
                 assert outsider.send(method, path, {}).status_code in (

@@ -20,5 +20,8 @@ def make_rows(cast, assignment, values):
         "batch": assignment.imports.earliest("pk").pk,
         "address": "nowhere/",
         "external_id": "a-course",
+        "number": 1,
+        **{f"api_{name}": {"review": 1} for name in ("review", "review_file", "unreadable")},
+        "api_appeal_answer": {"appeal": 1},
         "api_flag_decision": {"flag": 1},
     }
