@@ -8,7 +8,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0022_renditions_and_places'),
+        ("peer_review", "0023_file_not_shown_notice"),
     ]
 
     operations = [
