@@ -50,11 +50,17 @@ class Part:
 class Bundle:
     parts: list[Part] = field(default_factory=list)
     problem: str = ""
+    # Words that only the download shows, such as a header, where students often put their name.
+    unshown_text: str = ""
     # Each is a WebP. They are left out when a bundle is read.
     pictures: list[bytes] = field(default_factory=list)
 
     def packed(self) -> bytes:
-        contents = {"parts": [asdict(part) for part in self.parts], "problem": self.problem}
+        contents = {
+            "parts": [asdict(part) for part in self.parts],
+            "problem": self.problem,
+            "unshown_text": self.unshown_text,
+        }
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr(CONTENTS, json.dumps(contents), zipfile.ZIP_DEFLATED)
@@ -66,7 +72,7 @@ class Bundle:
 def read_bundle(stored: IO[bytes]) -> Bundle:
     with zipfile.ZipFile(stored) as archive:
         contents = json.loads(archive.read(CONTENTS))
-    return Bundle([Part(**part) for part in contents["parts"]], contents["problem"])
+    return Bundle([Part(**part) for part in contents.pop("parts")], **contents)
 
 
 def read_picture(stored: IO[bytes], number: int) -> bytes:

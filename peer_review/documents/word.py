@@ -6,6 +6,7 @@ from typing import Any
 
 import mammoth
 
+from peer_review.documents import limits
 from peer_review.documents.archives import members
 from peer_review.documents.bundle import Bundle, Problem
 from peer_review.documents.foreign_html import cleaned
@@ -16,8 +17,12 @@ NOT_CONVERTED = re.compile(rb"<(m:oMath|c:chart|dgm:relIds|w:object)[ >]")
 
 
 def word_html(bundle: Bundle, data: bytes) -> str:
-    if any(NOT_CONVERTED.search(content) for path, content in members(data) if path.startswith("word/document")):
-        bundle.problem = Problem.INCOMPLETE
+    for path, content in members(data):
+        if path.startswith("word/document") and NOT_CONVERTED.search(content):
+            bundle.problem = Problem.INCOMPLETE
+        elif path.startswith(("word/header", "word/footer", "word/comments")):
+            words = re.sub(rb"<[^>]*>", b"", re.sub(rb"</w:p>|<w:tab/>", b" ", content)).decode(errors="replace")
+            bundle.unshown_text = (bundle.unshown_text + words)[: limits.MEGABYTE]
     pictures: list[str] = []
 
     def set_aside(image: Any) -> list[Any]:

@@ -21,7 +21,8 @@ def warnings_for_author(work: Submission, files: Sequence[ShownFile]) -> Iterato
     names = {file.attachment.name for file in files}
     for file in files:
         facts = {"file": file.attachment.name, "pages": limits.MAX_PAGES, "lines": limits.MAX_LINES}
-        if name := found_in(" ".join(part.text for part in file.bundle.parts), identities):
+        text = " ".join([file.bundle.unshown_text, *(part.text for part in file.bundle.parts)])
+        if name := found_in(text, identities):
             yield _("“%(file)s” holds “%(name)s”, which may tell reviewers who you are.") % (facts | {"name": name})
         first = without_number(file.attachment.name)
         if first in names - {file.attachment.name} and ending_of(first) not in {*PICTURES, *RECORDINGS}:

@@ -50,6 +50,7 @@ def test_word_keeps_its_structure_and_says_when_an_equation_is_left_out():
     bundle, parts = render("a.docx", made("report.docx")), dict(members(made("report.docx")))
     assert all(html in bundle.parts[0].html for html in ("<h3>Counting bicycles</h3>", "<table>", 'alt="A blue bar"'))
     assert not bundle.problem
+    assert "Check the dates." in read_bundle(io.BytesIO(bundle.packed())).unshown_text
     equation = b'<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/></w:p>'
     parts["word/document.xml"] = parts["word/document.xml"].replace(b"</w:p>", equation, 1)
     assert render("a.docx", zipped(parts.items())).problem == Problem.INCOMPLETE
