@@ -45,7 +45,8 @@ def store(apps):
 
 
 def contents():
-    from peer_review.models import Comment
+    from peer_review.domain.reviewing.progress import review_counts
+    from peer_review.models import Assignment, Comment
     from peer_review.models.flags import Flag
 
     found = {
@@ -53,7 +54,7 @@ def contents():
     }
     for flag in Flag.objects.with_state().order_by("reason"):
         found[flag.review.submission.external_id].append(flag.state)
-    return found
+    return found | {"asked and done": review_counts(Assignment.objects.get()).select("asked", "done").row(0)}
 
 
 if __name__ == "__main__":
