@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_ROWS = 500
 MAX_ASSIGNMENTS = 40
 MAX_FLAGS = 200
+MAX_PASTED_LISTED = 12
 MAX_TRENDS = 6
 
 
@@ -67,9 +68,17 @@ def grading_page(consensus: Consensus, raters: pl.DataFrame, comments: "CommentR
         surprising_count=len(surprising),
         comments=comments,
         language_charts=_language_charts(comments),
-        flags=[] if comments is None else comments.flags.head(MAX_FLAGS).to_dicts(),
+        flags=[] if comments is None else _flag_cards(comments.flags),
         glossary=rater_text.glossary(),
     )
+
+
+def _flag_cards(flags: pl.DataFrame) -> list[dict[str, Any]]:
+    """A reviewer's pasted comments share the card of the first. It stands for `count` flags, and lists `copies`."""
+    card = pl.when(pl.col("reason") == "pasted").then(pl.col("row").min().over("reason", "rater")).otherwise("row")
+    copies = pl.struct("assignment", "submission", "comment").head(MAX_PASTED_LISTED)
+    cards = flags.with_row_index("row").group_by(card.alias("card"), maintain_order=True)
+    return cards.agg(pl.all().first(), count=pl.len(), copies=copies).head(MAX_FLAGS).to_dicts()
 
 
 def _assignment(consensus: Consensus, row: dict[str, Any], report: diagnostics.ClassReport) -> dict[str, Any]:

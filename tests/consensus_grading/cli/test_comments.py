@@ -53,3 +53,15 @@ def test_a_file_without_comments_is_refused(run):
     result = run(commented_class(8).drop("comment"))
     assert result.exit_code == 1
     assert "no comments" in result.stderr
+
+
+def test_a_reviewers_pasted_comments_share_a_card_in_the_report(tmp_path):
+    table, pasted = commented_class(), "The structure follows the <template> that we saw in the seminar."
+    rater = table["rater"][0]
+    own = pl.col("rater") == rater
+    table.with_columns(comment=pl.when(own).then(pl.lit(pasted)).otherwise("comment")).write_csv(tmp_path / "r.csv")
+    CliRunner().invoke(main, ["grade", str(tmp_path / "r.csv"), "--scale", "0", "10", "--out", str(tmp_path / "out")])
+    page, works = (tmp_path / "out" / "report.html").read_text(), table.filter(own)["submission"].sort()
+    assert f"Reviewer {rater} pasted {len(works)} comments." in page
+    assert f"Given to {', '.join(works)}<" in page
+    assert "&lt;template&gt;" in page and "These are the first" not in page
