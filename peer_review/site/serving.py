@@ -12,7 +12,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandError
-from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from peer_review.conf import options
@@ -63,9 +62,11 @@ def supervising(commands: list[str]) -> Iterator[None]:
 
 
 def serve_pages(listener: socket.socket) -> None:
+    from peer_review.site.wsgi import application
+
     proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     server = create_server(
-        get_wsgi_application(),
+        application,
         sockets=[listener],
         threads=THREADS,
         ident="",

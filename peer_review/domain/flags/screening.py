@@ -1,6 +1,7 @@
 """Screening for abuse, which is all that a comment waits for. It runs ahead of the analysis, and apart from it."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from consensus_grading.comments.abuse import trained_classifier
+from consensus_grading.comments.encoder import ModelUnavailable, load_encoder
 from consensus_grading.comments.reasons import IMPORTANCE, Reason
 from consensus_grading.comments.screening import Screener
 from consensus_grading.comments.text import Span
@@ -21,9 +24,18 @@ from peer_review.models import Assignment, Comment, Course, Review
 from peer_review.models.flags import Analysis, Flag
 
 
+def _model_folder() -> Path | None:
+    return Path(options().ABUSE_MODEL) if options().ABUSE_MODEL else None
+
+
 def screener_for(course: Course, *, download: bool = True) -> Screener:
-    folder = Path(options().ABUSE_MODEL) if options().ABUSE_MODEL else None
-    return Screener(reader_for(course), folder, download=download)
+    return Screener(reader_for(course), _model_folder(), download=download)
+
+
+def load_model() -> None:
+    """For a web process as it starts, since loading takes longer than a comment check waits. It never downloads."""
+    with suppress(ModelUnavailable):  # Staff are told when comments are screened.
+        trained_classifier(load_encoder(_model_folder(), download=False))
 
 
 def _record_failure(assignment_id: int, cause: str) -> None:
