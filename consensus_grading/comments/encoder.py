@@ -44,7 +44,7 @@ def _from_hub(name: str, download: bool) -> Path:
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
         message = _(
             "The model that screens comments (%(model)s) is not on this machine and could not be downloaded. "
-            "Run “consensus-grading fetch-model”, or name a folder that holds it."
+            "Run “consensus-grading fetch-model FOLDER” where there is a network, and name that folder."
         )
         raise ModelUnavailable(message % {"model": MODEL}) from error
 
