@@ -15,6 +15,7 @@ MIN_PAIRS = 2  # One pair of equal values is no evidence.
 TOP_ROWS = 5_000  # Most columns show what they are in these, which spares a look at the rest.
 ROUNDING = 0.051  # How far a total that was rounded to one decimal can be from the true one.
 ROWS_SUMMED = 500
+MIN_ROUNDED_ROWS = 6
 MAX_PARTS = 60  # In a wider table, only the outer columns are tried as totals.
 
 
@@ -124,6 +125,26 @@ def computed_columns(numbers: dict[str, pl.Series]) -> dict[str, tuple[int, bool
                 places.remove(place)
                 break
     return found
+
+
+def adds_up(total: pl.Series, parts: Sequence[pl.Series]) -> bool:
+    if not parts or not total.count():
+        return False
+    sums = pl.DataFrame({str(place): part for place, part in enumerate(parts)}).sum_horizontal()
+    return ((total - sums).abs() < ROUNDING).all()
+
+
+def is_middle_of(column: pl.Series, others: Sequence[pl.Series]) -> bool:
+    """Whether it is always the others' median, or their mean as a whole number. A real score can be, so ask."""
+    if not 1 < len(others) <= MAX_PARTS:
+        return False
+    table = np.column_stack([each.head(ROWS_SUMMED).to_numpy() for each in (column, *others)])
+    table = np.unique(table[~np.isnan(table).any(axis=1)], axis=0)
+    own, parts = table[:, 0], table[:, 1:]
+    # Only scores that lie well apart leave room to be anything else.
+    if (np.ptp(parts, axis=1) > 1).sum() < MIN_ROUNDED_ROWS:
+        return False
+    return bool((abs(own - parts.mean(axis=1)) <= 0.5).all() or (own == np.median(parts, axis=1)).all())
 
 
 def _runs_adding_up_to(table: NDArray[np.float64], place: int, others: list[int]) -> list[list[int]]:

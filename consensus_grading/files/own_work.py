@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from consensus_grading.files.behaviour import TOP_ROWS
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.ids import comparable, split_authors
 from consensus_grading.files.options import Assume
@@ -15,6 +16,8 @@ from consensus_grading.translation import gettext as _
 
 SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
 _NAME_OR_ADDRESS = r"^[^\d@]+$|@"
+_NAME_WITH_ID = r"^([^\d@(]+) \((\w*\d\w*)\)$|^(\w*\d\w*) [-–] ([^\d@]+)$"
+_SELF = r"(?i)^\(?((my|your)?self([ _-]?(assessment|evaluation|review|rating))?|auto-?avalia[çc][ãa]o|eu mesm[oa])\)?$"
 _RATED = pl.coalesce("author", "submission")
 
 
@@ -45,11 +48,31 @@ def join_aliases(table: pl.DataFrame, raters: Sequence[pl.Series], authors: Sequ
     return table.with_columns(rater=pl.when(pl.any_horizontal(same)).then(_RATED).otherwise("rater")) if same else table
 
 
+def follow_word_self(table: pl.DataFrame, unused: Sequence[pl.Series]) -> pl.DataFrame:
+    """A file may say "Myself" in place of either person, or "self" in a column for the kind of review."""
+
+    def saying_self(cells: pl.Series) -> pl.Series | None:
+        ends = pl.concat([cells.head(TOP_ROWS), cells.tail(TOP_ROWS)]).unique()
+        return cells.str.contains(_SELF) if ends.str.contains(_SELF).any() else None
+
+    for side, other in (("submission", pl.col("rater")), ("author", pl.col("rater")), ("rater", _RATED)):
+        if (own := saying_self(table[side])) is not None:
+            table = table.with_columns(pl.when(own).then(other).otherwise(side).alias(side))
+    for cells in unused:
+        if (own := saying_self(cells)) is not None and cells.str.contains("(?i)^(peer|pares|colega)").any():
+            table = table.with_columns(
+                rater=pl.when(own).then(pl.coalesce("author", "rater")).otherwise("rater"),
+                author=pl.coalesce("author", pl.when(own).then("rater")),
+            )
+    return table
+
+
 def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.DataFrame, list[str]]:
     """Does the same where ada.moss@uni.example rated "Moss, Ada". Asks if it is amoss@uni.example."""
     top = table.head(500).select("rater", rated=_RATED)
     by_address = [top[side].str.contains("@", literal=True).any() for side in top.columns]
-    if all(by_address) or not all(top[side].str.contains(_NAME_OR_ADDRESS).any() for side in top.columns):
+    are_named = all(top[side].str.contains(_NAME_OR_ADDRESS).any() for side in top.columns)
+    if all(by_address) or not (are_named or any(side.str.contains(_NAME_WITH_ID).any() for side in top)):
         return table, []
     pairs = table.select("rater", rated=_RATED).drop_nulls().unique(maintain_order=True)
     members = pairs.with_columns(member=split_authors(pl.col("rated"))).explode("member").drop_nulls()
@@ -78,16 +101,23 @@ def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.Da
     return table, []
 
 
+def _keys(person: str) -> tuple[set[str], set[str]]:
+    """Either half of "Ada Moss (1042)" could stand for her, or for a namesake."""
+    if both := re.match(_NAME_WITH_ID, person):
+        return set(), {key for half in filter(None, both.groups()) for key in _keys(half)[0]}
+    return ({person}, set()) if re.fullmatch(r"\w*\d{3}\w*", person[:40]) else name_keys(person)
+
+
 def _same_people(raters: set[str], rated: set[str], *, short: bool = False) -> set[tuple[str, str]]:
     in_full: dict[str, list[str]] = {}
     shortened: dict[str, list[str]] = {}
     for name in rated if raters else ():
-        for index, keys in zip((in_full, shortened), name_keys(name), strict=True):
+        for index, keys in zip((in_full, shortened), _keys(name), strict=True):
             for key in keys:
                 index.setdefault(key, []).append(name)
     found = set()
-    for rater in raters if in_full else ():
-        full, forms = name_keys(rater)
+    for rater in raters if in_full or shortened else ():
+        full, forms = _keys(rater)
         names = [in_full.get(key, []) for key in (full | forms if short else full)]
         names += [shortened.get(key, []) for key in full if short]
         found |= {(rater, name) for each in names for name in each[:5]}

@@ -23,6 +23,7 @@ from consensus_grading.files.repeats import keep_the_last
 from consensus_grading.files.reshaping import mend_decimal_commas, one_row_per_score
 from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Source, open_sheet
+from consensus_grading.files.total_rows import without_totals
 from consensus_grading.translation import gettext as _
 
 MAX_MISSING_LABELS = 3
@@ -92,6 +93,9 @@ def arrange_ratings(source: Source, options: ReadOptions, expected: Expected | N
         raise Unclear(layout.question)
     layout = mend_decimal_commas(layout, options.assumed)
     table, notes = _tidy(one_row_per_score(layout, staff=expected.staff), [r for r in NAMES if layout.columns[r]])
+    if layout.columns["criterion"]:
+        table, remarks = without_totals(table, options, expected)
+        notes += remarks
     if not expected.staff:
         table, remarks = match_names(table, options.assumed)
         table, notes = mark_own_work(match_numbers(table, options.assumed)), [*notes, *remarks]
@@ -159,7 +163,7 @@ def check_ratings(raw: RawRatings, scales: Scales, *, staff: bool = False) -> Ra
     notes, blank = list(raw.notes), table.filter(pl.col("score").is_null() & pl.col("name").is_not_null())["row"]
     if len(blank):
         notes.append(at_rows(blank, _("a score is missing. It does not count as zero.")))
-    table, repeats = last_of_repeats(table.select(raw.table.columns), raw.options)
+    table, repeats = (_markers_scores if staff else last_of_repeats)(table.select(raw.table.columns), raw.options)
     return RatingsFile(table, rubrics, (*notes, *repeats), raw.rated)
 
 
@@ -227,6 +231,15 @@ def _not_in_rubric(name: str, rubric: Rubric) -> str:
     else:
         message = _("the score does not say which criterion it is for: %(names)s.")
     return message % {"name": quoted(name), "names": listing(criterion.name for criterion in rubric.criteria)}
+
+
+def _markers_scores(table: pl.DataFrame, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
+    """A row that names no marker is a marker of its own, as it is in the API."""
+    unnamed = pl.col("rater").is_null() & pl.col("score").is_not_null() & (Assume.LAST_COUNTS not in options.assumed)
+    named, notes = last_of_repeats(table.filter(~unnamed), options)
+    if len(rows := table.filter(unnamed & (pl.col("score").n_unique().over(KEY) > 1))["row"]):
+        notes.append(at_rows(rows, _("one submission has several staff scores, and their mean counts.")))
+    return pl.concat([named, table.filter(unnamed)]).sort("row", maintain_order=True), notes
 
 
 def last_of_repeats(table: pl.DataFrame, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:

@@ -46,6 +46,9 @@ def tell_repeats_apart(draft: Draft) -> None:
     heading = (people or telling)[0]
     rated = Answer.columns(_("%(column)s is what was rated.") % {"column": quoted(heading)}, "submission", [heading])
     answers = [*draft.as_assignment_or_criterion(heading), keep_the_last()]
+    if not columns["rater"] and "rater" not in draft.given:
+        marker = _("%(column)s is who rated.") % {"column": quoted(heading)}
+        answers.insert(0, Answer.columns(marker, "rater", [heading]))
     if "submission" not in draft.given:
         answers.insert(0 if people else -1, rated)
     message = _("Many ratings repeat, and differ in %(column)s. What is it?") % {"column": quoted(heading)}

@@ -9,7 +9,7 @@ from consensus_grading.files.comment_columns import tie_to_criteria
 from consensus_grading.files.headings import criterion_in, is_part_of_name
 from consensus_grading.files.layout import Layout
 from consensus_grading.files.options import Assume
-from consensus_grading.files.own_work import join_aliases
+from consensus_grading.files.own_work import follow_word_self, join_aliases
 from consensus_grading.files.problems import at_rows, quoted
 from consensus_grading.files.questions import Answer, Question, Unclear
 from consensus_grading.files.sheet import Sheet
@@ -69,7 +69,8 @@ def _who_and_what(layout: Layout, staff: bool) -> pl.DataFrame:
         nth = pl.int_range(1, pl.len() + 1).over("assignment", "submission", "criterion")
         work = pl.concat_str("assignment", "submission", separator=" ", ignore_nulls=True).str.head(200)
         return table.with_columns(rater=pl.format(UNKNOWN_RATER + "{} of {}", nth, work))
-    table = _under_other_names(table, layout)
+    kinds = [sheet.columns[heading] for heading in layout.unused]
+    table = _under_other_names(follow_word_self(table, kinds), layout)
     if {"Completion time", "Name"} <= sheet.columns.keys() and columns["rater"] == ["Email"] and columns["author"]:
         # Microsoft Forms records each respondent's name, so an author who was picked by name can get their address.
         known = pl.DataFrame({"name": sheet.columns["Name"], "email": sheet.columns["Email"]}).drop_nulls().unique()

@@ -10,7 +10,17 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from consensus_grading.files.behaviour import ROUNDING, TOP_ROWS, Groups, computed_columns, counts_up, may_count
+from consensus_grading.consensus.scale import Scale
+from consensus_grading.files.behaviour import (
+    MAX_PARTS,
+    TOP_ROWS,
+    Groups,
+    adds_up,
+    computed_columns,
+    counts_up,
+    is_middle_of,
+    may_count,
+)
 from consensus_grading.files.headings import ID_WORDS, is_summary, simplified, stated_range, words_of
 from consensus_grading.files.options import Expected
 from consensus_grading.files.problems import listing, quoted
@@ -28,13 +38,17 @@ MAXIMUM = re.compile("max(imum)?(score|points|mark)?|pointspossible|outof")
 _THING = (
     "rating|review|response|assessment|record|row|user|student|course|sis|rater|reviewer|author|submission|question"
     "|item|section|group|team|class|cohort|week|year|month|day|term|semester|attempt|round|version|session|room|table"
-    "|booth|station|stand|desk|poster|lab|campus|school|seat|batch|period|slot|sequence|seq|position|rank|matricula|turma|grupo|equipe|ano|semestre"
+    "|booth|station|stand|desk|poster|lab|campus|school|seat|batch|period|slot|sequence|seq|position|place|rank|ranking"
+    "|matricula|turma|grupo|equipe|ano|semestre"
 )
+_OF_A_REVIEW = "(helpfulness|usefulness|quality)"
 _NOT_A_THING_ALONE = {"rating", "review", "response", "assessment"}
 _BOOKKEEPING = re.compile(
     rf"(id|your|my)?({_THING}){{0,2}}(id|no|nr|num|number|time|date|order|size|count)?|(column|unnamed)\d+|n|index"
-    r"|(start|end|completion|lastmodified)(time|date)|duration.*|time(spent|taken).*|hours|minutes|seconds|age|wordcount|words"
-    rf"|weight|confidence|{MAXIMUM.pattern}|dayslate|latedays|(late)?penalty|progress"
+    r"|(start|end|completion|lastmodified)(time|date)|duration.*|(time|hours|minutes|seconds)(spent|taken|to).*"
+    r"|hours|minutes|seconds|age|wordcount|words|(your|reviewer|rater)?(confidence|expertise)(level)?"
+    rf"|{_OF_A_REVIEW}of(the|this)?(review|feedback).*|(review|feedback){_OF_A_REVIEW}|backevaluation.*"
+    rf"|weight|{MAXIMUM.pattern}|dayslate|latedays|(late)?penalty|progress"
     r"|finished|status|location(lat|long)itude|(created|updated|submitted)(at|on)?"
 )
 _STAFF_WORDS = frozenset(
@@ -70,6 +84,17 @@ def is_bookkeeping(heading: str) -> bool:
         return False
     numbers_something = bool(words) and (words[-1] in ID_WORDS or words[0] == "id")
     return numbers_something or any(pattern.fullmatch(spelling) for pattern in (_BOOKKEEPING, FORM_STAMP))
+
+
+def is_headed_as_total(heading: str, numbers: pl.Series) -> bool:
+    """In Spanish "Media" is a mean, which has fractions. In English it is a criterion."""
+    return is_summary(heading) and not (heading.casefold() == "media" and (numbers % 1 == 0).all())
+
+
+def seems_scale_of_total(scale: Scale, total: pl.Series, parts: Sequence[pl.Series]) -> bool:
+    """Full marks on four criteria of 5 points must not become 20 of 80."""
+    are_low = not any((part > 0.6 * scale.high).any() for part in parts)
+    return are_low and total.is_between(scale.low, scale.high).all() and adds_up(total, parts)
 
 
 class ScoreColumns:
@@ -123,7 +148,8 @@ class ScoreColumns:
     def _sort_out(self) -> tuple[list[str], dict[str, str], list[str]]:
         """The columns that may be scores, why some of them are in doubt, and the totals."""
         sure = {h for h in self._numbers if self._expected.has_criterion(h) or ((r := stated_range(h)) and not r.bare)}
-        totals = [h for h in self._numbers if is_summary(h) and not self._expected.has_criterion(h)]
+        totals = [h for h, numbers in self._numbers.items() if is_headed_as_total(h, numbers)]
+        totals = [h for h in totals if not self._expected.has_criterion(h)]
         rest = [h for h in self._numbers if h not in totals]
         named_against = {h for h in rest if h not in sure and self._is_named_against(h)}
         kept = [h for h in rest if (h in sure or not self._is_surely_no_score(h, h in named_against))]
@@ -143,6 +169,10 @@ class ScoreColumns:
                 totals.append(heading)
             elif rows >= (2 if is_sum else 3):
                 doubts[heading] = _("It can be worked out from the other columns, like a total.")
+        if any(computed[h][1] and not self._is_sum(h, kept) for h in totals if h in computed):
+            for heading in self._subtotals_of_one_part(kept, totals):
+                kept.remove(heading)
+                totals.append(heading)
         steady = {
             h: (self._works.hold_steady(self._numbers[h]), self._raters.hold_steady(self._numbers[h])) for h in kept
         }
@@ -153,6 +183,13 @@ class ScoreColumns:
             elif heading not in sure and (doubt := self._doubt(heading, steady[heading], some_vary, kept)):
                 doubts.setdefault(heading, doubt)
         return kept, doubts, self._in_order(totals)
+
+    def _subtotals_of_one_part(self, kept: Sequence[str], totals: Sequence[str]) -> list[str]:
+        """Of two equal columns, the one that stands nearer to the other subtotals."""
+        varied = [h for h in kept[:MAX_PARTS] if self._numbers[h].head(TOP_ROWS).n_unique() > 2]
+        varied.sort(key=lambda h: min(abs(self._place[h] - self._place[total]) for total in totals))
+        copies = [h for n, h in enumerate(varied) if any(self._is_copy(h, other) for other in varied[n + 1 :])]
+        return [h for h in copies if len(self._numbers[h]) >= MIN_CERTAIN_ROWS and not self._expected.has_criterion(h)]
 
     def _is_named_against(self, heading: str) -> bool:
         words = words_of(heading)
@@ -195,9 +232,11 @@ class ScoreColumns:
         if numbered or may_count(numbers) or (len(numbers) >= 4 and self._counts_within(heading)):
             return _("It counts up, like a number in a list.")
         if len(numbers) >= MIN_CERTAIN_ROWS and any(
-            self._is_copy(heading, h) for h in kept[: kept.index(heading)][-3:]
+            self._is_copy(heading, h) for h in kept[: kept.index(heading)][-3 if len(kept) > MAX_PARTS else 0 :]
         ):
             return _("It repeats another column.") if not any(steady) else ""
+        if heading in (kept[0], kept[-1]) and is_middle_of(numbers, [self._numbers[h] for h in kept if h != heading]):
+            return _("It can be worked out from the other columns, like a total.")
         if self._place[heading] < self._last_id < self._place[kept[-1]] and (any(steady) or steady[0] is None):
             return _("It stands apart from the other scores, like an id.")
         return ""
@@ -221,19 +260,10 @@ class ScoreColumns:
         return Scores(headings[:1], Question(question.text, answers, headings))
 
     def _ask_what_the_scale_is_for(self, totals: Sequence[str], parts: Sequence[str]) -> Question | None:
-        """Full marks on four criteria of 5 points must not become 20 of 80."""
         scale = self._expected.scale
-        if (
-            not scale
-            or not totals
-            or self._expected.ranges
-            or any(map(stated_range, parts))
-            or not self._fits(totals[-1])
-        ):
+        if not scale or not totals or self._expected.ranges or any(map(stated_range, parts)):
             return None
-        if any((self._numbers[part] > 0.6 * scale.high).any() for part in parts):
-            return None
-        if not self._is_sum(totals[-1], parts):
+        if not seems_scale_of_total(scale, self._numbers[totals[-1]], [self._numbers[part] for part in parts]):
             return None
         facts = {"high": scale.high, "total": quoted(totals[-1])}
         answers = [
@@ -251,17 +281,15 @@ class ScoreColumns:
         return self._share_on_scale(heading) == 1
 
     def _is_sum(self, total: str, parts: Sequence[str]) -> bool:
-        if not parts or not self._numbers[total].count():
-            return False
-        sums = pl.DataFrame({part: self._numbers[part] for part in parts}).sum_horizontal()
-        return ((self._numbers[total] - sums).abs() < ROUNDING).all()
+        return adds_up(self._numbers[total], [self._numbers[part] for part in parts])
 
     def _has_maximum_of_sum(self, heading: str, kept: Sequence[str]) -> bool:
         maxima = {h: stated.high for h in kept if (stated := stated_range(h))}
         return len(maxima) == len(kept) and 2 * maxima[heading] == sum(maxima.values())
 
     def _is_copy(self, heading: str, other: str) -> bool:
-        return self._numbers[heading].equals(self._numbers[other], check_names=False)
+        one, two = self._numbers[heading], self._numbers[other]
+        return one.head(20).equals(two.head(20)) and one.equals(two)
 
     def _differ(self, headings: Sequence[str]) -> bool:
         return any(not self._sheet.columns[h].equals(self._sheet.columns[headings[0]]) for h in headings[1:])

@@ -26,17 +26,25 @@ _ORDINALS = (
     r"\b(first|second|third|fourth|fifth|sixth|seventh|eighth|next|another)\b(?! name)|#? ?\d+(st|nd|rd|th)\b"
     r"| \(column \d+\)$"
 )
+_REVIEWER = r"(?i:r|rater|reviewer|judge|marker|grader|assessor|evaluator) ?#?\d+"
 # A heading in two parts. One may be a name.
 _TWO_PARTS = [
     re.compile(pattern)
-    for pattern in (r"(.+?) ?\[(.+)\]", r"(.+?) ?\((.+)\)", r"(.+)(?: [-–] |: )(.+)", r"(.+)[_.](.+)")
+    for pattern in (
+        r"(.+?) ?\[(.+)\]",
+        r"(.+?) ?\((.+)\)",
+        r"(.+)(?: [-–] |: )(.+)",
+        r"(.+)[_.](.+)",
+        rf"({_REVIEWER}) (.+)",
+        rf"(.+) ({_REVIEWER})",
+    )
 ]
 _PLAINLY_PARTED = 3  # The first of these, whose marks leave no doubt that there are two parts.
 _NUMBERED = {
     "Submission": re.compile(
         r"(team|group|grupo|equipe|project|poster|talk|presentation|essay) ?#?(\d+|[a-z])\b.*", re.I
     ),
-    "Reviewer": re.compile(r"(r|rater|reviewer|judge|marker|grader|assessor|evaluator) ?#?\d+", re.I),
+    "Reviewer": re.compile(_REVIEWER),
 }
 
 

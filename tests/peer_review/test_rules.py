@@ -262,8 +262,8 @@ def test_every_rule_holds(cast, kind):
 
 
 @pytest.mark.parametrize("kind", [Rest, File])
-def test_several_markers_are_averaged(cast, kind):
-    marks = [("A", 1), ("A", 4), ("B", 7)]
+@pytest.mark.parametrize("marks", [[("A", 1), ("A", 4), ("B", 7)], [(None, 4), (None, 7)]])
+def test_several_markers_are_averaged(cast, kind, marks):
     kind(cast, cast.rated(), None).staff_grades(
         [{"submission": "work-1", "rater": who, "score": x} for who, x in marks]
     )

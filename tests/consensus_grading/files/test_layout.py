@@ -3,7 +3,7 @@
 import csv
 import io
 import random
-from statistics import mean
+from statistics import mean, median
 
 import pytest
 
@@ -138,6 +138,29 @@ CERTAIN = {
         "Reviewer first name,Reviewer last name,Author,Score|Ada,Moss,Ada Moss,10|Ada,Li,Ada Moss,4",
         {"Ada Moss": 4},
     ),
+    "a subtotal of one part": (
+        "work,judge,Ideas,Form,A,B,C,D|a,x,7,9,1,2,4,9|a,y,6,4,4,1,1,4|a,z,9,8,2,5,2,8"
+        "|b,x,9,5,5,3,1,5|b,y,7,7,1,1,5,7|b,z,6,4,3,1,2,4",
+        {"a": 14.333333, "b": 12.666667},
+    ),
+    "a row for the total": (
+        "work,judge,criterion,score|a,x,A,8|a,x,B,9|a,x,Total,17|a,y,A,2|a,y,B,3|a,y,Total,5",
+        {"a": 11},
+    ),
+    "a row for the mean, by another name": (
+        "work,judge,criterion,score|"
+        + "|".join(f"a,r{n},A,{n}|a,r{n},B,{n * n % 7 + 2}|a,r{n},Z,{(n + n * n % 7 + 2) / 2}" for n in range(7)),
+        {"a": 7},
+    ),
+    "a criterion called Media": ("work,judge,Voice,Media|a,x,8,3|a,y,6,9", {"a": 13}),
+    "a Spanish mean": ("work,judge,Voz,Tema,Media|a,x,8,3,5.5|a,y,6,8,7", {"a": 12.5}),
+    "each judge's criteria": (
+        "Entry,Judge 1 Pace,Judge 1 Depth,Judge 2 Pace,Judge 2 Depth|a,1,2,3,4|b,5,5,7,9",
+        {"a": 5, "b": 13},
+    ),
+    "myself as the person rated": ("author,rater,score|Myself,Ada,10|Ada,Ben,4|Ben,Ada,6", {"Ada": 4, "Ben": 6}),
+    "self as the rater": ("author,rater,score|Ada,Self,10|Ada,Ben,4", {"Ada": 4}),
+    "a column for the kind of review": ("work,rater,Type,score|w,Ada,self,10|w,Ben,peer,4", {"w": 4}),
     "a file pasted in twice": ("submission,rater,score|a,x,1|b,x,2|a,x,1|b,x,2", {"a": 1, "b": 2}),
 }
 
@@ -195,6 +218,38 @@ def test_the_rest_is_asked_about_and_each_answer_works(words):
     question, found = ask(text)
     assert words in question
     assert found == outcomes
+
+
+@pytest.mark.parametrize("rater", ["Ada Moss", "ada.moss@x.edu", "1042"])
+def test_a_name_with_its_id_may_be_the_raters_own(rater):
+    outcomes = ask(f"author,rater,score|Ada Moss (1042),{rater},10|Ada Moss (1042),Ben Li,4")[1]
+    assert outcomes == [{"Ada Moss (1042)": 4}, {"Ada Moss (1042)": 7}]
+
+
+@pytest.mark.parametrize("heading", ["Minutes spent", "Helpfulness of the review", "Reviewer confidence"])
+def test_a_number_about_the_review_is_not_added_to_the_grade(heading):
+    assert ask(f"work,judge,Skill,{heading}|a,x,8,3|a,y,6,1|b,x,5,2|b,y,3,4")[1][0] == {"a": 7, "b": 4}
+
+
+@pytest.mark.parametrize("middle", [mean, median])
+def test_a_rounded_mean_or_a_median_is_asked_about(middle):
+    chance = random.Random(0)
+    rows = [chance.sample(range(11), 3) for _ in range(9)]
+    lines = (f"a,r{n},{a},{b},{c},{round(middle([a, b, c]))}" for n, (a, b, c) in enumerate(rows))
+    assert ask("work,judge,A,B,C,Overall|" + "|".join(lines))[1][0] == {"a": pytest.approx(mean(map(sum, rows)))}
+
+
+def test_a_totals_row_keeps_its_comment_and_may_be_what_the_scale_is_for():
+    text = "work,judge,criterion,score,comment|a,x,A,5,|a,x,B,4,|a,x,Total,9,Well done"
+    assert "Is each criterion out of 10" in ask(text)[0]
+    found = read(text, scales=Scale(0, 5))
+    assert found.table.select("criterion", "score", "comment").rows()[-1] == ("", None, "Well done")
+    assert found.rubrics[""].scale.high == 10
+
+
+def test_staff_rows_without_a_marker_all_count():
+    found = read_staff(b"submission,score\na,4\nb,5\na,8", TEN)
+    assert (found.table["score"].to_list(), "their mean" in found.notes[-1]) == ([4, 5, 8], True)
 
 
 def test_a_form_whose_only_number_is_the_raters_own_is_not_graded():
