@@ -47,33 +47,33 @@ def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink
             update_person(person, by=SYSTEM, role=member.role, active=True)
         if joined or returned or not known:
             passback.catch_up(course, person)
-        if platform.is_moodle and member.role == Role.INSTRUCTOR and not known:
+        if platform.is_moodle and member.role != Role.STUDENT and not known:
             # Only the roster tells a teacher from a non-editing one.
             roster.request_sync(context)
         roster.sync_if_stale(context, by_staff=member.role != Role.STUDENT)
         return person, note_link(context, launch) if launch.link_id and not launch.deep_linking else None
 
 
-def _known(platform: LtiPlatform, launch: Launch) -> tuple[LtiContext, Rater] | None:
+def _known(platform: LtiPlatform, launch: Launch) -> tuple[LtiContext | None, Rater | None]:
     context = platform.contexts.filter(external_id=launch.context_id).first()
     keys = find_people(context.course, [launch.member.subject], platform.source) if context else {}
-    return (context, Rater.objects.get(pk=keys[launch.member.subject])) if context and keys else None
+    return context, Rater.objects.get(pk=keys[launch.member.subject]) if keys else None
 
 
 def _shut_out(platform: LtiPlatform, launch: Launch) -> None:
     """Roles follow the latest launch, even when it brings none."""
-    if (known := _known(platform, launch)) and known[1].active:
-        update_person(known[1], by=SYSTEM, active=False)
+    if (person := _known(platform, launch)[1]) and person.active:
+        update_person(person, by=SYSTEM, active=False)
 
 
 def _moodle_role(platform: LtiPlatform, launch: Launch, launched: Role) -> Role:
-    known = _known(platform, launch)
-    if known is None:
+    context, person = _known(platform, launch)
+    if context is None:
         return launched
     try:
-        return roles.role_at_launch(*known, launched)
+        return roles.role_at_launch(context, person, launched, in_picker=bool(launch.deep_linking))
     except Refused:
-        roster.request_sync(known[0])
+        roster.request_sync(context)
         raise
 
 

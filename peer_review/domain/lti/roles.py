@@ -4,24 +4,33 @@
 | Teacher                           | Instructor | Instructor |
 | Non-editing teacher               | Instructor | Learner    |
 | Teacher who switched to "Student" | Learner    | Instructor |
+
+Only a teacher who can edit the course reaches the content picker.
 """
 
 from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
+from peer_review.domain.lti.identity import has_subject
 from peer_review.domain.people.members import update_person
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Rater, Role
 from peer_review.models.lti import LtiContext
 
 
-def role_at_launch(context: LtiContext, person: Rater, launched: Role) -> Role:
-    """For someone who is known here. Call it outside a transaction, since a refusal may also shut them out."""
-    listed = context.listings.filter(rater=person).values_list("role", flat=True).first()
-    if launched == Role.INSTRUCTOR and listed == Role.STUDENT:
-        return Role.ASSISTANT
-    if launched != Role.STUDENT or Role.STUDENT in (person.role, listed):
+def role_at_launch(context: LtiContext, person: Rater | None, launched: Role, *, in_picker: bool) -> Role:
+    """Call it outside a transaction, since a refusal may also shut them out."""
+    listed = context.listings.filter(rater=person).values_list("role", flat=True).first() if person else None
+    if launched == Role.INSTRUCTOR:
+        if listed:
+            return Role.ASSISTANT if listed == Role.STUDENT else launched
+        if in_picker or (person and person.role == Role.INSTRUCTOR):
+            return launched
+        # Until the roster tells, they get the lesser role, unless the course would have nobody to set it up.
+        is_led = context.course.raters.filter(has_subject(), role=Role.INSTRUCTOR, active=True).exists()
+        return Role.ASSISTANT if is_led else launched
+    if person is None or launched != Role.STUDENT or Role.STUDENT in (person.role, listed):
         return launched
     if not listed and person.active:
         # Without a roster's word, they may really have stopped teaching here.

@@ -164,6 +164,19 @@ def test_moodles_non_editing_teacher_is_an_assistant_whichever_comes_first(lms, 
 
 
 @moodle
+def test_in_moodle_a_second_teacher_assists_until_the_roster_or_the_picker_shows_that_they_edit(lms, cast):
+    connect(lms, cast)
+    for subject in ("editing", "picking", "helping") * 2:
+        launch(lms, lms.claims(subject, [INSTRUCTOR]))
+        assert who(subject).role == "assistant"
+    launch(lms, lms.deep_linking("picking"))
+    launch(lms, lms.claims("picking", [INSTRUCTOR]))
+    lms.members += [{"user_id": "editing", "roles": ["Instructor"]}, {"user_id": "helping", "roles": ["Learner"]}]
+    run_jobs()
+    assert [who(each).role for each in ("editing", "picking", "helping")] == ["instructor", "instructor", "assistant"]
+
+
+@moodle
 def test_a_teacher_who_switches_role_in_moodle_does_not_become_a_student_until_the_roster_says_so(lms, cast):
     teacher = connect(lms, cast)
     assert "return to your normal one" in launch(lms, lms.claims("teacher")).text
