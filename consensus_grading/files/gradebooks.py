@@ -119,11 +119,11 @@ def gradebook_of_columns(
             "Username": "#" + pl.coalesce("username", pl.when(is_email).then("id")),
         }
         identity = {name: cells for name, cells in identity.items() if students.select(cells.count()).item()}
-    cells = [_cells(platform, column).alias(heading) for heading, column in zip(headings, columns, strict=True)]
+    cells = [cells_of(platform, column).alias(heading) for heading, column in zip(headings, columns, strict=True)]
     maxima = [column.maximum for column in columns]
     if platform == "moodle" and (others := [column for column in columns if column.maximum != NEW_MOODLE_ITEM]):
         cells += [
-            _cells(platform, _rescaled(one, NEW_MOODLE_ITEM, [])).alias(f"{one.title} (out of 100)") for one in others
+            cells_of(platform, _rescaled(one, NEW_MOODLE_ITEM, [])).alias(f"{one.title} (out of 100)") for one in others
         ]
         notes.append(
             _("Moodle's “New grade item” is always out of 100. For one, map the column that says “out of 100”.")
@@ -159,7 +159,7 @@ def _as_text(points: float) -> str:
     return f"{points:z.4f}".rstrip("0").removesuffix(".")
 
 
-def _cells(platform: str, column: Column) -> pl.Series:
+def cells_of(platform: str, column: Column) -> pl.Series:
     cells = pl.Series([None if points is None else _as_text(points) for points in column.grades], dtype=pl.String)
     # Only Canvas reads an excuse from a file.
     return cells.set(column.excused, "EX") if platform == "canvas" and column.excused is not None else cells
@@ -196,7 +196,7 @@ def _fill_in(platform: str, students: pl.DataFrame, columns: Sequence[Column], s
     cells = []
     for column in columns:
         if item := items.get(column.title):
-            ours = _cells(platform, _rescaled(column, _maximum_of(item, sheet), notes)).gather(matched["student"])
+            ours = cells_of(platform, _rescaled(column, _maximum_of(item, sheet), notes)).gather(matched["student"])
             cells.append(ours.fill_null(sheet.columns[item[0]].gather(matched["line"])).alias(form.heading(item)))
     who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})
     return TableFile(_finished(platform, who, cells, ()), tuple(dict.fromkeys(notes)))

@@ -57,6 +57,7 @@ class TermFileQuery(CourseQuery):
         "assignments"
     )
     section: Name | UnsetType = UNSET
+    new_columns: Annotated[bool, Meta(description="The platform has no grades in these columns yet.")] = False
 
 
 def list_lines(call: Call, query: TermQuery) -> Page[TermLine]:
@@ -102,10 +103,11 @@ def change_weights(call: Call, query: CourseQuery, body: Weights) -> Weights:
 def download_term(call: Call, query: TermFileQuery) -> bytes:
     """Download the term's released grades as a CSV file: for a `platform` to import, or else for your records.
 
-    In a platform's file, a student without a grade in one assignment has an empty cell there, which can erase one.
+    An empty cell can erase a grade, so a platform's file that would have one is refused without `new_columns`.
     """
     course, section = call.course(query), query.section or ""
     if query.platform is UNSET:
         return csv_file(term_table(course, section))
-    book = term_file(course, query.platform, section=section, total_only=query.contents == "total")
+    total_only = query.contents == "total"
+    book = term_file(course, query.platform, section=section, total_only=total_only, new_columns=query.new_columns)
     return as_csv(query.platform, book.table)

@@ -58,3 +58,13 @@ class ReviewingGrade(models.Model):
             check("weighted_share", Q(released_weight=0) | Q(released_share__isnull=False)),
         ]
         indexes = [models.Index(fields=["assignment", "share", "id"])]
+
+
+class RemovedReview(models.Model):
+    """A finished review that was deleted with its work. It still counts as done, unless that work comes back."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="removed_reviews")
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="+")
+    # Of the submission's id, which may name its author.
+    digest = models.CharField(max_length=64)
+    optional = models.BooleanField()

@@ -143,9 +143,11 @@ class StudentGradeVersion(AppendOnly):
     first = models.BooleanField()
     state = models.CharField(max_length=10, choices=GradeState)
     value = models.FloatField(null=True)
+    # The key that its grade had, if that was merged into this one. Each numbered its own versions.
+    merged_from = models.PositiveBigIntegerField(default=0, db_default=0)
 
     class Meta:
-        constraints = [unique("student_grade_version_once", "grade", "version")]
+        constraints = [unique("student_grade_version_once", "grade", "merged_from", "version")]
 
 
 class LateRule(models.Model):

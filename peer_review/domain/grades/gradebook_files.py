@@ -6,11 +6,13 @@ import polars as pl
 from django.utils.translation import gettext as _
 
 from consensus_grading.files import TableFile
-from consensus_grading.files.gradebooks import Column, gradebook, gradebook_of_columns
+from consensus_grading.files.gradebooks import Column, cells_of, gradebook, gradebook_of_columns
+from consensus_grading.files.problems import listing
 from consensus_grading.files.sheet import Sheet
 from peer_review.db.bulk import read_frame
 from peer_review.domain.exports import with_platform_ids
 from peer_review.domain.grades.gradebook import assignments_in, students_in, term_grades
+from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course, StudentGrade
 
 EXCUSED = pl.col("state").eq_missing(StudentGrade.State.EXCUSED.value)
@@ -62,8 +64,12 @@ def term_file(
     total_only: bool = False,
     export: Sheet | None = None,
     column: str = "",
+    new_columns: bool = False,
 ) -> TableFile:
-    """A column for each assignment with released grades, or the total alone, in the `export`'s `column` if given."""
+    """A column for each assignment with released grades, or the total alone, in the `export`'s `column` if given.
+
+    An empty cell can erase a grade. So a file that would have one needs the `export`, or a word that its columns are new.
+    """
     assignments = _released(course)
     grades = term_grades(course, assignments)
     students = with_platform_ids(course, students_in(course, section), platform, export).sort("name", "id")
@@ -78,4 +84,16 @@ def term_file(
     for assignment, title in zip(assignments, _headings(assignments), strict=True):
         own = _in_order_of(students, grades, assignment)
         columns.append(Column(title, assignment.high, own["value"], own.select(EXCUSED).to_series()))
-    return gradebook_of_columns(platform, students, columns, export)
+    book = gradebook_of_columns(platform, students, columns, export)
+    if export is None and not new_columns:
+        _refuse_gaps(platform, columns)
+    return book
+
+
+def _refuse_gaps(platform: str, columns: Sequence[Column]) -> None:
+    if gaps := [column.title for column in columns if cells_of(platform, column).has_nulls()]:
+        message = _(
+            "Some students have no grade in %(titles)s, and an empty cell can erase one on your platform. "
+            "Give the platform's own gradebook, export the total alone, or confirm that these columns are new there."
+        )
+        raise NeedsConfirmation(message % {"titles": listing(gaps)})

@@ -20,7 +20,7 @@ from peer_review.domain.grades.parts import (
     reviewing_points,
     with_value,
 )
-from peer_review.models import Assignment, Authorship, Grade, Rater, StudentGrade
+from peer_review.models import Assignment, Authorship, Grade, StudentGrade
 from peer_review.models.assignments import Policy
 from peer_review.models.student_grades import SIDE, GradeState, GradeStatus
 
@@ -29,13 +29,6 @@ NO_GRADE = -1e300
 # A change in any of these is worth a release.
 TELLING = ("state", "submission_id", "work", "factor", "reviewing", "reviewing_weight", "late_percent", "value")
 WRITTEN = (*SIDE, "status", "declined")
-
-
-def merge_grades(kept: Rater, duplicate: Rater) -> None:
-    """Before two records become one: where only the duplicate has seen a grade, that row is the one to keep."""
-    kept.grades.filter(
-        released_state=GradeState.NONE, assignment__in=duplicate.grades.shown().values("assignment")
-    ).delete()
 
 
 @transaction.atomic

@@ -149,7 +149,8 @@ def history_of(submission: Submission) -> list[Event]:
 
 def student_history(own: StudentGrade, submission: Submission | None) -> list[Event]:
     """What happened to the work, and to the student's grade. A version gives the final grade. No student is named."""
-    versions = dict(own.versions.exclude(entry__action="restore").values_list("entry_id", "value"))
+    released = own.versions.exclude(entry__action="restore")
+    versions = dict(released.filter(merged_from=0).values_list("entry_id", "value"))
     about = Q(pk__in=versions) | Q(assignment=own.assignment_id, submission=None, details__person=own.rater_id)
     titles = _titles() | {
         "override": _("Grade after an override"),
@@ -159,4 +160,9 @@ def student_history(own: StudentGrade, submission: Submission | None) -> list[Ev
         "waive_penalty": _("Grade after the late penalty was waived"),
     }
     entries = AuditEntry.objects.filter(about | Q(submission=submission) if submission else about)
-    return _events(entries, versions, titles, name_students=False)
+    events = _events(entries, versions, titles, name_students=False)
+    elsewhere = _("Grade shown before a second entry for this student was merged")
+    for version in released.exclude(merged_from=0).select_related("entry").order_by("pk"):
+        [(entry, actor)] = with_actor_names([version.entry], name_students=False)
+        events.append(Event(entry, elsewhere, actor, version.value))
+    return sorted(events, key=lambda event: event.entry.pk)

@@ -15,7 +15,7 @@ from consensus_grading.files.ids import EMAIL
 from peer_review.db.bulk import read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.grades.pending import merge_grades
+from peer_review.domain.grades.merging import merge_grades
 from peer_review.domain.grading.runs import evidence_changed
 from peer_review.domain.ratings.authors import announce_authors, separate_self_ratings
 from peer_review.domain.ratings.reviews import void_review

@@ -17,6 +17,7 @@ from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.ratings.authors import announce_authors, mark_changed
 from peer_review.domain.ratings.import_history import keys_of
 from peer_review.domain.ratings.reviews import void_review
+from peer_review.domain.reviewing.removed_reviews import credit_reviews
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Comment, Rater, Rating, Review, Role, Submission
 from peer_review.models.import_history import Import, ReplacedComment, ReplacedScore
@@ -37,7 +38,7 @@ def is_removable(submission: Submission) -> bool:
 
 @transaction.atomic
 def remove_submission(submission: Submission, *, by: Actor, reason: str = "") -> None:
-    """Delete it with its reviews."""
+    """Delete it with its reviews, which still count as done."""
     assignment = submission.assignment
     lock_course(assignment.course_id)
     lock_assignment(assignment)
@@ -46,6 +47,7 @@ def remove_submission(submission: Submission, *, by: Actor, reason: str = "") ->
         raise Refused(message % {"submission": submission})
     authors = list(submission.authorships.values_list("rater", flat=True))
     audit.record("remove_submission", assignment, by, reason, submission=submission.pk, people=authors)
+    credit_reviews(submission)
     Submission.objects.filter(pk=submission.pk).delete()
     _regrade(assignment, authors)
 
@@ -67,9 +69,10 @@ def why_not_undoable(done: Import) -> str:
     if not (named.isdisjoint(works) and named.isdisjoint(students)):
         return _("Grades that rest on this import have been released, so it cannot be undone.")
     later = assignment.imports.filter(pk__gt=done.pk, undone_at=None, of_staff_grades=done.of_staff_grades)
-    if not all(named.isdisjoint(keys_of(each, "named")) for each in later):
-        return _("A later import is about some of the same work. Undo that one first.")
-    return ""
+    in_the_way = [each for each in later if not named.isdisjoint(keys_of(each, "named"))]
+    if not all(each.can_undo for each in in_the_way):
+        return _("A later pull changed some of the same work, and cannot be undone. So this cannot be either.")
+    return _("A later import is about some of the same work. Undo that one first.") if in_the_way else ""
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from peer_review.db.bulk import read_frame
 from peer_review.domain.reviewing.deadlines import plan_of, review_deadline, students_with_deadlines
+from peer_review.domain.reviewing.removed_reviews import credited_counts
 from peer_review.models import Assignment, Authorship, Review, Submission
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, UnreadableReport
@@ -98,4 +99,5 @@ def review_counts(assignment: Assignment) -> pl.DataFrame:
     live = peer_reviews(assignment).exclude(state=Review.State.VOID)
     counts = live.values("rater_id").annotate(asked=Count("pk", filter=asked), done=Count("pk", filter=done))
     table = read_frame(counts, **{name: (name, pl.Int64) for name in ("rater_id", "asked", "done")})
+    table = pl.concat([table, credited_counts(assignment)]).group_by("rater_id", maintain_order=True).sum()
     return table.with_columns(asked=pl.max_horizontal("asked", "done"))

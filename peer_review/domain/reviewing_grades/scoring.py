@@ -38,6 +38,12 @@ def request_scoring(assignment: Assignment, delay_seconds: int = 0) -> None:
         jobs.enqueue(score_reviewers, assignment.course_id, run_after=due, assignment_id=assignment.pk)
 
 
+def score_afresh(assignment: Assignment) -> None:
+    """For a change that needs no new run. A release that comes before the job does its work first."""
+    Policy.objects.filter(assignment=assignment).update(scored_run=None)
+    request_scoring(assignment)
+
+
 def score_reviewers(assignment_id: int) -> None:
     assignment = Assignment.objects.filter(pk=assignment_id).first()
     if assignment is None or (run := _newest_run(assignment)) is None:

@@ -20,6 +20,7 @@ from peer_review.domain.grades.gradebook import assignments_in, lines_of, sectio
 from peer_review.domain.grades.gradebook_files import term_file, term_table
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.domain.people.members import search_people
+from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -105,6 +106,12 @@ class TermFileForm(GradebookForm):
         label=gettext_lazy("Columns"),
         choices=[("assignments", gettext_lazy("One for each assignment")), ("total", gettext_lazy("The total alone"))],
     )
+    # Its box appears once the file turns out to have empty cells.
+    new_columns = forms.BooleanField(
+        label=gettext_lazy("These columns hold no grades on my platform yet, so empty cells erase nothing"),
+        required=False,
+        widget=forms.HiddenInput,
+    )
 
     field_order = ["platform", "contents", "file"]
 
@@ -116,7 +123,14 @@ def export(request: CourseRequest) -> HttpResponseBase:
         platform, contents, file = (form.cleaned_data[name] for name in ("platform", "contents", "file"))
         with showing_errors(request, form):
             if file is None:
-                book = term_file(course, platform, section=section, total_only=contents == "total")
+                are_new = form.cleaned_data["new_columns"]
+                try:
+                    book = term_file(
+                        course, platform, section=section, total_only=contents == "total", new_columns=are_new
+                    )
+                except NeedsConfirmation:
+                    form.fields["new_columns"].widget = forms.CheckboxInput()
+                    raise
                 return download(course, f"{platform}.csv", as_csv(platform, book.table), CSV)
             kept = keep_upload(course, Upload.Kind.GRADEBOOK, file)
             response = redirect("peer_review:gradebook_fill", course.slug, kept.pk)

@@ -7,7 +7,8 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy, ngettext
@@ -20,6 +21,7 @@ from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_author, without_submission
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Authorship, Grade, StudentGrade
+from peer_review.models.grades import GradeQuerySet
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text, sorting
@@ -27,7 +29,7 @@ from peer_review.views.paging import paged, search_text, sorting
 FALLS_PER_PAGE = 500
 COLUMNS = {
     "submission": "submission__external_id",
-    "grade": "value",
+    "grade": "final",
     "mean": "mean",
     "median": "median",
     "adjustment": "adjustment",
@@ -55,6 +57,21 @@ def attach_finals(grades: Iterable[Grade]) -> None:
         grade.counts_for_nobody = not finals and not waits and bool(grade.submission.authors.all())
 
 
+def _with_final(assignment: Assignment, grades: GradeQuerySet, *, highest: bool) -> GradeQuerySet:
+    """Add the `final` grade that each row shows. Where a team's differ, it is the lowest or the highest of them."""
+    students, kept = assignment.student_grades.all(), Q(status=StudentGrade.Status.KEPT)
+    # Where all have just their work's grade, the index on that gives the order.
+    if not remembered_count(assignment, students.filter(kept | Q(value__lt=F("work")) | Q(value__gt=F("work")))):
+        return grades.alias(final=F("value"))
+    finals = (
+        StudentGrade.objects.filter(which, **{f"{side}submission": OuterRef("submission"), f"{side}value__isnull": False})
+        .order_by(f"{'-' if highest else ''}{side}value")
+        .values(f"{side}value")[:1]
+        for side, which in (("", ~kept), ("released_", kept))
+    )
+    return grades.alias(final=Coalesce(*map(Subquery, finals), "value"))
+
+
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     grades, sort = Grade.objects.filter(assignment=assignment), sorting(request, COLUMNS, "submission")
@@ -67,6 +84,8 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     if sort.key.endswith("submission"):
         # Lets the database read the submissions' index in order.
         grades = grades.filter(submission__assignment=assignment)
+    if sort.key.endswith("grade"):
+        grades = _with_final(assignment, grades, highest=sort.key.startswith("-"))
     rows = (
         grades.order_by(*sort.order)
         .select_related("submission", "result")

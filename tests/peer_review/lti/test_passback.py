@@ -10,6 +10,7 @@ from django.utils import timezone
 from peer_review.domain import jobs
 from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grades.restoring import reissue_grades
 from peer_review.domain.lti import passback, posting, sending
 from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.ratings.batches import store_submissions
@@ -41,6 +42,17 @@ def test_released_grades_arrive_and_then_only_changes(lms, cast, assignment):
     later(lms)
     assert [(post["userId"], post["scoreGiven"]) for post in lms.posts[5:]] == [("u2", 0)]
     assert lms.grades[1]["u2"] == 0
+
+
+@both
+def test_after_a_restore_the_gradebook_is_sent_every_grade_again(lms, cast, assignment):
+    release(cast, assignment)
+    # The platform holds a grade from after the backup was made.
+    lms.grades[1]["u2"] = 0.01
+    reissue_grades()
+    assert counts(assignment) == {"waiting": 5}
+    later(lms)
+    assert (lms.grades[1], counts(assignment)) == (expected(cast, assignment), {"sent": 5})
 
 
 @on("moodle")

@@ -81,7 +81,13 @@ def test_weights_by_api_are_checked_and_keep_what_is_left_out(cast, term):
 
 def test_one_canvas_file_has_every_released_assignment(cast, term):
     form = {"platform": "canvas", "contents": "assignments"}
-    sent = table_in(signed_in(cast.instructor).post(cast.url("gradebook_export"), form))
+    client, api = signed_in(cast.instructor), Api(cast.course)
+    asked = client.post(cast.url("gradebook_export"), form).text
+    assert "Some students have no grade in “Quiz”" in asked
+    assert 'type="checkbox" name="new_columns"' in asked
+    assert api.send("GET", "gradebook/file/?platform=canvas").json()["code"] == "needs_confirmation"
+    sent = table_in(client.post(cast.url("gradebook_export"), form | {"new_columns": "on"}))
+    assert sent.equals(table_in(api.send("GET", "gradebook/file/?platform=canvas&new_columns=true")))
     assert sent.select("SIS User ID", *sent.columns[5:]).rows() == [
         (None, "10", "20", "100"),
         ("s0", "8", "10", "40"),

@@ -131,6 +131,54 @@ def test_a_merge_moves_no_released_grade(cast, essay):
     assert cast.students[0].grades.get().status == "undecided"
 
 
+def test_a_merge_keeps_both_histories(cast, essay):
+    override_grade(work(essay, "b"), 3, "Set.", by=cast.by)
+    merge_people(cast.students[0], cast.students[1])
+    record = signed_in(cast.instructor).get(cast.url("record", cast.students[0])).text
+    assert all(text in record for text in ("Grade released: 9.00", "was merged: 2.00", "was merged: 3.00"))
+    assert sorted(cast.students[0].grades.get().versions.values_list("value", flat=True)) == [2, 3, 9]
+
+
+@pytest.mark.parametrize("kept", ["s0", "r0"])
+@pytest.mark.parametrize("released", [False, True])
+def test_work_under_one_name_and_reviews_under_another_earn_the_reviewing_grade(cast, kept, released):
+    table = pl.concat([scored(b=("s1", 5, 5)), scored(a=("s0", 5, 5)).with_columns(rater=pl.Series(["x", "y"]))])
+    essay = cast.graded(table=table, method="mean")
+    update_policy(essay, by=cast.by, reviewing_weight=20, expected_reviews=1)
+    run_jobs()
+    if released:
+        release_grades(essay, by=cast.by)
+    merge_people(*(cast.course.raters.get(external_id=id_) for id_ in sorted(["s0", "r0"], key=kept.__ne__)))
+    run_jobs()
+    own = essay.student_grades.get(rater__external_id=kept)
+    reviewing = essay.reviewing_grades.get(rater=own.rater)
+    assert (own.value, reviewing.share, reviewing.released_share) == ((4, 1, 0) if released else (6, 1, None))
+
+
+def test_a_new_author_is_previewed_with_their_reviewing_grade(cast):
+    essay = cast.graded(table=scored(a=("s0", 5, 5)), method="mean")
+    update_policy(essay, by=cast.by, reviewing_weight=20, expected_reviews=1)
+    run_jobs()
+    set_authors(work(essay, "a"), [each.pk for each in cast.students[:2]], by=cast.by)
+    run_jobs()
+    assert cast.students[1].grades.get().value == 4
+
+
+def test_grades_sort_by_the_final_grade_that_they_show(cast):
+    essay = cast.graded(table=scored(a=("s0", 9, 9), b=("s1", 8, 8), c=(None, 7, 7)), method="mean")
+    client = signed_in(cast.instructor)
+
+    def order(sort):
+        rows = client.get(cast.url("grades", essay), {"sort": sort}).context["rows"]
+        return "".join(row.submission.external_id for row in rows)
+
+    assert order("grade") == "cba"
+    update_policy(essay, by=cast.by, reviewing_weight=50)
+    run_jobs()
+    set_by_hand(cast.students[0].reviewing_grades.get(), 0, "Copied.", by=cast.by)
+    assert (order("grade"), order("-grade")) == ("acb", "bca")
+
+
 def test_every_output_gives_the_final_grade_first(cast):
     essay, student = cast.graded(table=scored(a=("s0", 8, 9)), method="mean"), cast.students[0]
     update_policy(essay, by=cast.by, reviewing_weight=20)

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 from django.db import transaction
+from django.test import override_settings
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -35,6 +36,7 @@ from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grades.restoring import reissue_grades
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.grading.runs import close_assignment, reopen_assignment
+from peer_review.domain.lti.identity import has_subject
 from peer_review.domain.people.members import merge_people
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.privacy.export import export_person
@@ -51,9 +53,10 @@ from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_re
 from peer_review.errors import Refused
 from peer_review.models import StudentGrade
 from peer_review.models.appeals import Appeal
-from peer_review.models.student_grades import SIDE
+from peer_review.models.student_grades import SIDE, StudentGradeVersion
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, run_jobs
+from tests.peer_review.domain.grades.followers import Receiver, for_the_lms, link_to_lms
 from tests.peer_review.reviewing_cast import new_plan
 
 STUDENTS = 6
@@ -82,9 +85,11 @@ class Term(RuleBasedStateMachine):
         self.transaction.__enter__()
         self.cast = make_cast(students=STUDENTS)
         self.by, self.api = self.cast.by, Api(self.cast.course)
-        self.assignment = self.compared = None
+        self.assignment = self.compared = self.receiver = None
 
     def teardown(self):
+        if self.receiver:
+            self.receiver.patch.stop()
         transaction.set_rollback(True)
         self.transaction.__exit__(None, None, None)
 
@@ -118,12 +123,15 @@ class Term(RuleBasedStateMachine):
         run_jobs()
         self.assignment.refresh_from_db()
         after = self.seen()
+        if replaces:
+            address = address_of(self.assignment)
+            self.receiver.read_again(self.api.every(address + "learner-grades/"), self.api.grades(address))
         for key in (before.keys() | after.keys()) - set(replaces):
             old, new = before.get(key, {}), after.get(key, {})
             if old.get("version", 0) == new.get("version", 0):
                 assert old == new or not old.get("version"), "a grade moved without a version"
                 continue
-            version = self.assignment.student_grades.get(rater=key).versions.latest("version")
+            version = self.assignment.student_grades.get(rater=key).versions.filter(merged_from=0).latest("version")
             assert (version.version, version.value) == (new["version"], new["released_value"])
             assert version.version > old.get("version", 0)
             assert version.entry.action in MOVING
@@ -145,6 +153,8 @@ class Term(RuleBasedStateMachine):
             for step in (1, 2)
         ]
         self.assignment = self.cast.rated(table=pl.DataFrame(rows), method="mean", auto_release=automatic)
+        self.receiver = Receiver(self.cast, self.assignment)
+        link_to_lms(self.cast, self.assignment)
         update_policy(self.assignment, by=self.by, reviewing_weight=weight, expected_reviews=2)
         decisions.set_late_rule(self.assignment, by=self.by, percent_per_day=10, max_percent=25, due_at=DUE)
         with self.acting():
@@ -174,8 +184,10 @@ class Term(RuleBasedStateMachine):
     def merge(self, one, other):
         kept, duplicate = self.student(one), self.student(other)
         own, theirs = (self.assignment.student_grades.shown().filter(rater=each).first() for each in (kept, duplicate))
+        history = set(StudentGradeVersion.objects.values_list("pk"))
         with self.acting(replaces=[duplicate.pk, *([] if own else [kept.pk])]):
             merge_people(kept, duplicate)
+        assert history <= set(StudentGradeVersion.objects.values_list("pk"))
         if theirs and not own and not self.assignment.auto_release:
             assert self.seen()[kept.pk]["released_value"] == theirs.released_value
 
@@ -377,6 +389,11 @@ class Term(RuleBasedStateMachine):
             "csv": dict(table.select("author", "released_grade").drop_nulls().iter_rows()),
             "gradebook": {row[0].removeprefix("#"): float(row[-2]) for row in in_file},
         } == dict.fromkeys(("host", "api", "learners", "csv", "gradebook"), grades)
+        assert self.receiver.by_learner() == grades
+        zeros = rows.filter(released_state="missing").values_list("rater__external_id", flat=True)
+        assert self.receiver.by_work() | dict.fromkeys(zeros, 0) == grades
+        known = set(self.cast.course.raters.filter(has_subject(), active=True).values_list("external_id", flat=True))
+        assert for_the_lms(self.assignment) == {id_: value for id_, value in grades.items() if id_ in known}
         term = {line["learner"]: line for line in self.api.every("gradebook/") if line["total"] is not None}
         assert {id_: line["grades"][0]["grade"] for id_, line in term.items()} == grades
         assert all(abs(line["total"] - 10 * grades[id_]) < 0.006 for id_, line in term.items())
@@ -390,6 +407,7 @@ class Term(RuleBasedStateMachine):
             assert [each["grade"] for each in export_person(last.rater)["released_grades"]] == [last.released_value]
 
 
+@override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 def test_random_terms_keep_every_promise(db):
     """For a longer search, set TERMS to the number to play."""
     run_state_machine_as_test(

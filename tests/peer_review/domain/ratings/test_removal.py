@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.ratings.batches import add_staff_grades, retract_reviews
 from peer_review.domain.ratings.intake import add_ratings
@@ -136,3 +137,20 @@ def test_released_work_cannot_be_removed_and_a_call_is_all_or_nothing(cast):
     address = address_of(assignment) + "removals/"
     api.post(address, [{"submission": "stray"}, {"submission": "work-7"}], 409)
     assert [api.post(address, [{"submission": "stray"}])["count"] for _ in range(2)] == [1, 0]
+
+
+def test_removing_work_costs_its_reviewers_nothing_and_counts_no_review_twice(cast):
+    table = ratings_table()
+    essay = cast.graded(table=table, method="mean")
+    update_policy(essay, by=cast.by, reviewing_weight=20, expected_reviews=4)
+
+    def counts():
+        run_jobs()
+        return set(essay.reviewing_grades.values_list("done", "asked"))
+
+    assert counts() == {(3, 4)}
+    for _again in range(2):
+        remove_submission(essay.submissions.get(external_id="work-0"), by=cast.by)
+        assert counts() == {(3, 4)}
+        add_ratings(essay, table, by=cast.by)
+        assert counts() == {(3, 4)}
