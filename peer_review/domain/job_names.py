@@ -18,7 +18,7 @@ PATHS = {
     "flags.divide": "flags.analysis.divide",
     "flags.read": "flags.analysis.read_chunk",
     "flags.conclude": "flags.analysis.conclude",
-    "grades.refresh": "grades.pending.refresh_after_upgrade",
+    "grades.refresh": "grades.upgrading.refresh_after_upgrade",
     "grading.run": "grading.runs.execute_run",
     "imports.pull": "imports.pulls.run_pull",
     "imports.forget_pull": "imports.pulls.forget_pull",

@@ -68,7 +68,7 @@ def term_file(
 ) -> TableFile:
     """A column for each assignment with released grades, or the total alone, in the `export`'s `column` if given.
 
-    An empty cell can erase a grade. So a file that would have one needs the `export`, or a word that its columns are new.
+    An empty cell can erase a grade. So a file that would have one needs the `export`, or `new_columns`.
     """
     assignments = _released(course)
     grades = term_grades(course, assignments)

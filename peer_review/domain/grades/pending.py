@@ -59,12 +59,6 @@ def refresh_pending(assignment: Assignment, people: Iterable[int] | None = None)
         assignment.save(update_fields=["revision"])
 
 
-def refresh_after_upgrade(assignment_id: int) -> None:
-    """The migration that made the rows could copy only the released side."""
-    if assignment := Assignment.objects.filter(pk=assignment_id).first():
-        refresh_pending(assignment)
-
-
 def _stored(assignment: Assignment, people: People) -> pl.DataFrame:
     return read_people(
         assignment.student_grades.all(),

@@ -13,11 +13,10 @@ from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.assignments.settings import require_grades
-from peer_review.domain.grades.pending import NO_GRADE, refresh_after_upgrade, refresh_pending
+from peer_review.domain.grades.pending import NO_GRADE, refresh_pending
 from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
 from peer_review.domain.grades.work import newest_value, store_newest
-from peer_review.domain.job_names import name_of
 from peer_review.domain.self_paced.holds import update_holds
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
@@ -44,11 +43,12 @@ def release_grades(
     """
     lock_assignment(assignment)
     require_grades(assignment)
-    if not can_release(assignment):
+    upgrading = Job.objects.filter(name="grades.refresh", course=assignment.course_id).exists()
+    if not can_release(assignment) or (upgrading and misses_evidence(assignment)):
         raise Refused(_("Grades can be released once grading has finished."))
     if revision not in (None, assignment.revision):
         raise Refused(_("The grades have changed since this preview. Look at them again."))
-    if Job.objects.filter(name=name_of(refresh_after_upgrade), course=assignment.course_id).exists():
+    if upgrading:
         refresh_pending(assignment)
     if keep_higher:
         _keep_higher(assignment, by, reason)
@@ -64,6 +64,17 @@ def can_release(assignment: Assignment) -> bool:
     if not (assignment.is_open and assignment.rolling_minutes):
         return assignment.state == Assignment.State.GRADED
     return not assignment.runs.filter(state__in=GradingRun.UNFINISHED, following=True).exists()
+
+
+def misses_evidence(assignment: Assignment) -> bool:
+    """It has grades to release, and another assignment has closed or changed since they were worked out."""
+    run = assignment.runs.filter(state=GradingRun.State.DONE).order_by("number").last()
+    if run is None or not assignment.grades.releasable().exists():
+        return False
+    others = assignment.course.assignments.filter(closed_at__isnull=False, feedback_only=False).exclude(
+        pk=assignment.pk
+    )
+    return others.filter(Q(closed_at__gt=run.created_at) | Q(ratings_changed_at__gt=run.created_at)).exists()
 
 
 def _keep_higher(assignment: Assignment, by: Actor, reason: str) -> None:

@@ -29,6 +29,7 @@ EXPORTED = {
     "Rating": ("review__rater", "review_id criterion_id score low high"),
     "Reading": ("comment__review__rater", "comment_id argumentation presupposition modalization sentiment valuation"),
     "Report": ("student", "text created_at"),
+    "RemovedReview": ("rater", "assignment_id optional"),
     "ReplacedComment": ("review__rater", "review_id criterion_id text"),
     "ReplacedScore": ("review__rater", "review_id criterion_id score"),
     "Review": ("rater", "id assignment_id kind state due_at submitted_at"),

@@ -64,7 +64,9 @@ def _with_final(assignment: Assignment, grades: GradeQuerySet, *, highest: bool)
     if not remembered_count(assignment, students.filter(kept | Q(value__lt=F("work")) | Q(value__gt=F("work")))):
         return grades.alias(final=F("value"))
     finals = (
-        StudentGrade.objects.filter(which, **{f"{side}submission": OuterRef("submission"), f"{side}value__isnull": False})
+        StudentGrade.objects.filter(
+            which, **{f"{side}submission": OuterRef("submission"), f"{side}value__isnull": False}
+        )
         .order_by(f"{'-' if highest else ''}{side}value")
         .values(f"{side}value")[:1]
         for side, which in (("", ~kept), ("released_", kept))

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -77,6 +78,11 @@ def override(request: CourseRequest, assignment: Assignment, submission: Submiss
             "low": assignment.low,
             "high": assignment.high,
         }
+    if submission.pending_grades.filter(Q(late_percent__gt=0) | Q(reviewing_weight__gt=0) | ~Q(factor=1)).exists():
+        form.fields["value"].label = _("Grade of the work")
+        form.fields["value"].help_text += " " + _(
+            "This is not the final grade: any late penalty, reviewing grade or part in a team still applies to it."
+        )
     if form.is_valid():
         value, reason = form.cleaned_data["value"], form.cleaned_data["reason"]
         with showing_errors(request, form), form.asking() as confirmed:

@@ -13,5 +13,5 @@ from peer_review.views.assignments.forms import method_label
 @course_view(permissions.is_staff)
 def report(request: CourseRequest) -> HttpResponse:
     accuracy = course_accuracy(request.access.course)
-    others = [method_label(method) for method in sorted(accuracy.methods - {DEFAULT_METHOD})]
-    return page(request, "spot_checks/accuracy", accuracy=accuracy, other_methods=others, today=timezone.now())
+    named = [method_label(method) for method in sorted(accuracy.methods)] if accuracy.methods - {DEFAULT_METHOD} else []
+    return page(request, "spot_checks/accuracy", accuracy=accuracy, methods=named, today=timezone.now())

@@ -1,14 +1,38 @@
 from importlib import import_module
 from types import SimpleNamespace
 
+import pytest
 from django.apps import apps
 from django.db import connection
+from django.utils import timezone
 
 from peer_review import host
 from peer_review.domain.assignments.policy import update_policy
-from peer_review.models import Authorship, StudentGrade
-from tests.peer_review.cast import run_jobs
+from peer_review.errors import Refused
+from peer_review.models import Assignment, Authorship, StudentGrade
+from tests.peer_review.cast import ratings_table, run_jobs
 from tests.peer_review.domain.grades.test_student_grades import scored, work
+
+
+def upgrade():
+    StudentGrade.objects.all().delete()
+    migration = import_module("peer_review.migrations.0014_store_student_grades")
+    migration.store_student_grades(apps, SimpleNamespace(connection=connection))
+
+
+def test_unreleased_grades_that_had_missed_a_later_assignment_follow_it_before_any_release(cast):
+    released, waiting = cast.released("First"), cast.graded("Second", ratings_table(seed=1))
+    later = cast.rated("Third", ratings_table(seed=2))
+    # In 0.1.0, closing one assignment left the others as they were.
+    Assignment.objects.filter(pk=later.pk).update(state="graded", closed_at=timezone.now())
+    seen, stale = host.released_grades(released), set(waiting.grades.values_list("pk", "value"))
+    upgrade()
+    with pytest.raises(Refused):
+        host.release_grades(waiting)
+    run_jobs()
+    assert set(waiting.grades.values_list("pk", "value")) != stale
+    assert (host.released_grades(released), released.runs.count()) == (seen, 1)
+    assert host.release_grades(waiting) == 8
 
 
 def test_the_upgrade_stores_what_each_student_saw_and_then_asks_about_two_teams(cast):
@@ -20,10 +44,7 @@ def test_the_upgrade_stores_what_each_student_saw_and_then_asks_about_two_teams(
     for name, student in (("c", 1), ("a", 3)):
         Authorship.objects.create(submission=work(essay, name), rater=cast.students[student])
     essay.submissions.filter(external_id="a").update(attempt=2)
-    StudentGrade.objects.all().delete()
-
-    migration = import_module("peer_review.migrations.0014_store_student_grades")
-    migration.store_student_grades(apps, SimpleNamespace(connection=connection))
+    upgrade()
     seen = {"s0": 8.8, "s1": 6, "s2": 6, "s3": 8.8}
     assert host.released_grades(essay) == seen
     # A release need not wait for the job that works out the pending side.

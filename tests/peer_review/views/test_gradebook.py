@@ -83,7 +83,7 @@ def test_one_canvas_file_has_every_released_assignment(cast, term):
     form = {"platform": "canvas", "contents": "assignments"}
     client, api = signed_in(cast.instructor), Api(cast.course)
     asked = client.post(cast.url("gradebook_export"), form).text
-    assert "Some students have no grade in “Quiz”" in asked
+    assert "Some students have no grade in &quot;Quiz&quot;," in asked
     assert 'type="checkbox" name="new_columns"' in asked
     assert api.send("GET", "gradebook/file/?platform=canvas").json()["code"] == "needs_confirmation"
     sent = table_in(client.post(cast.url("gradebook_export"), form | {"new_columns": "on"}))

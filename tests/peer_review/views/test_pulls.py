@@ -153,6 +153,19 @@ def test_what_was_deleted_in_canvas_goes_and_what_was_added_here_stays(cast, sit
     assert not pull().any
 
 
+def test_a_pull_that_removed_reviews_is_not_offered_for_an_undo(cast, site, pull):
+    added = site.assessments.pop()
+    pull()
+    site.assessments[0] = added
+    assert tally(pull())[:3] == (1, 0, 1)
+    assignment, client, before = Assignment.objects.get(), signed_in(cast.instructor), counted()
+    first, second = (cast.url("undo_import", assignment, each) for each in assignment.imports.order_by("pk"))
+    assert second not in client.get(cast.url("import_history", assignment)).text
+    assert "So this cannot be either" in client.get(first).text
+    client.post(second)
+    assert counted() == before
+
+
 def test_a_preview_that_no_longer_holds_is_not_carried_out(site, pull, preview):
     pull()
     site.assessments[0]["data"][0]["points"] = 1

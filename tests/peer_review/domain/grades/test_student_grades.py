@@ -155,6 +155,15 @@ def test_work_under_one_name_and_reviews_under_another_earn_the_reviewing_grade(
     assert (own.value, reviewing.share, reviewing.released_share) == ((4, 1, 0) if released else (6, 1, None))
 
 
+def test_an_override_says_when_it_is_not_the_final_grade(cast):
+    essay, client = cast.graded(table=scored(a=("s0", 5, 5)), method="mean"), signed_in(cast.instructor)
+    address = cast.url("override", essay, work(essay, "a"))
+    assert "not the final grade" not in client.get(address).text
+    update_policy(essay, by=cast.by, reviewing_weight=20)
+    run_jobs()
+    assert "not the final grade" in client.get(address).text
+
+
 def test_a_new_author_is_previewed_with_their_reviewing_grade(cast):
     essay = cast.graded(table=scored(a=("s0", 5, 5)), method="mean")
     update_policy(essay, by=cast.by, reviewing_weight=20, expected_reviews=1)

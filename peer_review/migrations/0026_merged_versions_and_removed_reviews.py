@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0022_renditions_and_places'),
+        ("peer_review", "0025_voided_reviews_cost_nothing"),
     ]
 
     operations = [
