@@ -31,7 +31,7 @@ class Pool:
     movable: Sequence[Pair] = ()
     # How many reviews beyond their share each rater may be asked for.
     spare: Mapping[int, int] = field(default_factory=dict)
-    # Higher for steadier raters. Only the order matters, and the unknown count as middling.
+    # Only the order matters, and the unknown count as middling.
     competence: Mapping[int, float] = field(default_factory=dict)
     # Pairs to make first and to part last: those who met over an earlier version of the work.
     preferred: Sequence[Pair] = ()
@@ -199,7 +199,7 @@ class _Table:
         return None
 
     def strengthen(self) -> None:
-        """Trade a steadier rater in wherever barred pairs have left only erratic ones."""
+        """Trade a more competent rater in wherever barred pairs have left only erratic ones."""
         weak = [work for work, count in self.count.items() if count > 1 and self.strength[work] == -count]
         hosts = [work for work, raters in self.movable.items() if raters and self.strength[work] >= 0] if weak else []
         for work in weak:

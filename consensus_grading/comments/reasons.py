@@ -25,7 +25,7 @@ class Reason(StrEnum):
     @property
     def label(self) -> str:
         return {
-            Reason.REPORTED: _("Reported by its student"),
+            Reason.REPORTED: _("Reported by the work's author"),
             Reason.INSULTING: _("May be insulting"),
             Reason.MISMATCH: _("Words and score disagree"),
             Reason.OUTLIER: _("Score far from the others"),

@@ -126,7 +126,7 @@ def gradebook_of_columns(
             cells_of(platform, _rescaled(one, NEW_MOODLE_ITEM, [])).alias(f"{one.title} (out of 100)") for one in others
         ]
         notes.append(
-            _("Moodle's “New grade item” is always out of 100. For one, map the column that says “out of 100”.")
+            _("Moodle's “New grade item” is always out of 100. If you use it, map the column that says “out of 100”.")
         )
     return TableFile(_finished(platform, students.select(**identity), cells, maxima), tuple(notes))
 

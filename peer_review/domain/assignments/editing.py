@@ -120,7 +120,7 @@ def set_rubric(
 
 def _set_feedback_only(assignment: Assignment, feedback_only: bool) -> None:
     if not assignment.is_open or assignment.released_at or assignment.grades.exists() or _is_reviewed(assignment):
-        raise Refused(_("Once a review is in or grading has closed, whether there is a grade can no longer change."))
+        raise Refused(_("You cannot switch grades on or off once a review is in or grading has closed."))
     assignment.student_grades.all().delete()
     assignment.feedback_only = feedback_only
     assignment.save(update_fields=["feedback_only"])

@@ -108,7 +108,7 @@ def _titles() -> dict[str, str]:
         "dismiss_report": _("A report on a review was dismissed"),
         "set_reviewing_grade": _("Reviewing grade set by the instructor"),
         "choose_work": _("The work that counts was chosen"),
-        "decide_missing": _("Missing work was decided on"),
+        "decide_missing": _("Decision on missing work"),
         "waive_penalty": _("Late penalty waived"),
         "restore_penalty": _("A waiver was taken back"),
         "report_unreadable": _("A reviewer could not read the work"),

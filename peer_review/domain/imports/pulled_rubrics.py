@@ -59,9 +59,7 @@ def _rubric_changed(assignment: Assignment) -> Refused:
     rubric = ", ".join(f"{one.title} ({one.high:g})" for one in assignment.criteria.all())
     found = _("The rubric's criteria, points or weights have changed since the last pull. Here it has: %(rubric)s.")
     if assignment.released_at:
-        advice = _(
-            "Released grades rest on it. To pull again, put it back as it was in the LMS. Its wording may change."
-        )
+        advice = _("Released grades rest on it. To pull again, undo the change in the LMS. Its wording may change.")
     else:
         advice = _("Put it back as it was in the LMS, or delete the assignment here and pull again.")
     return Refused(f"{found % {'rubric': rubric}} {advice}")

@@ -15,7 +15,7 @@ from peer_review.models.reviewing import Plan
 def check_can_follow(plan: Plan, earlier: Assignment) -> None:
     before = Plan.objects.filter(assignment__course=plan.assignment.course_id, submit_by__lt=plan.submit_by)
     if not before.filter(assignment=earlier).exclude(pk=plan.pk).exists():
-        raise InvalidValues({"revises": [_("A revision follows a peer review of this course that is due before it.")]})
+        raise InvalidValues({"revises": [_("Choose a peer review of this course that is due before this one.")]})
 
 
 def earlier_versions(plan: Plan, authors: Iterable[Rater]) -> QuerySet[Submission]:
