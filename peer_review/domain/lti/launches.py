@@ -16,6 +16,8 @@ from peer_review.domain.people.members import find_people, update_person
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Rater, Role
 from peer_review.models.lti import LtiContext, LtiLink, LtiPlatform, origin
+from peer_review.models.reviewing import Plan
+from peer_review.models.self_paced import SELF_PACED
 
 
 def accept_launch(platform: LtiPlatform, launch: Launch) -> tuple[Rater, LtiLink | None]:
@@ -114,6 +116,9 @@ def landing(person: Rater, link: LtiLink, kind: str) -> str:
         return course.get_absolute_url()
     if person.role != Role.STUDENT:
         return starting_address(assignment, kind if person.role == Role.INSTRUCTOR else "")
+    if Plan.objects.filter(assignment=assignment, kind=SELF_PACED).exists():
+        # It says where they stand, and after a grade whether they can try again.
+        return reverse("peer_review:my_assignment", args=[course.slug, assignment.pk])
     # Until there is a grade, whatever the student has to do is on their home page.
     graded = person.grades.shown().values_list("assignment", flat=True)
     if not assignment.is_open or assignment.pk in graded:

@@ -20,9 +20,12 @@ def update_holds(assignment: Assignment) -> int:
     plan.assignment = assignment
     queued = Grade.objects.filter(assignment=assignment, submission__queued__isnull=False)
     ready = Q(submission__queued__standing=Standing.READY)
-    by_staff = list(queued.filter(CHECKED | Q(override__isnull=False), ~ready).values_list("submission", flat=True))
-    for start in range(0, len(by_staff), BATCH):
-        recount(plan, by_staff[start : start + BATCH])
+    # Staff grades, and ratings that a file or a platform adds or withdraws, do not pass through the queue.
+    by_staff = (CHECKED | Q(override__isnull=False)) & ~ready
+    miscounted = Q(released_value=None) & ~Q(ratings=F("submission__queued__received"))
+    stale = list(queued.filter(by_staff | miscounted).values_list("submission", flat=True))
+    for start in range(0, len(stale), BATCH):
+        recount(plan, stale[start : start + BATCH])
 
     # The review that made the work ready may have come after the newest run read the ratings.
     due = ready & (CHECKED | Q(ratings__gte=F("submission__queued__received")))

@@ -1,7 +1,5 @@
 """A student writes a review, with the work beside the rubric."""
 
-from collections.abc import Callable
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -17,7 +15,7 @@ from peer_review.domain.reviewing.feedback import earlier_feedback
 from peer_review.domain.reviewing.samples import staff_verdict
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
-from peer_review.models import Assignment, Rater, Review
+from peer_review.models import Assignment, Review
 from peer_review.models.reviewing import Plan
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
@@ -25,11 +23,6 @@ from peer_review.views.reviewing.drafting import Drafting
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 from peer_review.views.reviewing.student import to_my_assignment
 from peer_review.views.reviewing.writing_forms import ReviewForm
-
-OPENERS: dict[str, Callable[[Plan, Rater], Review]] = {
-    Review.Kind.SELF: writing.open_self_assessment,
-    Review.Kind.PRACTICE: writing.open_practice,
-}
 
 
 def _own_review(request: CourseRequest, plan: Plan, key: int) -> Review:
@@ -43,7 +36,7 @@ def _own_review(request: CourseRequest, plan: Plan, key: int) -> Review:
 @course_view(permissions.is_student)
 @require_POST
 def start(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    opener = OPENERS.get(request.POST.get("kind", ""), writing.open_peer_review)
+    opener = writing.OPENERS.get(request.POST.get("kind", ""), writing.open_peer_review)
     with showing_errors(request):
         review = opener(plan_or_404(assignment), request.access.member)
         return redirect("peer_review:my_review", assignment.course.slug, assignment.pk, review.pk)
@@ -80,7 +73,7 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
         "reviewing/my_review",
         review=own,
         number=order.index(own.pk) + 1 if own.pk in order else None,
-        total=len(order),
+        total=agenda.reviews_in_all,
         why_final=writing.why_final(plan, own),
         form=form,
         advice=[(form.comment_field(about), each.message) for about, found in advice.items() for each in found],

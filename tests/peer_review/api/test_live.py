@@ -15,11 +15,11 @@ from peer_review.domain.webhooks.subscriptions import subscribe
 from peer_review.models import Course
 from peer_review.models.api_tokens import ApiPlatform
 from peer_review.models.webhooks import Event
-from tests.manual.examples import every_version
+from tests.manual.examples import blocks, every_version
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, ratings_table
 from tests.peer_review.processes import site_environment, wait_until
-from tests.support import require
+from tests.support import ROOT, require
 
 pytestmark = pytest.mark.processes
 
@@ -40,6 +40,18 @@ def test_the_walk_through(live_server, worker, receiver, steps):
     api.post("webhooks/", {"url": receiver.url}, 201)
     api.post(address_of(course.assignments.get()) + "overrides/", {"submission": "b", "grade": 7, "reason": "Appeal"})
     assert wait_until(lambda: receiver.events("grades.changed"))[0]["grades"][0]["released_grade"] == 7
+
+
+def test_from_a_token_to_a_graded_self_paced_learner(live_server, worker):
+    [example] = blocks((ROOT / "docs/self-paced.md").read_text(encoding="utf-8"), "python")
+    environment = os.environ | {
+        "SITE": live_server.url,
+        "TOKEN": Api(make_cast(students=0).course).token,
+        "no_proxy": "*",
+    }
+    done = subprocess.run([sys.executable, "-c", example], env=environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    assert float(done.stdout) == pytest.approx(8, abs=0.1)
 
 
 # A request can fit the schema and still break a rule, such as a score off its scale, so acceptance is not checked.

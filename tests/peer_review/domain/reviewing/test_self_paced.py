@@ -12,6 +12,7 @@ from peer_review import host
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.people.members import update_person
+from peer_review.domain.ratings.batches import retract_reviews
 from peer_review.domain.ratings.reviews import spot_check
 from peer_review.domain.reviewing import plans, writing
 from peer_review.domain.reviewing.arrangements import keep_apart
@@ -155,6 +156,16 @@ def test_a_failed_attempt_is_handed_in_again_and_never_lowers_the_grade(cast, se
         hand_in(plan, students[0], Content("A third."))
 
 
+def test_a_review_that_a_platform_retracts_is_replaced(cast):
+    plan, students = self_paced(cast), cast.students[:4]
+    works = all_hand_in(plan, students)
+    write_reviews(plan, [students[3], *students[:2]])
+    retract_reviews(plan.assignment, [(works[3].external_id, "s0")], by=cast.by)
+    assert "s3" not in graded(plan)
+    write_reviews(plan, [students[2]])
+    assert "s3" in graded(plan)
+
+
 def test_nobody_is_given_work_that_they_must_not_see(cast):
     plan, students = self_paced(cast), cast.students[:5]
     works = all_hand_in(plan, students)
@@ -178,7 +189,7 @@ def test_closing_lets_off_or_holds_those_with_reviews_left(cast, counts_unfinish
     assert graded(plan) == ({} if counts_unfinished else {"s2": 7})
 
 
-def test_asking_for_work_never_walks_the_queue(cast):
+def test_asking_for_work_takes_few_queries(cast):
     plan = self_paced(cast)
     all_hand_in(plan, cast.students[:3])
     with CaptureQueriesContext(connection) as queries:
