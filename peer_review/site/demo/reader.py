@@ -22,8 +22,8 @@ PARAGRAPHS = (
     "neighbours than I had learnt in the nineteen years before.",
 )
 REMARKS = {
-    "with a sandwich in one hand and no coat": "This detail puts me on the pavement with you. A good opening.",
-    "Everybody knows that walking is good for thinking.": "Do they? The joke after it works without this claim.",
+    "with a sandwich in one hand and no coat": "This detail sets the scene well. A good opening.",
+    "Everybody knows that walking is good for thinking.": "This claim needs support.",
     "They sent a timetable.": "My favourite line. What had you asked for? One sentence of the letter would help.",
 }
 
@@ -48,6 +48,8 @@ def attach_essay(work: Submission) -> int:
 
 def add(demo: Demo) -> None:
     work = demo.released.submissions.get(authors=demo.students[0])
+    work.text = ""
+    work.save(update_fields=["text"])
     part, text = f"{attach_essay(work)}.0", " ".join((TITLE, *PARAGRAPHS))
     for review, (quote, remark) in zip(work.reviews.order_by("pk"), REMARKS.items(), strict=False):
         place = msgspec.to_builtins(Place(part, quote, text.index(quote), page=1))
