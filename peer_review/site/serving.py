@@ -21,6 +21,8 @@ from peer_review.site.command import SUPERVISED
 logger = logging.getLogger(__name__)
 
 THREADS = 8
+# A browser keeps up to six connections open, so a room of 300 phones holds 1,800. Past the limit, a visitor waits.
+MAX_CONNECTIONS, MAX_CONNECTIONS_ON_WINDOWS = 3000, 500
 # Room above the upload limit, so that a file just past it gets the page's own message.
 FORM_OVERHEAD_BYTES = 16 * 1024 * 1024
 
@@ -61,6 +63,20 @@ def supervising(commands: list[str]) -> Iterator[None]:
             child.wait()
 
 
+def allow_connections() -> int:
+    """Raise this process's limit on open files, and say how many of them can be connections."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS_ON_WINDOWS
+    import resource
+
+    wanted = 2 * MAX_CONNECTIONS
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = min(wanted, hard) if hard > 0 else wanted
+    if 0 < soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return files // 2
+
+
 def serve_pages(listener: socket.socket) -> None:
     from peer_review.site.wsgi import application
 
@@ -70,7 +86,9 @@ def serve_pages(listener: socket.socket) -> None:
         sockets=[listener],
         threads=THREADS,
         ident="",
-        connection_limit=500,
+        connection_limit=allow_connections(),
+        # select() cannot watch more than 1,024.
+        asyncore_use_poll=True,
         # Refused from the header alone, before any of it is read.
         max_request_body_size=options().MAX_UPLOAD_BYTES + FORM_OVERHEAD_BYTES,
         **(proxy if settings.BEHIND_PROXY else {}),
