@@ -2,6 +2,8 @@
 
 import polars as pl
 
+LARGEST_TEAM = 50
+
 
 def half_up(value: pl.Expr, decimals: int) -> pl.Expr:
     """Halves go up, as a student would expect. The nudge keeps 8.125, computed as 8.12499…, a half."""

@@ -10,17 +10,18 @@ from numpy.typing import NDArray
 
 from consensus_grading.consensus.scale import Scale
 from consensus_grading.errors import InputError
+from consensus_grading.grade_rules import LARGEST_TEAM
 from consensus_grading.translation import gettext as _
 
 Floats = NDArray[np.float64]
 
-LARGEST_TEAM = 50
 ROUNDS = 45
 MAX_CELLS = 200_000  # Of the teams that are fitted at once.
 # These are in equal shares.
 OUTLIER = 0.25  # A rating this far from the fit has half the weight.
 PRIOR_SPREAD = 0.3
-CONFLICT = 0.55  # With a studentised residual above this, a team's ratings cannot all be true.
+# With a studentised residual above this, a team's ratings cannot all be true. More ratings have more room for chance.
+CONFLICT, CONFLICT_PER_MEMBER = 0.3, 0.05
 OVERCLAIM = 0.25
 # These are in parts of the scale.
 FAR_ABOVE = 0.3
@@ -91,13 +92,17 @@ def _describe(scores: Floats, scale: Scale, min_raters: int) -> pl.DataFrame:
 
     without_own = compared[:, None] & others[:, :, None]
     shares = np.diagonal(_fit(relative[:, None], without_own, robust=True)[0], axis1=1, axis2=2)
+    if size == 3:
+        # Two raters always fit exactly, so no residual shows a grudge. What only one of them says counts for less.
+        variance = np.nanvar(np.where(others, relative, np.nan), axis=1)
+        shares = 1 + (shares - 1) * PRIOR_SPREAD**2 / (PRIOR_SPREAD**2 + variance)
     raters = compared.sum(1)
     factor = np.where(raters >= max(min_raters, 1), shares.round(6), 1.0)
 
     claim = size * (own - zero) / np.maximum(own - zero + (size - 1) * level, TINY)
     # Whoever gives everyone full marks is generous, and claims no more than an equal share.
     inflated = (own - received >= FAR_ABOVE * scale.span) & ~((raters > 0) & (claim - shares < OVERCLAIM))
-    conflict = _fit(relative, compared, robust=False)[1] > CONFLICT
+    conflict = _fit(relative, compared, robust=False)[1] > CONFLICT + CONFLICT_PER_MEMBER * min(size, 8)
     if size == 2:
         conflict = (received <= scale.low + LOW_SCORE * scale.span).any(1)
     columns = {"factor": factor, "received": received, "own": own, "raters": raters, "rated": rated}

@@ -34,8 +34,8 @@ def read_team_ratings(
     groups, used = _groups(sheet, options)
     columns = {heading: cells for heading, cells in sheet.columns.items() if heading not in used}
     given = {role: names for role, names in options.columns.items() if role not in GROUPING}
-    if used:  # Each team is read as an assignment of its own, so that every team may have a member "A".
-        columns["Assignment"] = groups["key"]
+    # Each team is read as an assignment of its own, so that every team may have a member "A".
+    columns["Assignment"] = groups["key"]
     assumed = options.assumed | (set() if Assume.NO_SELF_RATINGS in options.assumed else {Assume.SELF_RATINGS})
     found = read(replace(sheet, columns=columns), replace(options, columns=given, assumed=assumed))
     if found.table["rater"].str.starts_with(UNKNOWN_RATER).any():

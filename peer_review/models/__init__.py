@@ -16,6 +16,7 @@ from peer_review.models import (
     reviewing,
     reviewing_grades,
     self_paced,
+    teams,
     webhooks,
 )
 from peer_review.models.assignments import Assignment, Criterion
@@ -66,5 +67,6 @@ __all__ = [
     "reviewing",
     "reviewing_grades",
     "self_paced",
+    "teams",
     "webhooks",
 ]

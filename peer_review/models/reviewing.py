@@ -16,6 +16,7 @@ from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
 MAX_EXTRA_DAYS = 60
+MAX_TEAM_NAME = 100
 # A plan without deadlines has these, which never come. So nobody in it is late, reminded or in need of more days.
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 NO_DEADLINES = {"submit_by": NEVER, "review_by": NEVER + timedelta(days=1)}
@@ -123,10 +124,20 @@ class TeamMember(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="team_members", db_index=False)
     student = models.ForeignKey(Rater, models.CASCADE, related_name="team_places")
     team = models.PositiveIntegerField()
+    # The same for every member.
+    team_name = models.CharField(max_length=MAX_TEAM_NAME, blank=True)
 
     class Meta:
         constraints = [unique("one_team", "assignment", "student")]
         indexes = [models.Index(fields=["assignment", "team"])]
+
+    @staticmethod
+    def numbered(number: int) -> str:
+        return _("Team %(number)s") % {"number": number}
+
+    @property
+    def title(self) -> str:
+        return self.team_name or self.numbered(self.team)
 
 
 class KeptApart(models.Model):

@@ -11,6 +11,7 @@ FEATURES = (
     "reviewing",
     "self_paced",
     "reader",
+    "teams",
     "spot_checks",
     "rater_reports",
     "flags",

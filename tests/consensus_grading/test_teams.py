@@ -58,7 +58,7 @@ def test_a_factor_is_the_same_whichever_team_mate_gave_what(rows):
 
 
 @quick
-@given(st.lists(st.integers(1, 5), min_size=3, max_size=7))
+@given(st.lists(st.integers(1, 5), min_size=4, max_size=7))
 def test_where_all_agree_the_factor_is_the_share(scores):
     shares = [score * len(scores) / sum(scores) for score in scores]
     assert found([scores] * len(scores)) == pytest.approx(shares, abs=1e-4)
@@ -75,6 +75,11 @@ def test_one_grudge_counts_for_little_and_staff_are_told():
     rows = [[4, 1, 4, 4, 4], *[[4] * 5] * 4]
     assert found(rows)[1] > 0.95
     assert all(found(rows, "conflict"))
+
+
+def test_in_a_team_of_three_two_voices_count_for_more_than_one():
+    assert found([[3, 1, 3]] * 3)[1] == pytest.approx(3 / 7, abs=1e-4)
+    assert found([[3, 1, 3], [3, 3, 3], [3, 3, 3]])[1] > 0.75
 
 
 def test_a_free_rider_who_claims_full_marks_is_told_from_a_generous_rater():

@@ -20,9 +20,11 @@ from peer_review.domain.grades.parts import (
     reviewing_points,
     with_value,
 )
+from peer_review.domain.teams.factors import with_factor, with_teammates
 from peer_review.models import Assignment, Authorship, Grade, StudentGrade
 from peer_review.models.assignments import Policy
 from peer_review.models.student_grades import SIDE, GradeState, GradeStatus
+from peer_review.models.teams import TeamRule
 
 # Stands for "no grade at all" where an instructor declined to take one away.
 NO_GRADE = -1e300
@@ -40,12 +42,14 @@ def refresh_pending(assignment: Assignment, people: Iterable[int] | None = None)
     if not assignment.grades.exists() and not assignment.student_grades.exists():
         return
     lock_assignment(assignment)
-    keys = listed(people)
+    team_rule = TeamRule.of(assignment)
+    keys = with_teammates(team_rule, listed(people))
     stored = _stored(assignment, keys)
     rows = stored.join(_counted_work(assignment, keys, stored), on="rater_id", how="full", coalesce=True)
     # Work that has not been graded yet needs no row.
     rows = rows.filter(pl.col("was_status").is_not_null() | pl.col("has_grade"))
-    rows = _with_penalty(assignment, keys, _with_reviewing(assignment, keys, _with_state(rows)))
+    rows = with_factor(team_rule, _with_state(rows))
+    rows = _with_penalty(assignment, keys, _with_reviewing(assignment, keys, rows))
     rows = _with_status(with_value(rows, assignment))
     changed = rows.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"was_{name}")) for name in WRITTEN))
     write_frame(
@@ -124,7 +128,6 @@ def _with_state(rows: pl.DataFrame) -> pl.DataFrame:
         pl.col("released_state").fill_null(GradeState.NONE.value),
         state=state,
         undecided=undecided,
-        factor=pl.lit(1.0),
     )
 
 

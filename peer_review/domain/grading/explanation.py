@@ -129,7 +129,9 @@ def _own_totals(assignment: Assignment, side: dict[str, Any]) -> list[_Total]:
     after = pl.DataFrame([side], KINDS).select(**running_totals(assignment)).row(0, named=True)
     totals: list[_Total] = []
     if side["factor"] != 1:
-        totals.append(("team", _("Your part in the team"), "", after["own"]))
+        note = _("From your team-mates' ratings, you get %(percent)g%% of the points that the team earned.")
+        note %= {"percent": round(100 * side["factor"], 2)}
+        totals.append(("team", _("Your part in the team"), note, after["own"]))
     if side["reviewing"] is not None:
         note = _(
             "Your work (%(work)s) counts for %(rest)s%% of the grade, and your reviewing (%(own)s) for %(weight)s%%."

@@ -35,11 +35,22 @@ from peer_review.models.base import relations_to
 from peer_review.models.flags import Report
 from peer_review.models.import_history import ReplacedComment, ReplacedScore
 from peer_review.models.privacy import ERASED, ErasedId
-from peer_review.models.reviewing import Draft
+from peer_review.models.reviewing import Draft, TeamMember
+from peer_review.models.teams import TeamNote, TeamRating
 from peer_review.signals import account_unlinked
 
 # Numbers under our own keys. Runs rest on them, so they stay when a person is erased.
-NUMBERS: Collection[type[models.Model]] = (Review, Rating, ReplacedScore, Result, Grade, Override, AuditEntry, ErasedId)
+NUMBERS: Collection[type[models.Model]] = (
+    Review,
+    Rating,
+    ReplacedScore,
+    TeamRating,
+    Result,
+    Grade,
+    Override,
+    AuditEntry,
+    ErasedId,
+)
 SHORT_ID = 5
 
 
@@ -88,6 +99,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     # A reviewer's draft can quote the work.
     Draft.objects.filter(review__submission__in=alone).delete()
     ReplacedComment.objects.filter(review__submission__in=alone).delete()
+    _leave_teams_unnamed(person, [text for text in known_as if text])
     # A file that waits to be imported may list them.
     person.course.uploads.all().delete()
     person.course.pulls.all().delete()
@@ -106,6 +118,14 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     audit.record("erase_person", person.course, by, person=person.pk)
     if account:
         account_unlinked.send(Rater, account=account)
+
+
+def _leave_teams_unnamed(person: Rater, known_as: list[str]) -> None:
+    """Team-mates' notes to staff are about the person, and a team may be called after them."""
+    TeamNote.objects.filter(submission__team_ratings__teammate=person).delete()
+    for place in person.team_places.exclude(team_name=""):
+        if any(_names(place.team_name, text) for text in (*known_as, *person.name.split())):
+            TeamMember.objects.filter(assignment=place.assignment_id, team=place.team).update(team_name="")
 
 
 def _leave_requests_to_the_team(person: Rater, team_work: QuerySet[Submission]) -> None:

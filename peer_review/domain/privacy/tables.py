@@ -39,7 +39,9 @@ EXPORTED = {
         "released_share released_weight",
     ),
     "StudentGradeVersion": ("grade__rater", "grade__assignment_id version state value entry__created_at"),
-    "TeamMember": ("student", "assignment_id team"),
+    "TeamMember": ("student", "assignment_id team team_name"),
+    "TeamNote": ("student", "submission__assignment_id text"),
+    "TeamRating": ("rater", "submission__assignment_id score"),
     "UnreadableReport": ("review__rater", "review_id note settled created_at"),
     "Vote": ("student", "value"),
 }
@@ -99,6 +101,7 @@ NOT_EXPORTED = {
     "Receipt",
     "Restoration",
     "SecondOpinion",
+    "TeamRule",
     "Upload",
     "Webhook",
 }

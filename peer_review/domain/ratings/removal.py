@@ -158,9 +158,9 @@ def _undo_authorships(done: Import) -> list[int]:
 
 
 def _delete_bare_work(done: Import) -> None:
-    """Work that the import made stays if it has since been given a review, a text or a link."""
+    """Work that the import made stays if it has since been given a review, a text, a link or team-mates' ratings."""
     reviewed = Review.objects.filter(submission=OuterRef("pk")).exclude(state=Review.State.VOID)
-    bare = Submission.objects.filter(~Exists(reviewed), text="", link="", attachments=None)
+    bare = Submission.objects.filter(~Exists(reviewed), text="", link="", attachments=None, team_ratings=None)
     for part in _in_parts(bare, keys_of(done, "submissions")):
         part.delete()
 

@@ -10,6 +10,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
@@ -20,9 +21,7 @@ from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
-from peer_review.models.reviewing import Extension, KeptApart, Plan, TeamMember
-
-LARGEST_TEAM = 50
+from peer_review.models.reviewing import MAX_TEAM_NAME, Extension, KeptApart, Plan, TeamMember
 
 
 def team_of(assignment: Assignment, student: Rater) -> QuerySet[Rater]:
@@ -75,10 +74,14 @@ def find_students(course: Course, names: Sequence[str]) -> dict[str, int]:
 
 
 @transaction.atomic
-def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
-    """Each team takes its members out of any earlier one. Someone who joins a team's work becomes its author."""
+def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor, names: Sequence[str] = ()) -> None:
+    """Each team takes its members out of any earlier one. Someone who joins a team's work becomes its author.
+
+    `names` follow the teams. One that is left empty goes by its number.
+    """
     assignment = plan.assignment
     lock_assignment(assignment)
+    _check_names(names)
     keys = find_students(assignment.course, [name for team in teams for name in team])
     authorships = Authorship.objects.filter(submission__assignment=assignment)
     wrote = dict(authorships.values_list("rater_id", "submission_id"))
@@ -87,18 +90,21 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
     places: dict[int, int] = {}
     joiners = []
     for number, team in enumerate(teams, first):
-        members, names = {keys[name] for name in team}, {"team": ", ".join(team)[:120], "most": LARGEST_TEAM}
+        members, facts = {keys[name] for name in team}, {"team": ", ".join(team)[:120], "most": LARGEST_TEAM}
         works = [wrote[member] for member in members if member in wrote]
         if len(members) > LARGEST_TEAM:
-            raise InputError(_("%(team)s: a team has at most %(most)s members. Put each team on its own line.") % names)
+            raise InputError(_("%(team)s: a team has at most %(most)s members. Put each team on its own line.") % facts)
         if members & places.keys():
-            raise InputError(_("%(team)s: someone here is also in a team above.") % names)
+            raise InputError(_("%(team)s: someone here is also in a team above.") % facts)
         if works and (len(set(works)) > 1 or authors_of[works[0]] != len(works)):
-            raise Refused(_("%(team)s: this would split or join work that has been handed in.") % names)
+            raise Refused(_("%(team)s: this would split or join work that has been handed in.") % facts)
         places |= dict.fromkeys(members, number)
         joiners += [(works[0], member) for member in members if works]
     table = pl.DataFrame(list(places.items()), {"student_id": pl.Int64, "team": pl.Int64}, orient="row")
+    named = dict(enumerate(names, first))
+    table = table.with_columns(team_name=pl.Series([named.get(number, "") for number in places.values()], dtype=str))
     write_frame(TeamMember, table, update_on=["assignment_id", "student_id"], assignment_id=assignment.pk)
+    _free_names(assignment, names, first)
     add_authors(assignment, joiners, by=by)
     apply_accommodations(plan)
     given = assignment.extensions.filter(standing_days=None)
@@ -106,6 +112,21 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor) -> None:
         if own.student_id in places:
             _share_extension(own)
     audit.record("set_teams", assignment, by, count=len(teams))
+
+
+def _check_names(names: Sequence[str]) -> None:
+    if any(len(name) > MAX_TEAM_NAME for name in names):
+        raise InputError(_("A team's name has at most %(most)s characters.") % {"most": MAX_TEAM_NAME})
+    counts = Counter(name.casefold() for name in names if name)
+    if twice := [name for name in names if counts[name.casefold()] > 1]:
+        raise InputError(_("Two teams are named “%(name)s”.") % {"name": twice[0]})
+
+
+def _free_names(assignment: Assignment, names: Sequence[str], first: int) -> None:
+    """What is left of an earlier team gives its name up to the new one."""
+    taken, earlier = {name.casefold() for name in names if name}, assignment.team_members.filter(team__lt=first)
+    clashing = {team for team, name in earlier.values_list("team", "team_name") if name.casefold() in taken}
+    earlier.filter(team__in=clashing).update(team_name="")
 
 
 def _share_extension(own: Extension) -> None:

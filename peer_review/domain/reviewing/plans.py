@@ -30,6 +30,7 @@ from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, TeamMember
 from peer_review.models.student_grades import LateRule
+from peer_review.models.teams import TeamRule
 
 WEEK = timedelta(weeks=1)
 ASSIGNMENT_FIELDS = ("title", "instructions", "closes_at")
@@ -95,7 +96,8 @@ def create_peer_review(
     if like:
         copy_rules(like, assignment)
     if like and like.course_id == course.pk:
-        teams = read_frame(like.team_members.all(), student_id=("student_id", pl.Int64), team=("team", pl.Int64))
+        columns = {"student_id": pl.Int64, "team": pl.Int64, "team_name": pl.String}
+        teams = read_frame(like.team_members.all(), **{name: (name, kind) for name, kind in columns.items()})
         write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
         apply_accommodations(plan)
     return plan
@@ -110,7 +112,7 @@ def add_plan(assignment: Assignment, *, by: Actor, kind: str = "dated", **rules:
 
 
 def copy_rules(like: Assignment, assignment: Assignment) -> None:
-    """Those for appeals, the reviewing grade, mail and late work."""
+    """Those for appeals, the reviewing grade, mail, late work and teams."""
     if policy := Policy.objects.filter(assignment=like).first():
         Policy.objects.filter(assignment=assignment).delete()
         policy.pk, policy.assignment, policy.scored_run = None, assignment, None
@@ -120,6 +122,10 @@ def copy_rules(like: Assignment, assignment: Assignment) -> None:
         LateRule.objects.filter(assignment=assignment).delete()
         rule.pk, rule.assignment, rule.due_at = None, assignment, None
         rule.save(force_insert=True)
+    if team_rule := TeamRule.objects.filter(assignment=like).first():
+        TeamRule.objects.filter(assignment=assignment).delete()
+        team_rule.pk, team_rule.assignment = None, assignment
+        team_rule.save(force_insert=True)
 
 
 @transaction.atomic

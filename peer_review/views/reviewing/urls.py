@@ -18,7 +18,6 @@ staff_pages = [
     path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),
     path("samples/", samples.edit, name="samples"),
     path("samples/<int:submission>/", samples.edit, name="edit_sample"),
-    path("teams/", arrangements.teams, name="teams"),
     path("students/", progress.table, name="review_progress"),
     path("students/<int:person>/", progress.student, name="student_progress"),
     path("students/<int:person>/hand-in/", handing_in_for.hand_in_for, name="hand_in_for"),

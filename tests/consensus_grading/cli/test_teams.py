@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from consensus_grading.cli import main
 
 SCORES = {"Ada": 8, "Ben": 3, "Cyd": 7}
-FACTORS = pytest.approx([8 / 6, 3 / 6, 7 / 6], abs=0.002)
+FACTORS = pytest.approx([1.235, 0.504, 1.104], abs=0.001)
 
 
 @pytest.fixture

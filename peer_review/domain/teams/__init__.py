@@ -1,0 +1,1 @@
+"""Forming teams, and team-mates' ratings of each other."""
