@@ -36,9 +36,12 @@ def model_files(folder: Path | None = None, *, download: bool = True) -> list[Pa
 
 
 def _from_hub(name: str, download: bool) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     try:
+        if download and not try_to_load_from_cache(MODEL, name, revision=REVISION):
+            # Without a network this fails at once, where a download would keep trying for half a minute.
+            get_hf_file_metadata(hf_hub_url(MODEL, name, revision=REVISION))
         # With a commit as the revision, a file that is in the cache costs no request.
         return Path(hf_hub_download(MODEL, name, revision=REVISION, local_files_only=not download))
     except Exception as error:  # The hub's client lets the errors of its HTTP library through.
