@@ -45,7 +45,7 @@ class ShownFlag:
         held = self.flag.comment is not None and Comment.Visibility.HELD in seen
         dismiss = _("Dismiss the flag and show the comment") if held and self.flag.comment.for_author else _("Dismiss")
         hide = _("Keep it hidden") if held else ngettext("Hide the comment", "Hide the comments", count)
-        show = ngettext("Show the comment again", "Show the comments again", count)
+        show = ngettext("Show the comment to the student", "Show the comments to the student", count)
         left_out = state == Flag.State.EXCLUDED
         can_leave_out = (self.flag.review.kind, self.flag.review.state) == (Review.Kind.PEER, Review.State.SUBMITTED)
         offers = [
@@ -53,7 +53,7 @@ class ShownFlag:
             ("count_again", _("Count the review again"), left_out),
             ("hide", hide, bool(seen - {Comment.Visibility.HIDDEN})),
             ("show", show, Comment.Visibility.HIDDEN in seen and not left_out),
-            ("reopen", _("Undo"), state == Flag.State.DISMISSED or (state == Flag.State.HIDDEN and self.flag.comment)),
+            ("reopen", _("Undo"), state in (Flag.State.DISMISSED, Flag.State.HIDDEN)),
             ("leave_out", _("Leave the review out and regrade"), can_leave_out),
         ]
         return [(choice, label) for choice, label, offered in offers if offered]

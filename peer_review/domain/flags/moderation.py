@@ -106,15 +106,17 @@ def show_comments(flag: Flag, *, by: Actor, reason: str = "") -> None:
 
 @transaction.atomic
 def reopen_flag(flag: Flag, *, by: Actor, reason: str = "") -> None:
-    """Put the flag back in the queue, and its own comment as it was: held if it may insult, and otherwise shown."""
+    """Put the flag back in the queue, and what it hid or let through as it was: held if it may insult, or shown."""
     state = _state_under_lock(flag)
     if state == Flag.State.EXCLUDED:
         raise Refused(_("This review was left out. Count it again first."))
     if state == Flag.State.OPEN:
         return
     _set_dismissed(Flag.objects.filter(pk=flag.pk), False)
-    visibility = Comment.Visibility.HELD if flag.reason == Reason.INSULTING else Comment.Visibility.SHOWN
-    Comment.objects.filter(flag=flag).exclude(visibility=Comment.Visibility.PENDING).update(visibility=visibility)
+    decided = _comments_of(flag).exclude(visibility=Comment.Visibility.PENDING)
+    insulting = Q(flag__reason=Reason.INSULTING, flag__dismissed=False)
+    decided.filter(insulting).update(visibility=Comment.Visibility.HELD)
+    decided.filter(visibility=Comment.Visibility.HIDDEN).update(visibility=Comment.Visibility.SHOWN)
     _record("undo_flag", flag, by, reason)
 
 

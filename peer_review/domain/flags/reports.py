@@ -60,6 +60,11 @@ def notes_for(student: Rater, assignment: Assignment, shown: Collection[int]) ->
     states = dict(reported.with_state().values_list("review", "state"))
     # A review that was withdrawn has no state, and counts no more than one that was left out.
     reports = {key: outcomes[states.get(key, Flag.State.EXCLUDED)] for key in reported.values_list("review", flat=True)}
+    for review in shown:
+        if states.get(review) == Flag.State.EXCLUDED:
+            reports[review] = _(
+                "Staff left the review out. Its score stays in your grade until they release a new one."
+            )
     withheld = {}
     comments = Comment.objects.filter(review__in=shown, for_author=True).order_by("visibility")
     for review, state, visibility in comments.values_list("review", "review__state", "visibility"):

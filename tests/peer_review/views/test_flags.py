@@ -83,11 +83,13 @@ def test_a_report_and_a_flag_on_one_review_always_agree(cast, assignment, decide
     assert "Waiting for staff" in students_page() and "until it has been checked" in students_page()
     for on, choice, states, told, is_read in [
         (reported, "hide", ("hidden", "hidden"), "Staff hid a comment", False),
+        (reported, "reopen", ("open", "open"), "until it has been checked", False),
+        (reported, "hide", ("hidden", "hidden"), "Staff hid a comment", False),
         (reported, "show", ("dismissed", "dismissed"), "let the review stand", True),
         (flag, "hide", ("hidden", "hidden"), "Staff hid what", False),
         (flag, "reopen", ("open", "dismissed"), "until it has been checked", False),
         (reported, "reopen", ("open", "open"), "Waiting for staff", False),
-        (reported, "leave_out", ("excluded", "excluded"), "Staff left the review out", False),
+        (reported, "leave_out", ("excluded", "excluded"), "left the review out. Its score stays", False),
         (flag, "count_again", ("open", "open"), "Waiting for staff", False),
         (flag, "dismiss", ("dismissed", "open"), "Waiting for staff", True),
     ]:
