@@ -16,7 +16,7 @@ from consensus_grading.translation import gettext as _
 
 SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
 _NAME_OR_ADDRESS = r"^[^\d@]+$|@"
-_NAME_WITH_ID = r"^([^\d@(]+) \((\w*\d\w*)\)$|^(\w*\d\w*) [-–] ([^\d@]+)$"
+_NAME_WITH_ID = r"^([^0-9@(]+) \(([A-Za-z]*[0-9]+)\)$|^([A-Za-z]*[0-9]+) [-–] ([^0-9@]+)$"
 _SELF = r"(?i)^\(?((my|your)?self([ _-]?(assessment|evaluation|review|rating))?|auto-?avalia[çc][ãa]o|eu mesm[oa])\)?$"
 _RATED = pl.coalesce("author", "submission")
 
@@ -52,7 +52,7 @@ def follow_word_self(table: pl.DataFrame, unused: Sequence[pl.Series]) -> pl.Dat
     """A file may say "Myself" in place of either person, or "self" in a column for the kind of review."""
 
     def saying_self(cells: pl.Series) -> pl.Series | None:
-        ends = pl.concat([cells.head(TOP_ROWS), cells.tail(TOP_ROWS)]).unique()
+        ends = pl.concat([cells.head(TOP_ROWS), cells.tail(TOP_ROWS)])
         return cells.str.contains(_SELF) if ends.str.contains(_SELF).any() else None
 
     for side, other in (("submission", pl.col("rater")), ("author", pl.col("rater")), ("rater", _RATED)):
@@ -105,7 +105,7 @@ def _keys(person: str) -> tuple[set[str], set[str]]:
     """Either half of "Ada Moss (1042)" could stand for her, or for a namesake."""
     if both := re.match(_NAME_WITH_ID, person):
         return set(), {key for half in filter(None, both.groups()) for key in _keys(half)[0]}
-    return ({person}, set()) if re.fullmatch(r"\w*\d{3}\w*", person[:40]) else name_keys(person)
+    return ({person}, set()) if re.fullmatch(r"[A-Za-z]*[0-9]{3,}", person) else name_keys(person)
 
 
 def _same_people(raters: set[str], rated: set[str], *, short: bool = False) -> set[tuple[str, str]]:

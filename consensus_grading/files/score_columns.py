@@ -142,7 +142,7 @@ class ScoreColumns:
         if one or (len(rivals) == 1 and not in_rubric):  # One criterion needs no total.
             return self._one_of([*(plain or rivals), *(h for h in totals if not self._is_copy(h, rivals[0]))])
         if doubtful := [heading for heading in rivals if heading in doubts]:
-            return Scores(plain or rivals, self._ask_about(doubtful[0], doubts[doubtful[0]], rivals))
+            return Scores(plain or rivals, self._ask_about(doubtful, doubts[doubtful[0]], rivals))
         return Scores(rivals, self._ask_what_the_scale_is_for(totals, rivals))
 
     def _sort_out(self) -> tuple[list[str], dict[str, str], list[str]]:
@@ -241,11 +241,14 @@ class ScoreColumns:
             return _("It stands apart from the other scores, like an id.")
         return ""
 
-    def _ask_about(self, heading: str, reason: str, rivals: Sequence[str]) -> Question:
+    def _ask_about(self, doubtful: Sequence[str], reason: str, rivals: Sequence[str]) -> Question:
+        heading = doubtful[0]
         answers = [
             Answer.ignoring(_("Leave %(column)s out.") % {"column": quoted(heading)}, [heading]),
             Answer.columns(_("Add up %(columns)s.") % {"columns": listing(rivals)}, "score", rivals),
         ]
+        if 2 < len(doubtful) < len(rivals):  # One at a time, they would take more questions than advice follows.
+            answers.insert(0, Answer.ignoring(_("Leave %(column)s out.") % {"column": listing(doubtful)}, doubtful))
         text = _("Is %(column)s a score that counts towards the grade?") % {"column": quoted(heading)}
         return Question(f"{text} {reason}", answers, [heading])
 

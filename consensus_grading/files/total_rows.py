@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from consensus_grading.files.behaviour import MAX_PARTS, TOP_ROWS, computed_columns
+from consensus_grading.files.behaviour import MAX_PARTS, computed_columns
 from consensus_grading.files.options import Assume, Expected, ReadOptions
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.questions import Answer, Question, Unclear
@@ -11,12 +11,15 @@ from consensus_grading.files.scores import ScoreReader
 from consensus_grading.translation import gettext as _
 
 MAX_ASSIGNMENTS = 200
+ROWS_READ = 1_000  # Of each assignment.
 
 
 def without_totals(table: pl.DataFrame, options: ReadOptions, expected: Expected) -> tuple[pl.DataFrame, list[str]]:
     """A total's row loses its score. A comment in it is about the whole review."""
-    parts = table.partition_by("assignment") if table["assignment"].n_unique() <= MAX_ASSIGNMENTS else []
-    found = [(part["assignment"][0], name) for part in parts for name in _totals(part, options, expected)]
+    tops = table.select("assignment").with_row_index().group_by("assignment").agg(pl.col("index").head(ROWS_READ))
+    each = tops.sort("assignment").head(MAX_ASSIGNMENTS)
+    parts = zip(each["assignment"], each["index"], strict=True)
+    found = [(assignment, name) for assignment, rows in parts for name in _totals(table[rows], options, expected)]
     if not found:
         return table, []
     kept = ~pl.struct("assignment", "criterion").is_in([{"assignment": a, "criterion": c} for a, c in found])
@@ -27,8 +30,7 @@ def without_totals(table: pl.DataFrame, options: ReadOptions, expected: Expected
     return table, [_("These are totals and not criteria, so their rows were not used: %(names)s.") % {"names": names}]
 
 
-def _totals(table: pl.DataFrame, options: ReadOptions, expected: Expected) -> list[str]:
-    top = table.head(TOP_ROWS)
+def _totals(top: pl.DataFrame, options: ReadOptions, expected: Expected) -> list[str]:
     if not 1 < top["criterion"].n_unique() <= MAX_PARTS:
         return []
     top = top.select(

@@ -252,6 +252,11 @@ def test_staff_rows_without_a_marker_all_count():
     assert (found.table["score"].to_list(), "their mean" in found.notes[-1]) == ([4, 5, 8], True)
 
 
+def test_many_doubtful_columns_can_be_left_out_at_once():
+    text = "work,judge,Skill,Pages,Floor,Late,Bench|a,x,8,3,1,0,2|a,y,6,3,1,0,2|b,x,5,7,4,1,9|b,y,3,7,4,1,9"
+    assert ask(text)[1][0] == {"a": 7, "b": 4}
+
+
 def test_a_form_whose_only_number_is_the_raters_own_is_not_graded():
     text = "Timestamp,Email Address,Student ID,Pace,Depth|t,a@x.edu,9001,1,2|t,b@x.edu,9002,3,3|t,c@x.edu,9003,2,5"
     assert "who or what was rated" in ask(text)[0]
