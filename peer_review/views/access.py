@@ -31,6 +31,10 @@ class CourseRequest(HttpRequest):
     assignment: Assignment | None
 
 
+class Gone(Http404):
+    """What an address named was used up, so the back button leads here. Its arguments are a heading and a reason."""
+
+
 def course_view(rule: Rule) -> Callable[[View], View]:
     """Let in only members of the address's `course` whom `rule` allows, and fetch what the address names.
 
@@ -60,7 +64,10 @@ def course_view(rule: Rule) -> Callable[[View], View]:
             if "person" in named:
                 named["person"] = get_object_or_404(Rater, pk=named["person"], course=access.course)
             with timezone.override(access.course.time_zone):
-                response = view(request, **named)
+                try:
+                    response = view(request, **named)
+                except Gone as gone:
+                    response = page(request, "gone", status=404, heading=gone.args[0], lead=gone.args[1])
             # Grades must not stay in a shared computer's cache.
             add_never_cache_headers(response)
             return response

@@ -21,8 +21,7 @@ from peer_review.models import AuditEntry, Course, Rating
 from peer_review.models.api_tokens import ApiPlatform
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import Cast, run_jobs, signed_in
-from tests.peer_review.reviewing_cast import in_days, new_plan
-from tests.peer_review.views.reviewing.test_setup import as_shown
+from tests.peer_review.reviewing_cast import as_shown, in_days, new_plan
 from tests.peer_review.views.test_imports import confirm
 
 WATCHED = (
@@ -265,7 +264,7 @@ def test_every_rule_holds(cast, kind):
 @pytest.mark.parametrize("marks", [[("A", 1), ("A", 4), ("B", 7)], [(None, 4), (None, 7)]])
 def test_several_markers_are_averaged(cast, kind, marks):
     kind(cast, cast.rated(), None).staff_grades(
-        [{"submission": "work-1", "rater": who, "score": x} for who, x in marks]
+        [{"submission": "work-1", "score": x} | ({"rater": who} if who else {}) for who, x in marks]
     )
     assert Rating.objects.get(review__kind="spot_check").score == 5.5
 

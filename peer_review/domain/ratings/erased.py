@@ -7,9 +7,14 @@ import polars as pl
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
+from consensus_grading.files.ids import comparable
+from peer_review.domain.imports.rosters import students_named
 from peer_review.domain.people.members import find_people
 from peer_review.models import Assignment, Course, Rater, Review, Submission
 from peer_review.models.privacy import ErasedId
+
+# The source under which a full name is remembered, since a form often knows students only by name.
+BY_NAME = "name"
 
 
 def _digest(course_id: int, source: str, id_: str, secret: str | None = None) -> str:
@@ -18,10 +23,17 @@ def _digest(course_id: int, source: str, id_: str, secret: str | None = None) ->
     return salted_hmac("peer_review.erased", named, secret, algorithm="sha256").hexdigest()
 
 
+def _spellings(names: Sequence[str]) -> dict[str, str]:
+    spelled = pl.select(comparable(pl.lit(pl.Series(names, dtype=pl.String)))).to_series()
+    return dict(zip(names, spelled, strict=True))
+
+
 def remember_person(person: Rater) -> None:
     ids = {("", person.external_id), *person.outside_ids.values_list("source", "value")}
     if person.email and find_people(person.course, [person.email]).get(person.email) == person.pk:
         ids.add(("", person.email))
+    if person.external_id in students_named(person.course, pl.Series([person.name]))["id"]:
+        ids.add((BY_NAME, _spellings([person.name])[person.name]))
     ErasedId.objects.bulk_create(
         ErasedId(course_id=person.course_id, digest=_digest(person.course_id, *each), rater=person) for each in ids
     )
@@ -49,7 +61,11 @@ def _recognised(
 def erased_people(course: Course, ids: Iterable[str], source: str) -> tuple[dict[str, list[int]], set[str]]:
     """The bare keys behind these ids, and the ids that no roster has enrolled again since."""
     stored = ErasedId.objects.filter(course=course, rater__isnull=False).values_list("digest", "rater")
-    erased = _recognised(course.pk, source, ids, stored)
+    wanted = set(ids)
+    names = _spellings([id_ for id_ in wanted if " " in id_ and not source])
+    named = _recognised(course.pk, BY_NAME, names.values(), stored)
+    erased = {id_: named[name] for id_, name in names.items() if name in named}
+    erased |= _recognised(course.pk, source, wanted, stored)
     return erased, erased.keys() - find_people(course, erased, source).keys() if erased else set()
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from django import forms
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
@@ -17,7 +16,7 @@ from consensus_grading.files.options import Choice, ReadOptions
 from consensus_grading.files.sheet import SeveralSheets, Sheet, open_sheet
 from peer_review.domain.imports.uploads import MAX_CELLS
 from peer_review.models.imports import Upload
-from peer_review.views.access import CourseRequest
+from peer_review.views.access import CourseRequest, Gone
 from peer_review.views.forms import Form
 
 FILE_TYPES = ".csv,.tsv,.txt,.xlsx,.xls,.xlsm,.ods"
@@ -42,7 +41,10 @@ def file_field(label: Any, **arguments: Any) -> forms.FileField:
 
 
 def find_upload(request: CourseRequest, key: int, *kinds: str) -> Upload:
-    upload = get_object_or_404(request.access.course.uploads.select_related("assignment"), pk=key, kind__in=kinds)
+    upload = request.access.course.uploads.select_related("assignment").filter(pk=key, kind__in=kinds).first()
+    if upload is None:
+        reason = _("An uploaded file is deleted once it is imported, or after two hours. What you imported stays.")
+        raise Gone(_("This file is no longer kept"), reason)
     if request.assignment not in (None, upload.assignment):
         raise Http404
     request.assignment = upload.assignment

@@ -15,7 +15,8 @@ from peer_review.domain import audit
 from peer_review.domain.courses.deletion import delete_course
 from peer_review.domain.privacy import erase_person, export_person, files_of
 from peer_review.models import Rater
-from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.models.privacy import ERASED
+from peer_review.views.access import CourseRequest, Gone, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 
 
@@ -49,6 +50,8 @@ def export(request: CourseRequest, person: Rater) -> FileResponse:
 
 @course_view(permissions.is_instructor)
 def erase(request: CourseRequest, person: Rater) -> HttpResponse:
+    if person.external_id.startswith(ERASED):
+        raise Gone(_("This person is already erased"), _("Only the scores that they gave are left, without a name."))
     form, heading = ConfirmationForm(request, person.external_id), _("Erase %(person)s?") % {"person": person}
     if form.is_valid():
         with showing_errors(request, form):

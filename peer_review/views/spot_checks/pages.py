@@ -41,7 +41,7 @@ class CheckForm(ReviewForm):
         for line, (score, _comment) in zip(self.rubric, self.lines, strict=True):
             if score is not None and self.by_staff and line not in self.by_staff:
                 score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
-        self.fields["comment"].label = _("Feedback (optional)")
+        self.fields["comment"].label = _("Feedback")
         self.fields["comment"].help_text = _(
             "The authors read your comments along with their reviews, marked as staff's."
         )

@@ -301,3 +301,20 @@ def test_exports_hold_the_stored_grades_and_no_held_one(cast, client):
     assert book.get_sheet_by_name("Reviewers", load_merged_cells=False).height == 9
     unreleased = client.post(cast.url("export", assignment), {"platform": "moodle"})
     assert "Content-Disposition" not in unreleased
+
+
+def test_going_back_to_the_preview_of_an_imported_file_says_where_it_went(cast, client):
+    preview = send(client, cast.url("import_ratings"), "submission,rater,score\nw,s1,7\n")
+    confirm(client, preview, **SCALE, title="Essay")
+    assert "deleted once it is imported" in client.get(preview.request["PATH_INFO"]).text
+
+
+def test_a_file_that_knows_an_erased_student_by_name_counts_them_once_and_names_nobody(cast, client):
+    text = 'author,rater,score,comment\nStudent 001,"002, STUDENT",7,Mine\nStudent 002,Student 003,5,\n'
+    assignment, erase = cast.empty(), cast.url("erase_person", cast.students[2])
+    confirm(client, send(client, cast.url("import_ratings_to", assignment), text))
+    client.post(erase, {"typed": "s2"})
+    assert "already erased" in client.get(erase).text
+    confirm(client, send(client, cast.url("import_ratings_to", assignment), text))
+    assert (Rating.objects.count(), Comment.objects.count(), assignment.submissions.count()) == (2, 0, 2)
+    assert not cast.course.raters.filter(external_id__icontains="002").exists()
