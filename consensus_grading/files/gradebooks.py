@@ -197,6 +197,10 @@ def _fill_in(platform: str, students: pl.DataFrame, columns: Sequence[Column], s
     for column in columns:
         if item := items.get(column.title):
             ours = cells_of(platform, _rescaled(column, _maximum_of(item, sheet), notes)).gather(matched["student"])
+            if platform != "canvas" and column.excused is not None and column.excused.any():
+                message = _("This file cannot say “excused”. In %(title)s, excuse these students there: %(ids)s.")
+                ids = listing(students["id"].filter(column.excused))
+                notes.append(message % {"title": quoted(column.title), "ids": ids})
             cells.append(ours.fill_null(sheet.columns[item[0]].gather(matched["line"])).alias(form.heading(item)))
     who = pl.DataFrame({name: sheet.columns[heading].gather(matched["line"]) for name, heading in kept.items()})
     return TableFile(_finished(platform, who, cells, ()), tuple(dict.fromkeys(notes)))

@@ -115,7 +115,7 @@ def _titles() -> dict[str, str]:
         "hand_in_for": _("Staff handed in the work for its authors"),
         "give_back": _("The work was given back to its authors"),
         "appeal": _("Appeal made"),
-        "answer_appeal": _("Appeal answered"),
+        "answer_appeal": _("Appeal answered, with this grade for the work"),
     }
 
 

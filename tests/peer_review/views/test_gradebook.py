@@ -105,7 +105,9 @@ C,D,u3,s3,,17
     client = signed_in(cast.instructor)
     form = {"platform": "blackboard", "contents": "assignments", "file": SimpleUploadedFile("theirs.csv", theirs)}
     address = client.post(cast.url("gradebook_export"), form)["Location"]
-    assert "Left out, since no single column" in client.get(address).text
+    preview = client.get(address).text
+    assert "Left out, since no single column" in preview
+    assert "excuse these students there: &quot;s1&quot;" in preview
     sent = table_in(client.get(address + "&download=1"))
     assert [row[2:] for row in sent.rows()] == [("u0", "s0", "16", "10"), ("u3", "s3", "14", "17")]
 
