@@ -16,6 +16,7 @@ from peer_review.models import (
     reviewing,
     reviewing_grades,
     self_paced,
+    talks,
     teams,
     webhooks,
 )
@@ -67,6 +68,7 @@ __all__ = [
     "reviewing",
     "reviewing_grades",
     "self_paced",
+    "talks",
     "teams",
     "webhooks",
 ]

@@ -12,6 +12,7 @@ FEATURES = (
     "self_paced",
     "reader",
     "teams",
+    "talks",
     "spot_checks",
     "rater_reports",
     "flags",

@@ -17,6 +17,7 @@ INSTRUCTORS = {
     "create_assignment",
     "create_peer_review",
     "create_self_paced",
+    "create_talks",
     "decide_grade",
     "decide_missing",
     "delete_assignment",
@@ -47,6 +48,7 @@ INSTRUCTORS = {
     "lti_sync",
     "make_peer_review",
     "make_self_paced",
+    "make_talks",
     "override",
     "rater_reports_choose_method",
     "release",
@@ -60,6 +62,7 @@ INSTRUCTORS = {
     "start_essays",
     "start_reviewing",
     "stop_essays",
+    "talks_speakers",
     "team_rule",
     "teams",
     "undo_import",
@@ -95,8 +98,8 @@ STAFF = {
     "gradebook_export",
     "gradebook_fill",
     "grades",
-    "import_history",
     "hand_in_for",
+    "import_history",
     "import_preview",
     "import_ratings",
     "import_ratings_to",
@@ -127,6 +130,10 @@ STAFF = {
     "student_progress",
     "submission",
     "submission_authors",
+    "talks_code",
+    "talks_counts",
+    "talks_switch",
+    "talks_switch_all",
     "team_ratings",
     "void_review",
     "withdraw_spot_check",
@@ -163,6 +170,7 @@ STUDENTS = {
     "report_unreadable",
     "resend_confirmation",
     "start_review",
+    "talks_rate",
 }
 
 # Outside a course, for whoever runs the site.
@@ -194,4 +202,5 @@ PUBLIC = {
     "lti_login",
     "lti_register",
     "sign_out",
+    "talks_door",
 }

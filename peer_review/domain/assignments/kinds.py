@@ -46,6 +46,13 @@ KINDS = (
         "peer_review:make_self_paced",
     ),
     Kind(
+        "talks",
+        _("New talks or posters"),
+        _("Students present in class, and the audience rates them from their phones."),
+        "peer_review:create_talks",
+        "peer_review:make_talks",
+    ),
+    Kind(
         "pull",
         _("Pull from Canvas or Moodle"),
         _("The reviews are in a Canvas assignment or a Moodle workshop."),

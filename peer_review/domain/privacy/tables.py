@@ -102,6 +102,7 @@ NOT_EXPORTED = {
     "Restoration",
     "SecondOpinion",
     "TeamRule",
+    "Talk",
     "Upload",
     "Webhook",
 }

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 WORKFLOWS = {
     "dated": "peer_review.domain.reviewing.dated.Dated",
     "self_paced": "peer_review.domain.self_paced.workflow.SelfPaced",
+    "talks": "peer_review.domain.talks.audience.Talks",
 }
 
 
@@ -27,6 +28,8 @@ class Workflow(ABC):
 
     plan: Plan
     takes_work: ClassVar[bool] = True
+    # Otherwise students choose what they review, and the instructor says how many reviews are expected.
+    allots_reviews: ClassVar[bool] = True
     # An assignment of this kind starts with these, where it has no value of its own.
     settings: ClassVar[Mapping[str, object]] = MappingProxyType({})
 
@@ -55,6 +58,10 @@ class Workflow(ABC):
 def workflow_of(plan: Plan) -> Workflow:
     workflow: Workflow = import_string(WORKFLOWS[plan.kind])(plan)
     return workflow
+
+
+def allots_reviews(plan: Plan | None) -> bool:
+    return plan is not None and workflow_of(plan).allots_reviews
 
 
 def agenda_for(plan: Plan, student: Rater) -> "Agenda":

@@ -15,6 +15,7 @@ from peer_review.domain.assignments.gaps import peer_scale
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import review_counts
+from peer_review.domain.reviewing.workflows import allots_reviews
 from peer_review.models import Assignment, Authorship, GradingRun, Review, Role
 from peer_review.models.assignments import Policy
 from peer_review.models.grading import CountedReview
@@ -67,7 +68,7 @@ def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
         Authorship.objects.filter(submission__assignment=assignment), rater_id=("rater_id", pl.Int64)
     ).unique()
     counts = authors.join(review_counts(assignment), on="rater_id", how="full", coalesce=True).fill_null(0)
-    if not plan_of(assignment) and not assignment.is_open:
+    if not allots_reviews(plan_of(assignment)) and not assignment.is_open:
         counts = counts.with_columns(pl.col("asked").clip(expected))
     # An assignment's own votes come after its release, so its first reviewing grades rest on the earlier ones'.
     votes = read_frame(

@@ -12,6 +12,7 @@ from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import count_cut_short
+from peer_review.domain.reviewing.workflows import allots_reviews
 from peer_review.models import Assignment
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, submitted
@@ -57,7 +58,7 @@ class PolicyForm(Form):
 def policy(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     before = Policy.of(assignment)
     form = PolicyForm(*submitted(request), initial=forms.model_to_dict(before))
-    if plan := plan_of(assignment):
+    if allots_reviews(plan := plan_of(assignment)):
         del form.fields["expected_reviews"]
     if not plan or assignment.is_open or not count_cut_short(plan):
         del form.fields["counts_unfinished"]

@@ -24,6 +24,7 @@ from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.models.self_paced import SELF_PACED, Standing
+from peer_review.models.talks import TALKS
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, MomentField
 from peer_review.views.paging import paged, search_text
@@ -36,6 +37,13 @@ def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
     everyone, assignment = students_with_deadlines(plan), plan.assignment
     short = progress.short_of_reviews(assignment).filter(authorships__rater=OuterRef("pk"))
     groups = {"": (_("Everyone"), everyone), "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan))}
+    if plan.kind == TALKS:
+        raters = progress.peer_reviews(assignment).filter(state__in=progress.FINISHED).values("rater")
+        return groups | {
+            "no_work": (_("Without a talk"), progress.yet_to_hand_in(plan)),
+            "owing": (_("Yet to rate a talk"), everyone.exclude(pk__in=raters)),
+            "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
+        }
     if plan.kind == SELF_PACED:
         for name, standing in {
             "owing": Standing.REVIEWING,

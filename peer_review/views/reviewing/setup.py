@@ -37,6 +37,7 @@ _ = gettext_lazy
 FORMS = {
     "dated": "peer_review.views.reviewing.setup.PlanForm",
     "self_paced": "peer_review.views.self_paced.forms.SelfPacedForm",
+    "talks": "peer_review.views.talks.forms.TalksForm",
 }
 MORE_OPTIONS = (
     "opens_at",
