@@ -40,7 +40,10 @@ class CheckForm(ReviewForm):
                 self.fields[score_name(line)] = score_field(line, typed=True)
         for line, (score, _comment) in zip(self.rubric, self.lines, strict=True):
             if score is not None and self.by_staff and line not in self.by_staff:
-                score.field.required, score.label = False, _("%(name)s (optional)") % {"name": score.label}
+                score.field.required = False
+                # A plain field's label says so by itself.
+                if score.use_fieldset:
+                    score.label = _("%(name)s (optional)") % {"name": score.label}
         self.fields["comment"].label = _("Feedback")
         self.fields["comment"].help_text = _(
             "The authors read your comments along with their reviews, marked as staff's."

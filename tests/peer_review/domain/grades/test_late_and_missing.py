@@ -61,7 +61,8 @@ def test_in_a_peer_review_the_rule_is_shown_first_and_follows_each_students_dead
     release_grades(essay, by=cast.by)
     assert host.released_grades(essay) == {"s0": 6, "s1": 8}
     assert teacher.get(cast.url("grades", essay)).text.count(">Late<") == 1
-    assert "2 days late" in signed_in(late).get(cast.url("my_grade", essay)).text
+    in_sight = signed_in(late).get(cast.url("my_grade", essay)).text.partition("How your grade was worked out")[0]
+    assert all(text in in_sight for text in ("2 days late", "Graded by hand."))
     teacher.post(cast.url("decide_grade", essay, late), {"waived": "yes"})
     assert host.released_grades(essay) == {"s0": 8, "s1": 8}
 
