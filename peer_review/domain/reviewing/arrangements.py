@@ -102,7 +102,9 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor, names: S
         joiners += [(works[0], member) for member in members if works]
     table = pl.DataFrame(list(places.items()), {"student_id": pl.Int64, "team": pl.Int64}, orient="row")
     named = dict(enumerate(names, first))
-    table = table.with_columns(team_name=pl.Series([named.get(number, "") for number in places.values()], dtype=str))
+    table = table.with_columns(
+        team_name=pl.Series([named.get(number, "") for number in places.values()], dtype=pl.String)
+    )
     write_frame(TeamMember, table, update_on=["assignment_id", "student_id"], assignment_id=assignment.pk)
     _free_names(assignment, names, first)
     add_authors(assignment, joiners, by=by)

@@ -49,6 +49,13 @@ class MyTeam:
         return dict(self.student.team_ratings.filter(submission=self.work).values_list("teammate", "score"))
 
     @property
+    def is_pair(self) -> bool:
+        """Not if a third member has left, since the ratings from before then still count."""
+        if self.work is None or len(self.members) != 2:
+            return False
+        return not self.work.team_ratings.exclude(teammate__in=self.members).exists()
+
+    @property
     def must_choose(self) -> bool:
         return self.can_choose and self.place is None
 

@@ -56,6 +56,8 @@ from peer_review.domain.reviewing.writing import submit_review
 from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
 from peer_review.domain.talks.audience import begin_rating
 from peer_review.domain.talks.programme import add_talks, close_talks, open_talks, unlisted
+from peer_review.domain.teams.factors import ratings_in
+from peer_review.domain.teams.rating import count_ratings, members_of, rate_teammates, set_team_rule
 from peer_review.errors import Refused
 from peer_review.models import StudentGrade
 from peer_review.models.appeals import Appeal
@@ -151,9 +153,14 @@ class Term(RuleBasedStateMachine):
             assert lowers or value >= old_value
             assert version > old_version or (value, gradebook) == (old_value, old_gradebook) or replaces
 
-    @initialize(automatic=yes_or_no, weight=st.sampled_from([20, 0]), released=st.sampled_from([True, True, False]))
-    def begin(self, automatic, weight, released):
-        """The last student hands nothing in."""
+    @initialize(
+        automatic=yes_or_no,
+        weight=st.sampled_from([20, 0]),
+        released=st.sampled_from([True, True, False]),
+        team=st.sampled_from([True, False]),
+    )
+    def begin(self, automatic, weight, released, team=False):
+        """The last student hands nothing in. A `team` of three shares one piece of work, and has a free rider."""
         rows = [
             {"submission": f"w{n}", "author": f"s{n}", "rater": f"s{(n + step) % STUDENTS}", "score": 2.0 * n + step}
             for n in range(STUDENTS - 1)
@@ -164,6 +171,13 @@ class Term(RuleBasedStateMachine):
         link_to_lms(self.cast, self.assignment)
         update_policy(self.assignment, by=self.by, reviewing_weight=weight, expected_reviews=2)
         decisions.set_late_rule(self.assignment, by=self.by, percent_per_day=10, max_percent=25, due_at=DUE)
+        set_team_rule(self.assignment, by=self.by, rates_teammates=True)
+        if team:
+            members = [each.pk for each in self.cast.students[2:5]]
+            for name, authors in (("w2", []), ("w3", []), ("w4", members)):
+                set_authors(work := self.assignment.submissions.get(external_id=name), authors, by=self.by)
+            for student in self.cast.students[2:5]:
+                rate_teammates(work, student, dict(zip(members, (2, 4, 4), strict=True)))
         with self.acting():
             close_assignment(self.assignment, by=self.by)
         if released:
@@ -281,6 +295,27 @@ class Term(RuleBasedStateMachine):
         with self.acting(moves=waived):
             student = one_of(self.assignment.student_grades.filter(days_late__gt=0), who).rater
             decisions.waive_penalty(self.assignment, student, waived, by=self.by)
+
+    @rule(who=picks, given=st.lists(st.integers(1, 5), min_size=STUDENTS + 2, max_size=STUDENTS + 2))
+    def rate_team(self, who, given):
+        with self.acting():
+            student = self.student(who)
+            work = one_of(student.submissions.filter(assignment=self.assignment), who)
+            rate_teammates(
+                work, student, {each.pk: score for each, score in zip(members_of(work), given, strict=False)}
+            )
+
+    @rule(strength=st.sampled_from([100, 50, 0]), max_loss=st.sampled_from([10, 100]))
+    def change_team_rule(self, strength, max_loss):
+        with self.acting():
+            set_team_rule(self.assignment, by=self.by, rates_teammates=True, strength=strength, max_loss=max_loss)
+        assert not self.assignment.student_grades.exclude(factor__range=(1 - max_loss / 100, 1.1)).exists()
+
+    @rule(which=picks, counted=yes_or_no)
+    def count_team_ratings(self, which, counted):
+        with self.acting():
+            rating = one_of(ratings_in(self.assignment), which)
+            count_ratings(rating.submission, rating.rater, counted, by=self.by)
 
     @rule(which=picks)
     def undo(self, which):
@@ -414,7 +449,6 @@ class Term(RuleBasedStateMachine):
             assert [each["grade"] for each in export_person(last.rater)["released_grades"]] == [last.released_value]
 
 
-@override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 class TalksTerm(Term):
     """The same term, where the work is talks and the audience rates them."""
 
@@ -425,6 +459,8 @@ class TalksTerm(Term):
         lines = ("w0", students[:2]), ("w1", students[2:3]), ("w2", students[3:4])
         plan, _talks = new_talks(self.cast, *lines, scale=(0, 10))
         self.assignment = plan.assignment
+        self.receiver = Receiver(self.cast, self.assignment)
+        link_to_lms(self.cast, self.assignment)
         update_assignment(self.assignment, by=self.by, method="mean", auto_release=automatic)
         self.hold_talk(0, 7, alone=True), self.hold_talk(1, 4, alone=True)
         if released:
@@ -465,6 +501,7 @@ class TalksTerm(Term):
         assert not self.assignment.reviews.filter(kind="peer", submission__authors=F("rater")).exists()
 
 
+@override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 @pytest.mark.parametrize("term", [Term, TalksTerm])
 def test_random_terms_keep_every_promise(db, term):
     """For a longer search, set TERMS to the number to play."""
