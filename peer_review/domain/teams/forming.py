@@ -16,6 +16,7 @@ from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.arrangements import set_teams
 from peer_review.domain.reviewing.work import why_closed, work_of
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.errors import Refused
 from peer_review.models import Actor, Course, Rater, Role
 from peer_review.models.reviewing import KeptApart, Plan, TeamMember
@@ -77,6 +78,8 @@ def _deal(students: list[int], size: int, apart: dict[int, set[int]]) -> list[li
 def can_choose_team(plan: Plan, rule: TeamRule, student: Rater) -> bool:
     if not rule.self_formed_size or work_of(plan.assignment, student):
         return False
+    if not workflow_of(plan).takes_work:
+        return plan.phase != "closed"
     return plan.phase == "upcoming" or not why_closed(plan, student, None)
 
 

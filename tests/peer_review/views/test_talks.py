@@ -13,7 +13,10 @@ from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.ratings.reviews import exclude_review
 from peer_review.domain.reviewing.arrangements import keep_apart, set_teams
 from peer_review.domain.talks.programme import MAX_TALKS, open_talks, talks_of
+from peer_review.domain.teams.forming import join_team, start_team
+from peer_review.errors import Refused
 from peer_review.models import Assignment, Rater, Rating, Review
+from peer_review.models.teams import TeamRule
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
 from tests.peer_review.reviewing_cast import post_changed
 from tests.peer_review.talks_cast import new_talks, rate
@@ -197,3 +200,14 @@ def test_staff_see_who_has_yet_to_rate(cast, listed):
     shown = signed_in(cast.assistant).get(cast.url("review_progress", plan.assignment), {"show": "owing"})
     assert list(shown.context["rows"]) == cast.students[:7]
     assert "Bees" in shown.text and "Handed in" not in shown.text
+
+
+def test_students_form_their_own_team_until_its_talk_is_listed(cast):
+    plan, _none = new_talks(cast)
+    TeamRule.objects.create(assignment=plan.assignment, self_formed_size=3)
+    start_team(plan, cast.students[0], "Owls")
+    join_team(plan, cast.students[1], 1, "Owls")
+    signed_in(cast.instructor).post(cast.url("talks_speakers", plan.assignment), {"each": "team"})
+    assert programme(plan.assignment) == [("Owls", "Student 000, Student 001")]
+    with pytest.raises(Refused):
+        join_team(plan, cast.students[2], 1, "Owls")
