@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from django.db import transaction
 from django.http import Http404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -18,7 +19,7 @@ from peer_review.domain.reviewing import arrangements, plans
 from peer_review.errors import Refused
 from peer_review.models import Assignment
 from peer_review.models.base import bounds_of
-from peer_review.models.reviewing import NO_DEADLINES, Plan
+from peer_review.models.reviewing import NEVER, NO_DEADLINES, Plan
 from peer_review.models.self_paced import SELF_PACED
 
 # The rules that only one kind has.
@@ -139,6 +140,8 @@ def add_plan(call: Call, assignment: Assignment, body: NewPlan) -> PlanInfo:
             raise Refused(_("This assignment has a plan, with other values. Change it with PATCH."))
         call.status = 200
         return _show(known)
+    if rules.get("submit_by", NEVER) < timezone.now():
+        raise InputError(_("That time has passed."))
     rubric = list(assignment.criteria.all())
     made = plans.create_peer_review(
         assignment.course, assignment.title, rubric, by=call.by, into=assignment, **NO_DEADLINES | rules

@@ -13,13 +13,14 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.assignments.editing import RUBRIC_FIELDS, create_assignment
+from peer_review.domain.assignments.editing import RUBRIC_FIELDS, create_assignment, update_assignment
 from peer_review.domain.assignments.handouts import copy_handouts, opened
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.samples import samples_of, save_sample, staff_verdict
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import Content
+from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.errors import InvalidValues, Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.reviewing import NEVER
@@ -96,6 +97,7 @@ def _copy(original: Assignment, target: Course, move: Mover, by: Actor) -> Assig
         if plan.has_deadlines and not plan.opens_at and timezone.now() < move(original.created_at) < rules["submit_by"]:
             rules["opens_at"] = move(original.created_at)
         plans.add_plan(copy, by=by, kind=plan.kind, **rules)
+        update_assignment(copy, by=by, **{name: settings[name] for name in workflow_of(plan).settings})
     plans.copy_rules(original, copy)
     copy_handouts(original.handouts.all(), copy)
     _copy_samples(original, copy, by)

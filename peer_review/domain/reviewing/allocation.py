@@ -111,5 +111,7 @@ def _next_deadline(plan: Plan, now: datetime) -> datetime | None:
 
 def reallocate_for(person: Rater) -> None:
     """After a change to someone that may touch any peer review in their course."""
-    for assignment in person.course.assignments.filter(state=Assignment.State.OPEN, plan__isnull=False):
-        request_allocation(assignment)
+    running = Plan.objects.filter(assignment__course=person.course_id, assignment__state=Assignment.State.OPEN)
+    for plan in running.select_related("assignment"):
+        if not workflow_of(plan).reallocate_for(person):
+            request_allocation(plan.assignment)

@@ -48,6 +48,10 @@ class Workflow(ABC):
     def allocate(self) -> None:  # noqa: B027
         """Runs in a worker after the plan, the people, the teams or a review's standing have changed."""
 
+    def reallocate_for(self, person: Rater) -> bool:
+        """After a change to one person. True if that is seen to, so that there is no need to `allocate`."""
+        return False
+
     def handed_in(self, work: Submission) -> None:  # noqa: B027
         """After work has been handed in or changed."""
 

@@ -29,7 +29,7 @@ def open_to(plan: Plan, student: Rater, *, only_waiting: bool = False) -> QueryS
 def choose_work(plan: Plan, student: Rater, *, only_waiting: bool = False) -> int | None:
     """The key of a submission."""
     head = open_to(plan, student, only_waiting=only_waiting)[: rule.SHORTLIST]
-    shortlist = list(head.values_list("submission", "priority"))
+    shortlist = [(work, rank or 0.0) for work, rank in head.values_list("submission", "priority")]
     if not shortlist:
         return None
     own = Review.objects.filter(rater=student).values_list("submission", "assignment", "kind")
@@ -39,5 +39,4 @@ def choose_work(plan: Plan, student: Rater, *, only_waiting: bool = False) -> in
     for work, rater in reviews.values_list("submission", "rater"):
         reviewers[work].add(rater)
     partners = {rater for work in reviewed for rater in reviewers[work]}
-    chosen: int = shortlist[rule.choose([(rank, reviewers[work]) for work, rank in shortlist], partners)][0]
-    return chosen
+    return shortlist[rule.choose([(rank, reviewers[work]) for work, rank in shortlist], partners)][0]

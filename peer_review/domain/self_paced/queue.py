@@ -1,9 +1,10 @@
 """Working out each queued piece of work's standing from its reviews, and from the clock."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from django.db.models import F, Sum
 from django.utils import timezone
@@ -50,11 +51,11 @@ def recount(plan: Plan, works: Collection[int]) -> bool:
         overridden=F("submission__grade__override"),
         released=F("submission__grade__released_at"),
     )
-    readiness_changed = False
+    readiness_changed, may_run_out = False, cache(lambda: _may_run_out(plan))
     for row in rows:
         before, was = [getattr(row, name) for name in COUNTED], row.standing
         own, graded = facts[row.submission_id], bool(row.overridden or row.released)
-        row.finished_at = row.finished_at or _finished_at(plan, own, row.handed_in_at, now)
+        row.finished_at = row.finished_at or _finished_at(plan, own, row.handed_in_at, now, may_run_out)
         _place(plan, row, own, row.handed_in_at, now, settled=graded or bool(row.checked and row.finished_at))
         if row.returned or not own.written:
             row.priority = row.recount_at = None
@@ -104,13 +105,15 @@ def _may_run_out(plan: Plan) -> bool:
     return plan.within_sections or not offered[SHORT_QUEUE:].exists()
 
 
-def _finished_at(plan: Plan, facts: _Facts, handed_in_at: datetime, now: datetime) -> datetime | None:
+def _finished_at(
+    plan: Plan, facts: _Facts, handed_in_at: datetime, now: datetime, may_run_out: Callable[[], bool]
+) -> datetime | None:
     """Each attempt asks for its own reviews. Someone who has waited, and has nothing left to review, is let off."""
     for moments in facts.written.values():
         since = sorted(moment for moment in moments if moment >= handed_in_at)
         if len(since) >= plan.reviews_each:
             return since[plan.reviews_each - 1]
-    if now >= handed_in_at + PATIENCE and _may_run_out(plan):
+    if now >= handed_in_at + PATIENCE and may_run_out():
         for author in Rater.objects.filter(pk__in=facts.written):
             begun = author.reviews.filter(
                 assignment=plan.assignment_id, kind=Review.Kind.PEER, state=Review.State.DRAFT

@@ -41,8 +41,8 @@ class SelfPacedAgenda(Agenda):
             return self.plan.reviews_each
         if self.queued is None or self.queued.finished_at or self.queued.standing == Standing.READY:
             return 0
-        done = [each for each in self.peer_reviews if each.state in FINISHED and each.submitted_at]
-        return max(1, self.plan.reviews_each - sum(each.submitted_at >= self.work.created_at for each in done))
+        done = [each.submitted_at for each in self.peer_reviews if each.state in FINISHED and each.submitted_at]
+        return max(1, self.plan.reviews_each - len([moment for moment in done if moment >= self.work.created_at]))
 
     @property
     def reviews_in_all(self) -> int:

@@ -60,6 +60,12 @@ class SelfPaced(Workflow):
             own = work_of(self.plan.assignment, review.rater) if review.state == Review.State.SUBMITTED else None
             recount(self.plan, [review.submission_id, *([own.pk] if own else [])])
 
+    def reallocate_for(self, person: Rater) -> bool:
+        """Learners join and leave all the time, and each touches only their own work."""
+        if self.plan.assignment.queue.filter(submission__in=person.submissions.all()).update(recount_at=timezone.now()):
+            request_recount(self.plan.assignment, everything=False)
+        return True
+
     def allocate(self) -> None:
         # A job of its own, which takes the assignment's lock without holding the plan's.
         request_recount(self.plan.assignment, everything=True)

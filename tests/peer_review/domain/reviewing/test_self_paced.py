@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from peer_review import host
 from peer_review.domain.assignments.editing import update_assignment
+from peer_review.domain.courses.copying import copy_course
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.people.members import update_person
 from peer_review.domain.ratings.batches import retract_reviews
@@ -20,7 +21,7 @@ from peer_review.domain.reviewing.work import Content, give_back, hand_in
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.errors import InvalidValues, Refused
 from peer_review.models.reviewing import Plan
-from tests.peer_review.cast import run_jobs, signed_in
+from tests.peer_review.cast import make_cast, run_jobs, signed_in
 from tests.peer_review.forms import forms_in
 from tests.peer_review.reviewing_cast import all_hand_in, self_paced, sweep_up, verdict, write_reviews
 
@@ -195,6 +196,19 @@ def test_asking_for_work_takes_few_queries(cast):
     with CaptureQueriesContext(connection) as queries:
         writing.open_peer_review(plan, cast.students[0])
     assert len(queries) <= 36
+
+
+def test_a_copied_course_keeps_the_kind_and_its_settings(cast):
+    update_assignment(self_paced(cast, attempts=3).assignment, by=cast.by, auto_release=False)
+    other = make_cast("other", 0).course
+    copy_course(cast.course, other, None, by=cast.by)
+    copy = Plan.objects.get(assignment__course=other)
+    assert (copy.kind, copy.attempts, copy.has_deadlines, copy.assignment.auto_release) == (
+        "self_paced",
+        3,
+        False,
+        False,
+    )
 
 
 def test_an_instructor_sets_one_up_without_dates(cast):
