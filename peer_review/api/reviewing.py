@@ -24,7 +24,7 @@ from peer_review.domain.reviewing.steps import Step
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.domain.self_paced.steps import SelfPacedAgenda
-from peer_review.errors import NothingToReview, Refused
+from peer_review.errors import NothingToReview
 from peer_review.models import Assignment, Criterion, Rater, Review
 from peer_review.models.reviewing import Plan
 from peer_review.models.self_paced import Standing
@@ -167,8 +167,6 @@ def download_file(call: Call, assignment: Assignment, review: int, number: int) 
     files = files_of(get_object_or_404(opened, pk=review).submission, blind=True)
     if not 1 <= number <= len(files):
         raise Http404
-    if not files[number - 1].can_download:
-        raise Refused(_("This file is still being prepared. Try again in a moment."))
     with files[number - 1].open() as content:
         return content.read()
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from peer_review.documents.archives import members, zipped
-from peer_review.documents.kinds import OFFICE, PICTURES, ending_of
+from peer_review.documents.kinds import OFFICE, PICTURES, RECORDINGS, ending_of
 from peer_review.documents.names import gives_away
 
 # pdfTeX records the path and the properties of each figure that it includes.
@@ -35,6 +35,10 @@ def anonymise(name: str, data: bytes, identities: Sequence[str]) -> bytes:
         return zipped((path, _office_part(path, content)) for path, content in members(data))
     if ending == ".zip":
         return _archive(data, identities)
+    if ending in RECORDINGS:
+        from peer_review.documents.recordings import without_tags
+
+        return without_tags(data, ending)
     return _picture(data) if ending in PICTURES else data
 
 

@@ -13,6 +13,7 @@ from peer_review.documents.bundle import Bundle, Part, Problem, read_bundle
 from peer_review.documents.kinds import DATA, PICTURES, RECORDINGS, WITH_PROPERTIES, ending_of, is_source
 from peer_review.documents.names import gives_away
 from peer_review.domain.reader.renditions import identities_of, needs_preparing, request_renditions
+from peer_review.errors import Refused
 from peer_review.models import Submission
 from peer_review.models.reader import Rendition
 from peer_review.models.reviewing import Attachment
@@ -69,10 +70,13 @@ class ShownFile:
     @property
     def parts(self) -> dict[str, Part]:
         """By the key under which a comment's place names them."""
-        parts = [Part(self.recording_type.partition("/")[0], "")] if self.recording_type else self.bundle.parts
+        can_play = self.recording_type and self.can_download
+        parts = [Part(self.recording_type.partition("/")[0], "")] if can_play else self.bundle.parts
         return {f"{self.attachment.pk}.{number}": part for number, part in enumerate(parts)}
 
     def open(self) -> IO[bytes]:
+        if not self.can_download:
+            raise Refused(_("This file is still being prepared. Try again in a moment."))
         copy = self.rendition.anonymous_copy if self.blind and self.rendition else None
         return cast(IO[bytes], (copy or self.attachment.file).open("rb"))
 

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from peer_review.documents import preparing
 from peer_review.documents.bundle import Bundle, Problem, read_bundle
-from peer_review.documents.kinds import WITH_PROPERTIES, can_be_rendered, ending_of
+from peer_review.documents.kinds import RECORDINGS, WITH_PROPERTIES, can_be_rendered, ending_of
 from peer_review.domain import jobs
 from peer_review.models import Submission
 from peer_review.models.mail import Notice
@@ -48,11 +48,13 @@ def prepare(attachment_id: int) -> None:
     copy = None
     if ending_of(name) in WITH_PROPERTIES:
         copy = preparing.anonymous_copy(name, data, identities_of(attachment.submission))
-    # A zip that was not cleaned would list its author's name.
-    cannot_be_shown = ending_of(name) == ".zip" and not copy
-    bundle = (
-        Bundle(problem=Problem.DAMAGED).packed() if cannot_be_shown else preparing.packed_bundle(name, copy or data)
-    )
+    if ending_of(name) in RECORDINGS:
+        bundle = Bundle().packed()
+    elif ending_of(name) == ".zip" and not copy:
+        # A zip that was not cleaned would list its author's name.
+        bundle = Bundle(problem=Problem.DAMAGED).packed()
+    else:
+        bundle = preparing.packed_bundle(name, copy or data)
     store(attachment, bundle, copy)
     if read_bundle(io.BytesIO(bundle)).problem in (Problem.DAMAGED, Problem.PASSWORD, Problem.TOO_LONG):
         _tell_authors(attachment)

@@ -7,12 +7,12 @@ from typing import IO
 
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.documents.bundle import read_picture
 from peer_review.domain.reader.access import is_author, may_open
 from peer_review.domain.reader.files import ShownFile, as_folder, files_of, neutral_name
+from peer_review.errors import Refused
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Attachment
 from peer_review.views.access import CourseRequest, View, course_view
@@ -57,19 +57,14 @@ def _answer(
         response = answer(request, files[attachment], **named)
     except (FileNotFoundError, KeyError):
         raise Http404 from None
+    except Refused as refusal:
+        response = HttpResponse(str(refusal), "text/plain; charset=utf-8", status=409)
     for name, value in INERT.items():
         response[name] = value
     return response
 
 
-def _not_yet() -> HttpResponse:
-    message = _("This is still being prepared. Try again in a few seconds.")
-    return HttpResponse(message, "text/plain; charset=utf-8", status=409)
-
-
 def file(request: CourseRequest, shown: ShownFile) -> HttpResponseBase:
-    if not shown.can_download:
-        return _not_yet()
     wanted = BYTE_RANGE.fullmatch(request.headers.get("Range", ""))
     if shown.recording_type and wanted and any(wanted.groups()):
         with shown.open() as stored:
@@ -80,7 +75,7 @@ def file(request: CourseRequest, shown: ShownFile) -> HttpResponseBase:
 
 def _range_of(stored: IO[bytes], shown: ShownFile, first: str, last: str) -> HttpResponse:
     """Without ranges a player cannot seek. With no `first`, `last` counts from the end."""
-    size = shown.attachment.size
+    size = stored.seek(0, io.SEEK_END)
     start = int(first) if first else max(size - int(last), 0)
     end = min(int(last) + 1 if first and last else size, size, start + LONGEST_RANGE)
     if start >= end:
@@ -94,8 +89,6 @@ def folder(request: CourseRequest, shown: ShownFile) -> HttpResponseBase:
     """All of the files that were handed in with this one."""
     work = shown.attachment.submission
     files = files_of(work, blind=shown.blind)
-    if not all(each.can_download for each in files):
-        return _not_yet()
     return FileResponse(io.BytesIO(as_folder(work, files)), as_attachment=True, filename=f"{neutral_name(work)}.zip")
 
 

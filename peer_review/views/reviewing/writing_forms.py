@@ -70,8 +70,8 @@ class WorkForm(Form):
             self.fields["files"] = FilesField(
                 label=_("Files"),
                 help_text=_(
-                    "Up to %(count)s files, %(size)s in all. Reviewers see the names of source files only, "
-                    "but they can see a name inside a file."
+                    "Up to %(count)s files, %(size)s in all. Files are renamed for reviewers, "
+                    "except code and its data. A name written inside a file stays visible."
                 )
                 % {"count": MAX_FILES, "size": filesizeformat(most)},
                 required=False,

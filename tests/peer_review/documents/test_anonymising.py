@@ -1,5 +1,6 @@
 import io
 
+import av
 import pikepdf
 import pytest
 import xlsxwriter
@@ -10,7 +11,7 @@ from peer_review.documents.anonymising import anonymise
 from peer_review.documents.archives import members, zipped
 from peer_review.documents.names import found_in, gives_away
 from peer_review.documents.rendering import render
-from tests.peer_review.documents.samples import AUTHOR, made, photo
+from tests.peer_review.documents.samples import AUTHOR, made, photo, recording
 
 SURNAME = "Quillfeather"
 
@@ -134,3 +135,44 @@ def test_whether_a_file_name_gives_the_author_away(name, identities, expected):
 )
 def test_a_name_is_found_in_a_text(text, identities, expected):
     assert found_in(text, identities) == expected
+
+
+def played(data):
+    with av.open(io.BytesIO(data)) as file:
+        frames = [(getattr(frame, "rotation", 0), frame.to_ndarray().tobytes()) for frame in file.decode()]
+        return sorted(frames)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("a.wav", "wav pcm_s16le"),
+        ("a.flac", "flac flac"),
+        ("a.mp3", "mp3 mp3"),
+        ("a.opus", "ogg libopus"),
+        ("a.m4a", "ipod aac"),
+        ("a.mp4", "mp4 aac h264"),
+        ("a.mov", "mov aac hevc"),
+        ("a.webm", "webm libopus libvpx"),
+        ("from-a-browser.webm", "matroska libopus h264"),
+        ("misnamed.mp3", "webm libopus"),
+    ],
+)
+def test_a_recording_loses_its_tags_and_plays_the_same(name, encoding):
+    original = recording(*encoding.split())
+    copy = anonymise(name, original, ())
+    assert (SURNAME.encode() in original, SURNAME.encode() in copy) == (True, False)
+    assert played(copy) == played(original)
+    assert (b"hvc1" in copy) == ("hevc" in encoding)
+
+
+def test_tags_that_are_not_utf8_go_too():
+    original = recording("wav", "pcm_s16le").replace(b"Quill", b"Qu\xedll")
+    assert b"feather" not in anonymise("a.wav", original, ())
+
+
+def test_a_playlist_is_not_followed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.wav").write_bytes(recording("wav", "pcm_s16le"))
+    with pytest.raises(av.FFmpegError):
+        anonymise("a.wav", b"ffconcat version 1.0\nfile other.wav\n", ())

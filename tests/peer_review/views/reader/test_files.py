@@ -7,7 +7,7 @@ from peer_review.domain.reviewing.work import Content, hand_in
 from peer_review.models import Job
 from peer_review.models.reader import Rendition
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
-from tests.peer_review.documents.samples import made, photo, silence
+from tests.peer_review.documents.samples import made, photo, recording, silence
 from tests.peer_review.reviewing_cast import new_plan, pass_days, upload
 
 
@@ -78,6 +78,17 @@ def test_a_recording_is_served_in_ranges(cast, stored_files, asked, status, answ
     if status == 206:
         first, last = map(int, answered.split("-"))
         assert (answer.content, answer["Content-Type"]) == (silence(1)[first : last + 1], "audio/wav")
+
+
+def test_a_reviewer_plays_a_recording_only_without_its_tags(cast, stored_files):
+    me, review = under_review(cast, {"talk.mp3": recording("mp3", "mp3")})
+    Rendition.objects.all().delete()
+    page, file = cast.url("my_review", review.assignment, review), address(cast, "my_file", review.submission)
+    assert ("<audio" in me.get(page).text, me.get(file, headers={"Range": "bytes=0-"}).status_code) == (False, 409)
+    run_jobs()
+    whole, streamed = me.get(file).getvalue(), me.get(file, headers={"Range": "bytes=0-"})
+    assert "<audio" in me.get(page).text and b"Quillfeather" not in whole
+    assert (streamed.content, streamed["Content-Range"]) == (whole, f"bytes 0-{len(whole) - 1}/{len(whole)}")
 
 
 def test_a_second_file_of_the_same_name_is_kept_beside_the_first(cast, stored_files):
