@@ -74,7 +74,7 @@ def test_the_student_sees_staffs_marks_as_a_step_of_their_own(cast):
     release_grades(Assignment.objects.get(), by=cast.by)
     explanation = explain_to_student(Assignment.objects.get(), cast.students[1])
     assert [step.points for step in explanation.steps] == [7, 9]
-    assert [(review.score, review.high) for review in explanation.reviews] == [(8, 10), (6, 10)]
+    assert sorted((review.score, review.high) for review in explanation.reviews) == [(6, 10), (8, 10)]
 
 
 def test_saying_what_a_blank_means_grades_the_work(api, cast):

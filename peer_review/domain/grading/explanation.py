@@ -1,5 +1,6 @@
 """A grade as its author may see it: anonymous scores, comments, and steps that add up exactly."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -21,6 +22,7 @@ from peer_review.models import (
     Grade,
     Override,
     Rater,
+    Rating,
     Result,
     Review,
     StudentGrade,
@@ -191,6 +193,23 @@ def handle_of(review_id: int) -> str:
     return salted_hmac("peer_review.review_handle", str(review_id), algorithm="sha256").hexdigest()[:16]
 
 
+def reading_order(work: Submission | None) -> Callable[[int], tuple[int, str]]:
+    """A key for the ids of its reviews, so that "Reviewer 2" is the same one on every page.
+
+    The order of the rows could tell who wrote which, so it is by chance. Only authors who watch the reviews arrive
+    get them in that order, in which a new one renumbers none.
+    """
+    watched = Review.objects.filter(submission=work, assignment__plan__early_feedback=True, submitted_at__isnull=False)
+    places = {key: place for place, key in enumerate(watched.order_by("submitted_at").values_list("pk", flat=True))}
+    return lambda review_id: (places.get(review_id, 0), handle_of(review_id))
+
+
+def own_scores_on(work: Submission | None, student: Rater) -> list[tuple[Criterion, float]]:
+    own = Review.objects.filter(submission=work, rater=student, kind=Review.Kind.SELF, state=Review.State.SUBMITTED)
+    ratings = Rating.objects.filter(review__in=own).select_related("criterion").order_by("criterion__position", "pk")
+    return [(rating.criterion, rating.score) for rating in ratings]
+
+
 def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | None:
     """Reads only the released side. None until the student has a grade."""
     own = (
@@ -225,16 +244,11 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
         )
         for review in counted
     ]
-    # The order of the rows could tell who wrote which.
-    reviews.sort(key=lambda review: (-review.score, review.handle))
+    place_of = reading_order(work)
+    reviews.sort(key=lambda review: place_of(review.review_id))
     steps = student_steps(own, released=True)
     computed = result.criteria if result and rubric[1:] and all(step.kind != "override" for step in steps) else []
     parts = {key: value for key, value, _mean in computed}
-    own_scores = dict(
-        Review.objects.filter(
-            submission=own.released_submission_id, rater=student, kind=Review.Kind.SELF, state=Review.State.SUBMITTED
-        ).values_list("ratings__criterion_id", "ratings__score")
-    )
     return Explanation(
         own,
         grade,
@@ -242,7 +256,7 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
         steps,
         reviews,
         [(line, parts[line.pk]) for line in rubric if line.pk in parts],
-        [(line, own_scores[line.pk]) for line in rubric if line.pk in own_scores],
+        own_scores_on(work, student),
         work if is_author else None,
         staff_comments_on(work) if work and is_author else [],
     )

@@ -12,12 +12,16 @@ from peer_review.domain.reader.files import ShownFile
 from peer_review.domain.reader.renditions import identities_of
 from peer_review.domain.reviewing.attachments import without_number
 from peer_review.models import Submission
+from peer_review.models.reviewing import HandIn
 
 
 def warnings_for_author(work: Submission, files: Sequence[ShownFile]) -> Iterator[str]:
     identities = identities_of(work)
     if name := found_in(f"{work.text} {work.link}", identities):
         yield _("Your text or link holds “%(name)s”, which may tell reviewers who you are.") % {"name": name}
+    changes = HandIn.objects.filter(submission=work).values_list("changes", flat=True).first()
+    if name := found_in(changes or "", identities):
+        yield _("Your note on what changed holds “%(name)s”, which may tell reviewers who you are.") % {"name": name}
     names = {file.attachment.name for file in files}
     for file in files:
         facts = {"file": file.attachment.name, "pages": limits.MAX_PAGES, "lines": limits.MAX_LINES}

@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from peer_review.domain.grading.explanation import handle_of, staff_comments_on, visible_comments
+from peer_review.domain.grading.explanation import (
+    handle_of,
+    own_scores_on,
+    reading_order,
+    staff_comments_on,
+    visible_comments,
+)
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.revisions import earlier_versions
 from peer_review.domain.reviewing.steps import released_to
@@ -30,6 +36,7 @@ class Feedback:
     reviews: list[ReviewAsRead]
     # For its authors alone, since staff may name them. Where there is a grade, these wait for it.
     staff_comments: Sequence[Comment] = ()
+    own_scores: Sequence[tuple[Criterion, float]] = ()
 
 
 def _reviews_of(work: Submission, reader: Rater | None, *, with_scores: bool) -> list[ReviewAsRead]:
@@ -45,8 +52,8 @@ def _reviews_of(work: Submission, reader: Rater | None, *, with_scores: bool) ->
         ReviewAsRead(key, handle_of(key), scores[key], comments[key], reader is not None and rater == reader.pk)
         for key, rater in finished.values_list("pk", "rater")
     ]
-    # The order of the rows could tell who wrote which.
-    return sorted(reviews, key=lambda review: review.handle)
+    place_of = reading_order(work)
+    return sorted(reviews, key=lambda review: place_of(review.review_id))
 
 
 def feedback_for(plan: Plan, student: Rater) -> Feedback | None:
@@ -56,7 +63,9 @@ def feedback_for(plan: Plan, student: Rater) -> Feedback | None:
         return None
     ungraded = plan.assignment.feedback_only
     reviews = _reviews_of(agenda.work, student, with_scores=ungraded)
-    return Feedback(agenda.work, reviews, staff_comments_on(agenda.work) if ungraded else ())
+    if not ungraded:
+        return Feedback(agenda.work, reviews)
+    return Feedback(agenda.work, reviews, staff_comments_on(agenda.work), own_scores_on(agenda.work, student))
 
 
 def _may_read(author: Rater, work: Submission) -> bool:

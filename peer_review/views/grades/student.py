@@ -14,6 +14,7 @@ from peer_review.domain.reviewing_grades.advice import advice_for
 from peer_review.models import Assignment, Rater
 from peer_review.models.reviewing_grades import Helpfulness
 from peer_review.views.access import CourseRequest, course_view, page
+from peer_review.views.grades.score_table import score_table
 
 
 @course_view(permissions.is_student)
@@ -38,30 +39,16 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
     votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
     notes = notes_for(student, assignment, [each.review_id for each in explanation.reviews])
     reviewing = student.reviewing_grades.filter(assignment=assignment)
+    given = [each.scores for each in explanation.reviews]
     return {
         "reviews": [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews],
-        "score_rows": _score_rows(explanation),
+        **score_table(given, explanation.own_scores, explanation.criteria),
         "other_reports": notes.values(),
         "levels": Helpfulness.choices,
         "terms": terms_for(explanation.grade, student),
         "reviewing": reviewing.first() if explanation.own.released_reviewing_weight else None,
         "advice": advice_for(assignment, student),
     }
-
-
-def _score_rows(explanation: Explanation) -> list[dict[str, Any]]:
-    """For each criterion: the reviewers' scores, the student's own, and what counted."""
-    given = [dict(review.scores) for review in explanation.reviews]
-    own, counted = dict(explanation.own_scores), dict(explanation.criteria)
-    return [
-        {
-            "criterion": line,
-            "scores": [scores.get(line) for scores in given],
-            "own": own.get(line),
-            "counted": counted.get(line),
-        }
-        for line in sorted(set().union(*given, own, counted), key=lambda line: (line.position, line.pk))
-    ]
 
 
 def to_my_grade(assignment: Assignment, anchor: str = "") -> HttpResponse:

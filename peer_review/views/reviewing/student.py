@@ -18,6 +18,7 @@ from peer_review.domain.reviewing.work import finish_early, hand_in, hand_in_of,
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.grades.score_table import score_table
 from peer_review.views.reviewing.drafting import Drafting
 from peer_review.views.reviewing.fields import plan_or_404
 from peer_review.views.reviewing.writing_forms import WorkForm
@@ -91,6 +92,7 @@ def feedback(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         request,
         "reviewing/my_feedback",
         feedback=seen,
+        **score_table([each.scores for each in seen.reviews], seen.own_scores),
         reviews=[(each, notes.pop(each.review_id)) for each in seen.reviews],
         other_reports=notes.values(),
         revisions=[each for each in assignment.revisions.select_related("assignment") if each.phase == "submitting"],

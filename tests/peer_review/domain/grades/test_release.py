@@ -142,7 +142,8 @@ def test_the_steps_add_up_exactly_for_every_student(cast):
         scores = [review.score for review in explanation.reviews]
         assert sum(step.points for step in explanation.steps) == explanation.value
         assert float(explanation.steps[0].points) == pytest.approx(float(sum(scores)) / 3, abs=0.0051)
-        assert scores == sorted(scores, reverse=True)
+        handles = [review.handle for review in explanation.reviews]
+        assert handles == sorted(handles)
         kinds |= {step.kind for step in explanation.steps}
     assert kinds == {"average", "reviewers", "class", "staff", "override"}
 

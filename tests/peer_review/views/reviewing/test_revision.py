@@ -8,6 +8,7 @@ from peer_review.domain.grades import decisions
 from peer_review.domain.grades.gradebook import assignments_in
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.explanation import explain_to_student, handle_of
 from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.privacy.export import export_person
@@ -21,6 +22,7 @@ from peer_review.models.reviewing import HandIn, Plan
 from tests.peer_review.cast import run_jobs, signed_in
 from tests.peer_review.reviewing_cast import (
     do_reviews,
+    in_days,
     live,
     new_plan,
     pass_days,
@@ -125,6 +127,36 @@ def test_early_comments_wait_for_screening_and_for_the_authors_own_reviews(cast)
     assert "/ 10" not in signed_in(me).get(address).content.decode()
     assert "Waiting for staff" in signed_in(me).post(address, {"text": "Unkind."}, follow=True).content.decode()
     assert signed_in(cast.students[1]).get(address).status_code == 404
+
+
+def test_reviewers_keep_their_numbers_as_reviews_arrive_and_at_the_release(cast):
+    plan, me = reviewing(cast, early_feedback=True), cast.students[0]
+    do_reviews(plan, [me])
+    arrived = sorted(live(plan).filter(submission__authors=me), key=lambda each: handle_of(each.pk), reverse=True)
+    for count, review in enumerate(arrived, 1):
+        do_reviews(plan, [review.rater])
+        assert [each.review_id for each in feedback_for(plan, me).reviews] == [each.pk for each in arrived[:count]]
+    do_reviews(plan, cast.students)
+    close_assignment(plan.assignment, by=cast.by)
+    run_jobs()
+    plan.assignment.refresh_from_db()
+    release_grades(plan.assignment, by=cast.by)
+    assert [each.review_id for each in explain_to_student(plan.assignment, me).reviews] == [each.pk for each in arrived]
+
+
+@pytest.mark.parametrize("ungraded", [True, False])
+def test_the_table_of_scores_is_shown_at_once_only_where_no_grade_is_to_come(cast, ungraded):
+    plan = reviewing(cast, feedback_only=ungraded, early_feedback=True)
+    do_reviews(plan, cast.students)
+    shown = page_of(cast, cast.students[0], "my_feedback", plan.assignment)
+    assert (shown.count('<td class="num">7</td>'), 'class="num">Reviewer 3<' in shown) == (3 * ungraded, ungraded)
+
+
+def test_an_author_is_warned_of_their_name_in_the_note_on_what_changed(cast):
+    me = cast.students[0]
+    plan = new_plan(cast, revises=new_plan(cast, title="Draft", submit_by=in_days(1)).assignment)
+    hand_in(plan, me, Content("Second try.", changes=f"{me.name} rewrote the ending."))
+    assert "Your note on what changed holds" in page_of(cast, me, "my_work", plan.assignment)
 
 
 def test_sharing_can_be_switched_on_later_and_is_off_by_default(cast):
