@@ -57,10 +57,14 @@ def save_check(submission: Submission, verdict: Verdict, access: Access, *, repl
         raise Refused(_("The authors can still change this work. Grade it once a reviewer has opened it."))
     earlier = staff_grades(submission.assignment).filter(submission=submission).first()
     if earlier and earlier.pk != replaces and earlier.rater != access.rater:
-        raise Refused(_("A colleague has graded this work in the meantime. Their grade was kept."))
+        raise Refused(_("Yours was not saved, because a colleague has assessed this work in the meantime."))
     if earlier:
         _require_own(access, earlier)
     if submission.assignment.feedback_only:
+        if earlier and earlier.rater != access.rater:
+            # What they now read is this grader's, and the colleague's open form must not write over it unseen.
+            void_review(earlier, by=access.actor)
+            earlier = None
         review = earlier or submission.reviews.create(
             assignment=submission.assignment,
             rater=access.rater,

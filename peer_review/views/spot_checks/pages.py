@@ -93,14 +93,23 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
     done = redirect(f"peer_review:{after}", access.course.slug, assignment.pk, submission.pk)
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
     if form.is_valid():
-        with showing_errors(request):
+        with showing_errors(request, form):
             checks.save_check(submission, form.verdict(), access, replaces=form.cleaned_data["replaces"])
-        return done
-    if checks.can_still_change(submission) and not earlier:
+            return done
+        earlier = _staff_grade(submission)
+    may_save = not earlier or checks.may_change(access, earlier)
+    # A form that was sent always comes back, since it holds what its writer typed.
+    if not form.is_bound and checks.can_still_change(submission) and not earlier:
         return page(request, "spot_checks/check", submission=submission, too_early=True)
-    if earlier and not checks.may_change(access, earlier):
+    if not (form.is_bound or may_save):
         return done
-    return page(request, "spot_checks/check", submission=submission, form=form, earlier=earlier)
+    shown: dict[str, Any] = {"form": form, "earlier": earlier, "may_save": may_save}
+    if form.is_bound and earlier and earlier.rater != access.rater:
+        # The page shows the colleague's, so the next press replaces it knowingly.
+        form.data = request.POST.copy()
+        form.data["replaces"] = str(earlier.pk)
+        shown["colleagues"] = {"scores": Verdict.of(earlier).scores.items(), "comments": earlier.comments.all()}
+    return page(request, "spot_checks/check", submission=submission, **shown)
 
 
 @course_view(permissions.is_staff)

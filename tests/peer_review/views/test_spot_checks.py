@@ -125,6 +125,21 @@ def test_colleagues_do_not_overwrite_each_other(cast):
     assert (grades.get().total, grades.get().rater) == (6, cast.instructor)
 
 
+@pytest.mark.parametrize("ungraded", [False, True])
+def test_what_was_typed_comes_back_when_a_colleague_was_first(cast, ungraded):
+    plan = reviewing(cast, feedback_only=ungraded)
+    work, grades = writing.open_peer_review(plan, cast.students[0]).submission, staff_grades(plan.assignment)
+    give(cast, cast.assistant, work, 4, comment="Cite the survey.")
+    first = grades.get().pk
+    refused = give(cast, cast.instructor, work, 9, comment="Cut the opening.")
+    assert all(text in refused.text for text in ("was not saved", "Cite the survey.", "Cut the opening.</textarea>"))
+    assert f'name="replaces" value="{first}"' in refused.text
+    give(cast, cast.instructor, work, 9, comment="Cut the opening.", replaces=first)
+    refused = give(cast, cast.assistant, work, 4, comment="Cite both surveys.", replaces=first)
+    assert "Cite both surveys.</textarea>" in refused.text and "Save the" not in refused.text
+    assert (grades.get().rater, grades.get().comments.get().text) == (cast.instructor, "Cut the opening.")
+
+
 @pytest.mark.parametrize("score", ["", "11", "nan", "high"])
 def test_a_bad_score_saves_nothing(cast, score):
     assignment = cast.graded()

@@ -100,7 +100,7 @@ def test_such_a_round_needs_no_score_and_cannot_gain_a_grade_once_reviewed(cast)
     run_jobs()
     assert "State it sooner." in page_of(cast, cast.students[0], "my_feedback", plan.assignment)
     assert "State it sooner." in page_of(cast, cast.instructor, "submission", plan.assignment, review.submission)
-    with pytest.raises(Refused, match="whether there is a grade"):
+    with pytest.raises(Refused, match="switch grades on or off"):
         set_rubric(plan.assignment, rubric(), by=cast.by, feedback_only=False)
     with pytest.raises(Refused, match="has been used"):
         set_rubric(plan.assignment, rubric()[1:], by=cast.by)
@@ -243,5 +243,5 @@ def test_former_teammates_do_not_review_each_others_revision_and_a_newcomer_has_
 def test_a_revision_follows_an_earlier_peer_review(cast):
     first, second = new_plan(cast), new_plan(cast)
     for earlier in (first.assignment, second.assignment, cast.empty()):
-        with pytest.raises(InputError, match="due before it"):
+        with pytest.raises(InputError, match="due before this one"):
             plans.update_plan(first, by=cast.by, revises=earlier)
