@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from peer_review.api import reference
 from peer_review.api.routes import ROUTES
@@ -7,5 +7,6 @@ urlpatterns = [
     *ROUTES,
     path("schema/", reference.schema, name="api_schema"),
     path("docs/", reference.docs, name="api_docs"),
-    path("<path:address>", reference.unknown, name="api_unknown"),
+    # Django's own `path` would not match a line break.
+    re_path(r"^(?P<address>[\s\S]+)$", reference.unknown, name="api_unknown"),
 ]

@@ -93,6 +93,7 @@ def test_every_refusal_has_one_shape(api):
     work = api.assignment()
     refusals = [
         (api.send("GET", "nowhere/"), "not_found"),
+        (api.send("GET", "no%0Awhere/"), "not_found"),
         (api.send("POST", work + "close"), "not_found"),
         (api.send("GET", f"assignments/{10**30}/"), "not_found"),
         (api.send("GET", work + "learners/%00/"), "not_found"),
