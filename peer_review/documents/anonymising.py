@@ -1,6 +1,7 @@
 """Programs write their user's name, and often the file's, into what they save. Reviewers get a copy without them."""
 
 import io
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,8 @@ NAMING_ATTRIBUTES = {
 }
 NAMING_ELEMENTS = ("author", "creator", "creator-initials", "sender-initials")
 ORIENTATION = 0x0112
+# What a notebook needs of its metadata to run.
+NOTEBOOK_KEYS = ("kernelspec", "language_info", "tags")
 
 
 def anonymise(name: str, data: bytes, identities: Sequence[str]) -> bytes:
@@ -35,6 +38,8 @@ def anonymise(name: str, data: bytes, identities: Sequence[str]) -> bytes:
         return zipped((path, _office_part(path, content)) for path, content in members(data))
     if ending == ".zip":
         return _archive(data, identities)
+    if ending == ".ipynb":
+        return _notebook(data)
     if ending in RECORDINGS:
         from peer_review.documents.recordings import without_tags
 
@@ -84,6 +89,14 @@ def _office_part(path: str, content: bytes) -> bytes:
                 # A template's or a picture's place in its owner's home folder.
                 element.set(attribute, "-")
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
+
+
+def _notebook(data: bytes) -> bytes:
+    """Colab writes into each cell the name of whoever ran it."""
+    notebook = json.loads(data)
+    for holder in (notebook, *notebook["cells"]):
+        holder["metadata"] = {key: value for key, value in holder.get("metadata", {}).items() if key in NOTEBOOK_KEYS}
+    return json.dumps(notebook, indent=1).encode()
 
 
 def _picture(data: bytes) -> bytes:

@@ -32,7 +32,7 @@ RECORDINGS = {
     ".webm": "video/webm",
 }
 # The kinds whose properties can name the author, and from which those are removed.
-WITH_PROPERTIES = OFFICE | PICTURES | {".pdf", ".zip", *RECORDINGS}
+WITH_PROPERTIES = OFFICE | PICTURES | {".ipynb", ".pdf", ".zip", *RECORDINGS}
 
 
 def ending_of(name: str) -> str:

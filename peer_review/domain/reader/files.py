@@ -10,7 +10,15 @@ from django.utils.translation import gettext as _
 
 from peer_review.documents.archives import zipped
 from peer_review.documents.bundle import Bundle, Part, Problem, read_bundle
-from peer_review.documents.kinds import DATA, PICTURES, RECORDINGS, WITH_PROPERTIES, ending_of, is_source
+from peer_review.documents.kinds import (
+    DATA,
+    PICTURES,
+    RECORDINGS,
+    WITH_PROPERTIES,
+    can_be_rendered,
+    ending_of,
+    is_source,
+)
 from peer_review.documents.names import gives_away
 from peer_review.domain.reader.renditions import identities_of, needs_preparing, request_renditions
 from peer_review.errors import Refused
@@ -44,7 +52,9 @@ class ShownFile:
 
     @property
     def keeps_properties(self) -> bool:
-        return ending_of(self.name) in WITH_PROPERTIES and not (self.rendition and self.rendition.anonymous_copy)
+        """Also for a kind that we cannot open, such as `.doc` or `.heic`."""
+        may_have_some = ending_of(self.name) in WITH_PROPERTIES or not can_be_rendered(self.name)
+        return may_have_some and not (self.rendition and self.rendition.anonymous_copy)
 
     @property
     def is_renamed(self) -> bool:

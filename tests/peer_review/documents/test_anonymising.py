@@ -1,4 +1,5 @@
 import io
+import json
 
 import av
 import pikepdf
@@ -135,6 +136,16 @@ def test_whether_a_file_name_gives_the_author_away(name, identities, expected):
 )
 def test_a_name_is_found_in_a_text(text, identities, expected):
     assert found_in(text, identities) == expected
+
+
+def test_a_notebook_loses_who_ran_it_and_still_runs():
+    cell = {"cell_type": "code", "source": ["print('é')"], "outputs": [], "metadata": {"tags": ["answer"]}}
+    plain = {"cells": [cell], "metadata": {"kernelspec": {"name": "python3"}}, "nbformat": 4}
+    saved = plain | {
+        "cells": [cell | {"metadata": cell["metadata"] | {"executionInfo": {"user": {"displayName": AUTHOR[0]}}}}],
+        "metadata": plain["metadata"] | {"authors": [{"name": AUTHOR[0]}], "colab": {"name": f"{SURNAME}.ipynb"}},
+    }
+    assert json.loads(anonymise("a.ipynb", json.dumps(saved).encode(), ())) == plain
 
 
 def played(data):

@@ -91,6 +91,15 @@ def test_a_reviewer_plays_a_recording_only_without_its_tags(cast, stored_files):
     assert (streamed.content, streamed["Content-Range"]) == (whole, f"bytes 0-{len(whole) - 1}/{len(whole)}")
 
 
+def test_an_author_is_told_which_files_keep_their_properties(cast, stored_files):
+    plan, student = new_plan(cast), cast.students[0]
+    files = {"old.doc": b"\xd0\xcf", "main.py": b"x = 1", "report.odt": made("report.odt"), "talk.wav": silence(1)}
+    hand_in(plan, student, Content(uploads=[upload(*each) for each in files.items()]))
+    run_jobs()
+    shown = signed_in(student).get(cast.url("my_work", plan.assignment)).text
+    assert [name for name in files if f"“{name}” as it is" in shown] == ["old.doc"]
+
+
 def test_a_second_file_of_the_same_name_is_kept_beside_the_first(cast, stored_files):
     plan, student = new_plan(cast), cast.students[0]
     for colours in (["red"], ["blue", "green"], ["blue"]):
