@@ -15,6 +15,7 @@ class NoticeKind(models.TextChoices):
     WORK_DUE = "work_due"
     FILE_NOT_SHOWN = "file_not_shown"
     REVIEWS_DUE = "reviews_due"
+    TEAM_RATING_DUE = "team_rating_due"
     REVIEW_WANTED = "review_wanted"
     FEEDBACK_READY = "feedback_ready"
     RELEASED = "released"

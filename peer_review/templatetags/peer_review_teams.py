@@ -2,7 +2,7 @@
 
 from django import template
 
-from peer_review.domain.teams import reports, standing
+from peer_review.domain.teams import deadlines, reports, standing
 from peer_review.models import Assignment, Rater
 from peer_review.models.teams import TeamRule
 
@@ -13,6 +13,12 @@ register.simple_tag(standing.team_tasks)
 @register.simple_tag
 def my_team(assignment: Assignment, student: Rater) -> standing.MyTeam:
     return standing.MyTeam(TeamRule.of(assignment), student)
+
+
+@register.simple_tag
+def unrated_in_release(assignment: Assignment) -> int:
+    works = assignment.grades.releasable().values("submission")
+    return deadlines.yet_to_rate(assignment).filter(submission__in=works).count()
 
 
 @register.simple_tag

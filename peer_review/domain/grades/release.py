@@ -18,6 +18,7 @@ from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
 from peer_review.domain.grades.work import newest_value, store_newest
 from peer_review.domain.self_paced.holds import update_holds
+from peer_review.domain.teams.deadlines import awaited
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
 from peer_review.models.grades import GradeQuerySet
@@ -112,11 +113,15 @@ def _release(
     return alone + publish(assignment, entry, works, students, confirm_lowering=confirm_lowering)
 
 
+def _new_works(assignment: Assignment) -> GradeQuerySet:
+    lowering = assignment.student_grades.falling().exclude(submission=None).values("submission")
+    works = assignment.grades.releasable().filter(released_value=None).exclude(submission__in=lowering)
+    return works.exclude(submission__in=awaited(assignment).values("submission"))
+
+
 def _release_what_is_new(assignment: Assignment) -> None:
     """First grades, and later attempts that lower nobody's. All else waits for an instructor."""
-    students = assignment.student_grades
-    lowering = students.falling().exclude(submission=None).values("submission")
-    works = assignment.grades.releasable().filter(released_value=None).exclude(submission__in=lowering)
+    students, works = assignment.student_grades, _new_works(assignment)
     with_its_work = Q(submission__in=works.values("submission"), status__in=[GradeStatus.READY, GradeStatus.CHANGED])
     alone = Q(submission=None) | Q(work=F("submission__grade__released_value"))
     _release(assignment, works, students.filter(with_its_work | (alone & Q(status=GradeStatus.READY))), SYSTEM)
@@ -166,4 +171,8 @@ def end_waits() -> None:
     held = Grade.objects.filter(held=True, value__isnull=False, assignment__longest_wait_days__isnull=False)
     for assignment in Assignment.objects.filter(pk__in=held.values("assignment")):
         if waited_long_enough(assignment).exists():
+            settle(assignment)
+    with_teams = Assignment.objects.filter(state=Assignment.State.OPEN, team_rule__rates_teammates=True)
+    for assignment in with_teams.filter(auto_release=True):
+        if can_release(assignment) and _new_works(assignment).exists():
             settle(assignment)

@@ -50,6 +50,10 @@ def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
             _("Your reviews are due soon"),
             _("You have reviews left to write for “%(assignment)s”. They are due %(moment)s."),
         ),
+        Kind.TEAM_RATING_DUE: (
+            _("Rate your team-mates"),
+            _("You have not rated your team-mates in “%(assignment)s” yet. Rate them by %(moment)s."),
+        ),
         Kind.REVIEW_WANTED: (
             _("Could you review one more?"),
             _("A classmate's work in “%(assignment)s” is short of reviews. This one is optional, and would help them."),
@@ -74,7 +78,7 @@ def _way_in(notice: Notice, from_lms: bool) -> list[str]:
     if person.user_id:
         if notice.assignment is None:
             return [site + notice.course.get_absolute_url()]
-        to_do = (Kind.WORK_DUE, Kind.FILE_NOT_SHOWN, Kind.REVIEWS_DUE, Kind.REVIEW_WANTED)
+        to_do = (Kind.WORK_DUE, Kind.FILE_NOT_SHOWN, Kind.REVIEWS_DUE, Kind.TEAM_RATING_DUE, Kind.REVIEW_WANTED)
         page = "my_assignment" if notice.kind in to_do else "my_grade"
         return [site + reverse(f"peer_review:{page}", args=[notice.course.slug, notice.assignment_id])]
     if from_lms and notice.kind != Kind.INVITATION:

@@ -7,6 +7,7 @@ from peer_review import signals
 from peer_review.domain import jobs
 from peer_review.models import Assignment, AuditEntry
 from peer_review.models.reviewing import Plan
+from peer_review.models.teams import TeamRule
 
 
 @receiver(signals.grades_changed)
@@ -27,7 +28,8 @@ def announce_closed_round(assignment: Assignment, **_: Any) -> None:
 
 
 @receiver(post_save, sender=Plan)
-def watch_new_plan(instance: Plan, **_: Any) -> None:
+@receiver(post_save, sender=TeamRule)
+def watch_new_deadlines(instance: Plan | TeamRule, **_: Any) -> None:
     from peer_review.domain.mail.reminders import watch_deadlines
 
     watch_deadlines(instance.assignment)

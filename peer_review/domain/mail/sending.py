@@ -21,9 +21,8 @@ from peer_review.domain.lti.identity import has_subject
 from peer_review.domain.mail.deadlines import REMINDERS, due_soon
 from peer_review.domain.mail.letters import letter_for
 from peer_review.domain.people.places import claimed_address
-from peer_review.models import Rater
+from peer_review.models import Assignment, Rater
 from peer_review.models.mail import Notice
-from peer_review.models.reviewing import Plan
 
 logger = logging.getLogger(__name__)
 
@@ -76,10 +75,8 @@ def _send_chunk(chunk: list[Notice], waiting: QuerySet[Notice]) -> bool:
 def _deadlines(chunk: list[Notice], people: QuerySet[Rater]) -> dict[tuple[int | None, str], dict[int, datetime]]:
     """Read again now, because a student may have finished or been given an extension while the mail waited."""
     wanted = {(notice.assignment_id, notice.kind) for notice in chunk if notice.kind in REMINDERS}
-    plans = Plan.objects.filter(assignment__in=[key for key, _kind in wanted]).select_related("assignment")
-    return {
-        (key, kind): due_soon(plan, kind, people) for plan in plans for key, kind in wanted if key == plan.assignment_id
-    }
+    found = Assignment.objects.filter(pk__in=[key for key, _kind in wanted]).select_related("plan")
+    return {(key, kind): due_soon(each, kind, people) for each in found for key, kind in wanted if key == each.pk}
 
 
 def _still_needed(notice: Notice, due: datetime | None) -> bool:

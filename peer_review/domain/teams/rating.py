@@ -13,6 +13,7 @@ from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
+from peer_review.domain.grades.release import settle
 from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Grade, Rater, Submission
@@ -25,7 +26,7 @@ def set_team_rule(assignment: Assignment, *, by: Actor, **values: Any) -> None:
     lock_assignment(assignment)
     if changed := change(TeamRule.of(assignment), values):
         audit.record("set_team_rule", assignment, by, fields=changed)
-        refresh_pending(assignment)
+        settle(assignment)
 
 
 def members_of(work: Submission) -> QuerySet[Rater]:
@@ -74,7 +75,7 @@ def rate_teammates(work: Submission, student: Rater, scores: Mapping[int, int], 
     work.team_notes.filter(student=student).delete()
     if note:
         TeamNote.objects.create(submission=work, student=student, text=note)
-    refresh_pending(assignment, known)
+    settle(assignment, known)
 
 
 @transaction.atomic

@@ -1,11 +1,15 @@
 """Where one student stands with their team. It holds nothing that a team-mate said."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+
+from django.utils import timezone
 
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.work import work_of
+from peer_review.domain.teams.deadlines import rate_by
 from peer_review.domain.teams.forming import can_choose_team
 from peer_review.domain.teams.rating import members_of, why_not_rating
 from peer_review.models import Assignment, Rater, Submission
@@ -47,6 +51,11 @@ class MyTeam:
     def given(self) -> dict[int, int]:
         """The student's own ratings, by team-mate."""
         return dict(self.student.team_ratings.filter(submission=self.work).values_list("teammate", "score"))
+
+    @property
+    def due(self) -> datetime | None:
+        moment = rate_by(self.assignment, self.work.created_at) if self.work else None
+        return moment if moment and moment > timezone.now() else None
 
     @property
     def is_pair(self) -> bool:

@@ -45,6 +45,7 @@ def rule(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             return redirect("peer_review:team_ratings", assignment.course.slug, assignment.pk)
     lead = _(
         "Students rate their team-mates after their team has handed in, until grading closes. "
+        "An automatic release waits for them, for at most the longest hold, or a week if you set none. "
         "A released grade changes only at your next release."
     )
     return page(request, "form", form=form, heading=_("Team-mate ratings"), lead=lead, button=_("Save"))

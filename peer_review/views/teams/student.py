@@ -68,7 +68,7 @@ def team(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             raise Refused(mine.why_not_rating)
         elif mine.work and form.is_valid():
             rate_teammates(mine.work, student, form.scores(), form.cleaned_data["note"])
-            done = _("Your ratings are saved. You can change them until the assignment closes.")
+            done = _("Your ratings are saved.")
         else:
             done = ""
         if done:

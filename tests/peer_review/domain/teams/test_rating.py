@@ -1,21 +1,27 @@
 """Team-mates' ratings, from the form to the released grade."""
 
 import json
+from datetime import timedelta
 
 import polars as pl
 import pytest
+from django.urls import reverse
+from django.utils import timezone
 
 from consensus_grading.errors import InputError
 from peer_review import host
+from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.grading.runs import close_assignment, reopen_assignment
 from peer_review.domain.people.members import merge_people
 from peer_review.domain.privacy import erase_person, export_person
 from peer_review.domain.ratings.authors import set_authors
+from peer_review.domain.schedule import sweep
 from peer_review.domain.teams.rating import count_ratings, rate_teammates, set_team_rule
 from peer_review.domain.teams.reports import overview
 from peer_review.errors import NeedsConfirmation, Refused
+from peer_review.models import Job, Submission
 from peer_review.models.teams import TeamNote
 from tests.peer_review.cast import run_jobs
 
@@ -115,3 +121,56 @@ def test_merging_two_members_brings_the_whole_team_up_to_date(cast):
     release(cast, work)
     merge_people(cast.students[1], cast.students[0])
     assert list(work.assignment.student_grades.values_list("factor", flat=True)) == [1] * 3
+
+
+def rolling(cast, **settings):
+    """Graded while open, and the last member has not rated."""
+    work = rated(cast, [*FREE_RIDER[:3], None])
+    update_assignment(work.assignment, by=cast.by, rolling_minutes=1, **settings)
+    days_after_hand_in(work, 0)
+    return work
+
+
+def days_after_hand_in(work, days):
+    Submission.objects.filter(pk=work.pk).update(created_at=timezone.now() - timedelta(days=days))
+    Job.objects.filter(name__startswith="mail.").update(run_after=timezone.now())
+    sweep()
+    run_jobs()
+    return host.released_grades(work.assignment)
+
+
+def test_an_automatic_release_waits_for_the_last_rating(cast):
+    work, team = rolling(cast, auto_release=True), cast.students[:4]
+    assert work.assignment.grades.releasable().exists() and not host.released_grades(work.assignment)
+    rate_teammates(work, team[3], dict(zip([each.pk for each in team], FREE_RIDER[3], strict=True)))
+    assert sorted(host.released_grades(work.assignment).values()) == [6.2, 8.6, 8.6, 8.6]
+
+
+@pytest.mark.parametrize(("longest_hold", "days"), [(None, 7), (2, 2)])
+def test_a_silent_member_is_reminded_once_and_cannot_keep_the_grade_back(cast, inbox, longest_hold, days):
+    work = rolling(cast, auto_release=True, longest_wait_days=longest_hold)
+    assert not days_after_hand_in(work, days - 1.5) and not inbox.mails
+    assert not days_after_hand_in(work, days - 0.5)
+    Job.objects.filter(name__startswith="mail.").update(run_after=timezone.now())
+    run_jobs()
+    assert inbox.recipients == [cast.students[3].email]
+    assert "Rate your team-mates" in inbox.mails[0]["Subject"]
+    assert len(days_after_hand_in(work, days)) == 4
+
+
+@pytest.mark.parametrize("ending", ["close", "turn_off"])
+def test_nothing_waits_for_ratings_that_can_no_longer_be_given(cast, ending):
+    work = rolling(cast, auto_release=True)
+    if ending == "close":
+        close_assignment(work.assignment, by=cast.by)
+        run_jobs()
+    else:
+        set_team_rule(work.assignment, by=cast.by, rates_teammates=False)
+    assert len(host.released_grades(work.assignment)) == 4
+
+
+def test_the_preview_of_a_release_counts_who_has_not_rated(cast, client):
+    work = rolling(cast)
+    client.force_login(cast.instructor.user)
+    preview = client.get(reverse("peer_review:release", args=[cast.course.slug, work.assignment_id]))
+    assert "who have not rated yet: 1." in preview.text
