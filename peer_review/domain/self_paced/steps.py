@@ -14,6 +14,7 @@ from peer_review.domain.reviewing.work import hand_in_of
 from peer_review.domain.self_paced import attempts
 from peer_review.domain.self_paced.choosing import open_to
 from peer_review.domain.self_paced.queue import PATIENCE
+from peer_review.domain.teams.deadlines import awaited, rate_by
 from peer_review.models import StudentGrade
 from peer_review.models.self_paced import QueuedWork, Standing
 
@@ -101,6 +102,13 @@ class SelfPacedAgenda(Agenda):
     def _about_the_wait(self, queued: QueuedWork) -> str:
         assignment = self.plan.assignment
         if queued.standing == Standing.READY or queued.finished_at is None:
+            work = queued.submission
+            if awaited(assignment).filter(submission=work).exists() and (due := rate_by(assignment, work.created_at)):
+                message = _(
+                    "Your work has been reviewed. Its grade waits for your team's ratings of each other, "
+                    "until %(moment)s at the latest."
+                )
+                return message % {"moment": self._spelt(due)}
             if assignment.auto_release:
                 return _("Your work has been reviewed. Your grade will appear here soon.")
             return _("Your work has been reviewed. Your grade will appear here once your instructor releases it.")

@@ -77,12 +77,17 @@ def _describe(plan: Plan, students: list[Any]) -> None:
             given[rater].append(None if state in progress.FINISHED else due)
     for key, state in live.filter(submission__in=works.values()).values_list("submission", "state"):
         received[key].append(state)
+    # A self-paced learner is given their reviews one at a time, so they owe more than they have been given.
+    unfinished = assignment.queue.filter(submission__in=works.values(), standing=Standing.REVIEWING)
+    owing = set(unfinished.values_list("submission", flat=True))
     for student in students:
         student.work = works.get(student.pk)
         student.work_is_late = (
             (student.work.handed_in_at or student.work.created_at) if student.work else now
         ) > student.submit_by
         student.asked, student.done = len(given[student.pk]), given[student.pk].count(None)
+        if student.work and student.work.pk in owing:
+            student.asked = max(student.asked, plan.reviews_each * student.work.attempt)
         student.reviews_are_late = any(due and due <= now for due in given[student.pk])
         student.received = received[student.work.pk].count(Review.State.SUBMITTED) if student.work else None
         student.extended = student.submit_by > plan.submit_by or student.review_by > plan.review_by

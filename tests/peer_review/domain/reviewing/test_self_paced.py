@@ -16,9 +16,10 @@ from peer_review.domain.people.members import update_person
 from peer_review.domain.ratings.batches import retract_reviews
 from peer_review.domain.ratings.reviews import spot_check
 from peer_review.domain.reviewing import plans, writing
-from peer_review.domain.reviewing.arrangements import keep_apart
+from peer_review.domain.reviewing.arrangements import keep_apart, set_teams
 from peer_review.domain.reviewing.work import Content, give_back, hand_in
 from peer_review.domain.reviewing.workflows import agenda_for
+from peer_review.domain.teams.rating import set_team_rule
 from peer_review.errors import InvalidValues, Refused
 from peer_review.models.reviewing import Plan
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
@@ -228,3 +229,24 @@ def test_an_instructor_sets_one_up_without_dates(cast):
     assert Plan.objects.get().pass_percent == 70
     with pytest.raises(InvalidValues):
         update_assignment(plan.assignment, by=cast.by, rolling_minutes=None)
+
+
+def test_a_team_is_told_that_its_grade_waits_for_its_ratings(cast, wait):
+    plan, (a, b, c, mate) = self_paced(cast), cast.students[:4]
+    set_teams(plan, [[a.external_id, mate.external_id]], by=cast.by)
+    set_team_rule(plan.assignment, by=cast.by, rates_teammates=True)
+    all_hand_in(plan, [a, b, c])
+    write_reviews(plan, [a, b, c])
+    assert graded(plan).keys() == {"s1", "s2"}
+    assert "ratings of each other" in page_of(plan, a)
+    wait(days=7)
+    assert graded(plan).keys() == {"s0", "s1", "s2", "s3"}
+
+
+def test_staff_see_how_many_reviews_a_learner_owes(cast):
+    plan = self_paced(cast)
+    all_hand_in(plan, cast.students[:2])
+    write_reviews(plan, cast.students[:1])
+    address = plan.assignment.get_absolute_url() + "students/"
+    page = signed_in(cast.instructor).get(address).text
+    assert ("1 / 2" in page, "0 / 2" in page, "give an extension" in page) == (True, True, False)
