@@ -46,7 +46,7 @@ class RawRatings:
         """The first row with a score for each assignment and criterion."""
         scored = self.table.drop_nulls("score") if self.table["score"].has_nulls() else self.table
         rows = scored.select(*NAMES, "row")
-        if all((rows[name] == rows[name].first()).all() for name in NAMES):  # Quicker than hashing them all.
+        if all(rows[name].eq_missing(rows[name].first()).all() for name in NAMES):  # Quicker than hashing them all.
             return rows.head(1)
         return rows.filter(rows.select(NAMES).hash_rows().is_first_distinct())
 

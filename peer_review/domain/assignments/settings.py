@@ -61,7 +61,7 @@ def check_against_plan(assignment: Assignment, plan: Plan, names: Collection[str
     if "closes_at" in names and closes_at and closes_at < plan.review_by:
         errors["closes_at"] = [_("Grading cannot close before the reviews are due.")]
     if "min_ratings" in names and assignment.min_ratings > plan.reviews_each:
-        message = _("Each student writes only %(count)s reviews, so asking for more would hold every grade.")
+        message = _("Reviews per student is set to %(count)s, so asking for more would hold every grade.")
         errors["min_ratings"] = [message % {"count": plan.reviews_each}]
     if "rolling_minutes" in names and plan.kind == SELF_PACED and not assignment.rolling_minutes:
         errors["rolling_minutes"] = [_("A self-paced peer review is graded while it is open, so this needs a value.")]

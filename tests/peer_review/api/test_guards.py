@@ -25,7 +25,7 @@ OPERATIONS = [(method.upper(), path) for path, methods in document()["paths"].it
 
 def test_every_operation_needs_a_live_token_for_its_own_course(cast, api):
     assignment = cast.rated()
-    values = make_rows(cast, assignment, {}) | {"assignment": assignment.pk, "flag": 1, "learner": "s7"}
+    values = make_rows(cast, assignment, {}) | {"assignment": assignment.pk, "flag": 1, "batch": 1, "learner": "s7"}
     values |= {"review": 1, "appeal": 1}
     reader, revoked, stranger = Api(cast.course, read_only=True), Api(cast.course), Api(make_cast("other", 2).course)
     platform, browser = Api(ApiPlatform.objects.create(name="Another platform")), signed_in(cast.instructor)

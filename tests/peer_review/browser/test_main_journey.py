@@ -70,6 +70,7 @@ def test_a_real_class_is_uploaded_closed_graded_released_and_read(page, worker, 
     click(page, f"Continue as Student {STUDENT}")
     click(page, ASSIGNMENT, "link")
     shown = Decimal(page.locator(".result strong").inner_text())
+    page.get_by_text("How your grade was worked out").click()
     steps = page.locator(".steps tbody td").all_inner_texts()
     assert sum(Decimal(step.replace("−", "-")) for step in steps) == shown
 

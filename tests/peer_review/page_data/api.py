@@ -6,7 +6,7 @@ from peer_review.models.webhooks import Event, Problem
 
 def make_rows(cast, assignment, values):
     create_token(cast.course, "Course website", by=cast.by)
-    # No event is chosen that later page_data could cause, so nothing is ever sent.
+    # No event is chosen that later page data could cause, so nothing is ever sent.
     webhook, _secret = subscribe(cast.course, "https://127.0.0.1/hooks", [Event.FAILED], by=cast.by)
     webhook.deliveries.create(assignment=assignment, event=Event.CLOSED, state="delivered", attempts=1, status_code=200)
     delivery = webhook.deliveries.create(
@@ -17,7 +17,6 @@ def make_rows(cast, assignment, values):
         "delivery": delivery.pk,
         "api_platform": ApiPlatform.objects.get_or_create(name="Simulated platform")[0].pk,
         "learner": cast.students[1].external_id,
-        "batch": assignment.imports.earliest("pk").pk,
         "address": "nowhere/",
         "external_id": "a-course",
         "number": 1,

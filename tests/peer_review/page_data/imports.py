@@ -20,6 +20,7 @@ def make_rows(cast, assignment, values):
         course=cast.course, state="done", assignment=assignment, changes=msgspec.json.encode(changes).decode()
     )
     return {
+        "batch": assignment.imports.earliest("pk").pk,
         "import_preview": kept("ratings", RATINGS),
         "gradebook_fill": kept("gradebook", GRADEBOOK),
         "import_roster_preview": kept("roster", ROSTER),

@@ -68,7 +68,7 @@ def test_every_form_on_every_page_acts_once(cast, admin_client):
         client = admin_client if address.name in OPERATORS else client
         url = address.url(values)
         shown = client.get(url)
-        for form in [] if shown.streaming else forms_in(shown.text, url):
+        for form in forms_in(shown.text, url) if shown["Content-Type"].startswith("text/html") else []:
             name = resolve(form.action.partition("?")[0].partition("#")[0]).url_name
             assert form.values.keys() & once.PAGE_MARKS, f"a form for {name} has no token"
             for button in form.buttons:
