@@ -20,6 +20,7 @@ from peer_review.domain.grades.parts import (
     reviewing_points,
     with_value,
 )
+from peer_review.domain.self_paced.members import owing_members
 from peer_review.domain.teams.factors import with_factor, with_teammates
 from peer_review.models import Assignment, Authorship, Grade, StudentGrade
 from peer_review.models.assignments import Policy
@@ -85,11 +86,17 @@ def _counted_work(assignment: Assignment, people: People, stored: pl.DataFrame) 
         people,
         submission_id=("submission_id", pl.Int64),
         attempt=("submission__attempt", pl.Int64),
+        queued=("submission__queued__id", pl.Int64),
         held=("submission__grade__held", pl.Boolean),
         declined=("submission__grade__declined", pl.Float64),
         **{f"new_{name}": (f"submission__grade__{name}", kind) for name, kind in sources.items()},
         **{f"seen_{name}": (f"submission__grade__released_{name}", kind) for name, kind in sources.items()},
     ).join(stored.select("rater_id", "chosen_id"), on="rater_id", how="left")
+    if works["queued"].count():
+        owing = owing_members(assignment, people).with_columns(owes=True)
+        works = works.join(owing, on=["rater_id", "submission_id"], how="left").with_columns(
+            pl.when(pl.col("owes").is_null()).then(pl.col("^(new|seen)_.*$"))
+        )
     new, seen, has_grade = pl.col("new_value"), pl.col("seen_value"), pl.col("held").is_not_null()
     held = pl.col("held").fill_null(True)
     stays = seen.is_not_null() & (held | new.eq_missing(seen) | new.eq_missing(pl.col("declined")))

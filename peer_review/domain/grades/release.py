@@ -124,7 +124,10 @@ def _release_what_is_new(assignment: Assignment) -> None:
     students, works = assignment.student_grades, _new_works(assignment)
     with_its_work = Q(submission__in=works.values("submission"), status__in=[GradeStatus.READY, GradeStatus.CHANGED])
     alone = Q(submission=None) | Q(work=F("submission__grade__released_value"))
-    _release(assignment, works, students.filter(with_its_work | (alone & Q(status=GradeStatus.READY))), SYSTEM)
+    # In a self-paced team, a member who reviews late comes to a new attempt after it was released.
+    catches_up = Q(submission__queued__isnull=False, submission__attempt__gt=F("released_submission__attempt"))
+    is_new = Q(status=GradeStatus.READY) | (catches_up & Q(status=GradeStatus.CHANGED))
+    _release(assignment, works, students.filter(with_its_work | (alone & is_new)), SYSTEM)
 
 
 def waited_long_enough(assignment: Assignment) -> GradeQuerySet:

@@ -41,7 +41,7 @@ def rules_of(plan: Plan) -> rule.Rules:
 
 
 def recount(plan: Plan, works: Collection[int]) -> bool:
-    """For a BATCH of submissions at most, under the assignment's lock. True if any became ready, or stopped being."""
+    """For a BATCH of submissions at most, under the assignment's lock. True if a grade's hold may have changed."""
     now = timezone.now()
     facts = _read_facts(plan, works, now)
     rows = QueuedWork.objects.filter(submission__in=works).annotate(
@@ -51,17 +51,18 @@ def recount(plan: Plan, works: Collection[int]) -> bool:
         overridden=F("submission__grade__override"),
         released=F("submission__grade__released_at"),
     )
-    readiness_changed, may_run_out = False, cache(lambda: _may_run_out(plan))
+    readiness_changed, is_short = False, cache(lambda: may_run_out(plan))
     for row in rows:
         before, was = [getattr(row, name) for name in COUNTED], row.standing
         own, graded = facts[row.submission_id], bool(row.overridden or row.released)
-        row.finished_at = row.finished_at or _finished_at(plan, own, row.handed_in_at, now, may_run_out)
+        row.finished_at = row.finished_at or _finished_at(plan, own, row.handed_in_at, now, is_short)
         _place(plan, row, own, row.handed_in_at, now, settled=graded or bool(row.checked and row.finished_at))
         if row.returned or not own.written:
             row.priority = row.recount_at = None
             row.standing = row.standing if graded else Standing.ASIDE
         if before != [getattr(row, name) for name in COUNTED]:
             row.save(update_fields=COUNTED)
+        readiness_changed |= len(own.written) > 1 and row.standing == Standing.READY
         if row.standing != was:
             readiness_changed |= Standing.READY in (was, row.standing)
             if row.standing == Standing.STUCK:
@@ -100,20 +101,23 @@ def _read_facts(plan: Plan, works: Collection[int], now: datetime) -> dict[int, 
     return facts
 
 
-def _may_run_out(plan: Plan) -> bool:
+def may_run_out(plan: Plan) -> bool:
     offered = QueuedWork.objects.filter(assignment=plan.assignment_id, priority__isnull=False)
     return plan.within_sections or not offered[SHORT_QUEUE:].exists()
 
 
 def _finished_at(
-    plan: Plan, facts: _Facts, handed_in_at: datetime, now: datetime, may_run_out: Callable[[], bool]
+    plan: Plan, facts: _Facts, handed_in_at: datetime, now: datetime, is_short: Callable[[], bool]
 ) -> datetime | None:
-    """Each attempt asks for its own reviews. Someone who has waited, and has nothing left to review, is let off."""
+    """Each attempt asks for its own reviews. Someone who has waited, and has nothing left to review, is let off.
+
+    A team's work goes by its first member to finish, so that nobody waits on a team-mate.
+    """
     for moments in facts.written.values():
         since = sorted(moment for moment in moments if moment >= handed_in_at)
         if len(since) >= plan.reviews_each:
             return since[plan.reviews_each - 1]
-    if now >= handed_in_at + PATIENCE and may_run_out():
+    if now >= handed_in_at + PATIENCE and is_short():
         for author in Rater.objects.filter(pk__in=facts.written):
             begun = author.reviews.filter(
                 assignment=plan.assignment_id, kind=Review.Kind.PEER, state=Review.State.DRAFT
@@ -137,6 +141,9 @@ def _place(plan: Plan, row: QueuedWork, facts: _Facts, handed_in_at: datetime, n
         row.standing, moments = Standing.STUCK if patience_ends <= now else Standing.WAITING, [ready_at, patience_ends]
     else:
         row.standing, moments = Standing.REVIEWING, [patience_ends]
+    if len(facts.written) > 1:
+        # A member who has found nothing to review is let off then.
+        moments.append(handed_in_at + PATIENCE)
     offered = facts.reports < MAX_REPORTS
     row.priority = rule.priority(work, rules, is_ready=row.standing == Standing.READY) if offered else None
     row.received = len(facts.scores)

@@ -13,6 +13,7 @@ from peer_review.domain.reviewing.steps import Agenda, Step
 from peer_review.domain.reviewing.work import hand_in_of
 from peer_review.domain.self_paced import attempts
 from peer_review.domain.self_paced.choosing import open_to
+from peer_review.domain.self_paced.members import owing_members
 from peer_review.domain.self_paced.queue import PATIENCE
 from peer_review.domain.teams.deadlines import awaited, rate_by
 from peer_review.models import StudentGrade
@@ -36,11 +37,20 @@ class SelfPacedAgenda(Agenda):
     def awaits_grade(self) -> bool:
         return self.work is not None and not (self._grade and self._grade.released_submission_id == self.work.pk)
 
+    @cached_property
+    def _owes_reviews(self) -> bool:
+        queued = self.queued
+        if queued is None:
+            return False
+        if not queued.finished_at and queued.standing != Standing.READY:
+            return True
+        return queued.submission_id in owing_members(self.plan.assignment, [self.student.pk])["submission_id"]
+
     @property
     def reviews_left(self) -> int:
         if self.work is None:
             return self.plan.reviews_each
-        if self.queued is None or self.queued.finished_at or self.queued.standing == Standing.READY:
+        if not self._owes_reviews:
             return 0
         done = [each.submitted_at for each in self.peer_reviews if each.state in FINISHED and each.submitted_at]
         return max(1, self.plan.reviews_each - len([moment for moment in done if moment >= self.work.created_at]))

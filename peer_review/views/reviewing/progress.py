@@ -21,6 +21,7 @@ from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.arrangements import extend, team_of
 from peer_review.domain.reviewing.deadlines import review_deadline, students_with_deadlines
 from peer_review.domain.reviewing.workflows import agenda_for
+from peer_review.domain.self_paced.members import owing_members
 from peer_review.models import Assignment, Authorship, Rater, Review, Role, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.models.self_paced import SELF_PACED, Standing
@@ -52,6 +53,8 @@ def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
         }.items():
             theirs = assignment.queue.filter(standing=standing, submission__authorships__rater=OuterRef("pk"))
             groups[name] = str(standing.label), everyone.filter(Exists(theirs))
+        members = everyone.filter(pk__in=owing_members(assignment)["rater_id"].to_list())
+        groups["owing"] = groups["owing"][0], groups["owing"][1] | members
         return groups
     return groups | {
         "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
@@ -80,13 +83,15 @@ def _describe(plan: Plan, students: list[Any]) -> None:
     # A self-paced learner is given their reviews one at a time, so they owe more than they have been given.
     unfinished = assignment.queue.filter(submission__in=works.values(), standing=Standing.REVIEWING)
     owing = set(unfinished.values_list("submission", flat=True))
+    keys = [student.pk for student in students]
+    members = set(owing_members(assignment, keys)["rater_id"]) if plan.kind == SELF_PACED else set()
     for student in students:
         student.work = works.get(student.pk)
         student.work_is_late = (
             (student.work.handed_in_at or student.work.created_at) if student.work else now
         ) > student.submit_by
         student.asked, student.done = len(given[student.pk]), given[student.pk].count(None)
-        if student.work and student.work.pk in owing:
+        if student.work and (student.work.pk in owing or student.pk in members):
             student.asked = max(student.asked, plan.reviews_each * student.work.attempt)
         student.reviews_are_late = any(due and due <= now for due in given[student.pk])
         student.received = received[student.work.pk].count(Review.State.SUBMITTED) if student.work else None

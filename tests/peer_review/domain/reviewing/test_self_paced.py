@@ -11,6 +11,7 @@ from django.utils import timezone
 from peer_review import host
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.courses.copying import copy_course
+from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.people.members import update_person
 from peer_review.domain.ratings.batches import retract_reviews
@@ -236,7 +237,7 @@ def test_a_team_is_told_that_its_grade_waits_for_its_ratings(cast, wait):
     set_teams(plan, [[a.external_id, mate.external_id]], by=cast.by)
     set_team_rule(plan.assignment, by=cast.by, rates_teammates=True)
     all_hand_in(plan, [a, b, c])
-    write_reviews(plan, [a, b, c])
+    write_reviews(plan, [a, b, c, mate])
     assert graded(plan).keys() == {"s1", "s2"}
     assert "ratings of each other" in page_of(plan, a)
     wait(days=7)
@@ -250,3 +251,55 @@ def test_staff_see_how_many_reviews_a_learner_owes(cast):
     address = plan.assignment.get_absolute_url() + "students/"
     page = signed_in(cast.instructor).get(address).text
     assert ("1 / 2" in page, "0 / 2" in page, "give an extension" in page) == (True, True, False)
+
+
+def with_idle_mate(cast, share=0.7, **rules):
+    """s0 and s3 are a team, and all but s3 have written their reviews."""
+    plan = self_paced(cast, **rules)
+    update_assignment(plan.assignment, by=cast.by, method="mean")
+    set_teams(plan, [["s0", "s3"]], by=cast.by)
+    work, *_others = all_hand_in(plan, cast.students[:3])
+    write_reviews(plan, cast.students[:3], share)
+    assert graded(plan).keys() == {"s0", "s1", "s2"}
+    return plan, work, cast.students[3]
+
+
+def test_each_member_of_a_team_gets_its_grade_after_their_own_reviews(cast, wait):
+    plan, work, mate = with_idle_mate(cast)
+    override_grade(work, 9, "On appeal.", by=cast.by)
+    wait(days=8)
+    assert "s3" not in graded(plan) and "Write 2 reviews" in page_of(plan, mate)
+    owing = signed_in(cast.instructor).get(plan.assignment.get_absolute_url() + "students/?show=owing")
+    assert list(owing.context["rows"]) == [mate] and "0 / 2" in owing.text
+    write_reviews(plan, [mate])
+    assert graded(plan)["s3"] == 9
+
+
+@pytest.mark.parametrize("counts_unfinished", [True, False])
+def test_closing_lets_off_or_holds_a_member_with_reviews_left(cast, counts_unfinished):
+    plan, work, _mate = with_idle_mate(cast)
+    plans.close_now(plan.assignment, by=cast.by, counts_unfinished=counts_unfinished)
+    assert ("s3" in graded(plan)) != counts_unfinished
+    override_grade(work, 9, "For all.", by=cast.by)
+    assert work.assignment.student_grades.get(rater__external_id="s3").value == 9
+
+
+def test_a_member_with_nothing_left_to_review_is_let_off(cast, wait):
+    plan, _work, mate = with_idle_mate(cast)
+    keep_apart(mate, cast.students[1], by=cast.by)
+    write_reviews(plan, [mate])
+    assert "s3" not in graded(plan) and "you are let off" in page_of(plan, mate)
+    wait(days=3)
+    assert "s3" in host.released_grades(plan.assignment)
+
+
+def test_each_member_reviews_again_for_a_teams_new_attempt(cast):
+    plan, _work, mate = with_idle_mate(cast, 0.3, attempts=2)
+    write_reviews(plan, [mate], 0.3)
+    assert graded(plan)["s3"] == 3
+    hand_in(plan, cast.students[0], Content("Better."))
+    all_hand_in(plan, cast.students[4:6])
+    write_reviews(plan, [cast.students[0], *cast.students[4:6]], 0.8)
+    assert (graded(plan)["s0"], graded(plan)["s3"]) == (8, 3)
+    write_reviews(plan, [mate], 0.8)
+    assert graded(plan)["s3"] == 8
