@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
@@ -16,6 +17,7 @@ from peer_review.domain.grades.publishing import amend, released_side
 from peer_review.domain.grades.release import settle
 from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.workflows import asks_for_work
 from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, AuditEntry, Rater, StudentGrade, Submission
@@ -39,18 +41,25 @@ def choose_work(student: Rater, submission: Submission, *, by: Actor) -> None:
         settle(assignment, [student.pk])
 
 
+def missing_work(assignment: Assignment) -> QuerySet[Rater]:
+    """Those who owe work and have none. At talks, a student who only listens owes none."""
+    absent = without_submission(assignment)
+    return absent if asks_for_work(plan_of(assignment)) else absent.none()
+
+
 @transaction.atomic
 def decide_missing(assignment: Assignment, people: Iterable[int] | None, state: str, *, by: Actor) -> int:
     """Give zero to these students without work, excuse them, or undo either. Returns how many changed.
 
-    With None, it is everyone without work who has no such decision yet. They see it at the next release, and work
+    With None, it is everyone with missing work who has no such decision yet. They see it at the next release, and work
     that comes later takes its place.
     """
     lock_assignment(assignment)
     require_grades(assignment)
     if state not in IF_MISSING:
         raise InputError(_("Missing work can be given zero or excused."))
-    absent = read_frame(without_submission(assignment), rater_id=("pk", pl.Int64))
+    students = missing_work(assignment) if people is None else without_submission(assignment)
+    absent = read_frame(students, rater_id=("pk", pl.Int64))
     decided = assignment.student_grades.exclude(if_missing=GradeState.NONE)
     stored = read_frame(decided, rater_id=("rater_id", pl.Int64), was=("if_missing", pl.String))
     rows = absent.join(stored, on="rater_id", how="left").with_columns(pl.col("was").fill_null(GradeState.NONE.value))

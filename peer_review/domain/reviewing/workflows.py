@@ -64,6 +64,10 @@ def workflow_of(plan: Plan) -> Workflow:
     return workflow
 
 
+def asks_for_work(plan: Plan | None) -> bool:
+    return plan is None or workflow_of(plan).takes_work
+
+
 def allots_reviews(plan: Plan | None) -> bool:
     return plan is not None and workflow_of(plan).allots_reviews
 

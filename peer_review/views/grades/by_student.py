@@ -19,6 +19,7 @@ from peer_review.domain.grades.parts import authorships_in
 from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_author, without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.domain.reviewing.workflows import asks_for_work
 from peer_review.models import Assignment, Rater, StudentGrade
 from peer_review.models.student_grades import GradeState, GradeStatus, LateRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -28,10 +29,11 @@ from peer_review.views.paging import paged, search_text
 
 def _groups(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Rater]]]:
     people, own = assignment.course.raters.all(), assignment.student_grades.filter(rater=OuterRef("pk"))
+    absent = _("No work") if asks_for_work(plan_of(assignment)) else _("Without a talk")
     return {
         "": (_("Everyone with a grade"), people.filter(Exists(own.present()))),
         "late": (_("Late"), people.filter(Exists(own.filter(days_late__gt=0)))),
-        "missing": (_("No work"), without_submission(assignment)),
+        "missing": (absent, without_submission(assignment)),
         "undecided": (
             _("More than one piece of work"),
             people.filter(Exists(own.filter(status=GradeStatus.UNDECIDED))),
@@ -63,7 +65,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     rows = paged(request, students.order_by("name", "external_id"), under=assignment)
     _describe(assignment, list(rows))
     decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)
-    open_cases = groups["missing"][1].filter(~Exists(decided))
+    open_cases = decisions.missing_work(assignment).filter(~Exists(decided))
     return page(
         request,
         "grades/by_student",

@@ -15,10 +15,11 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.grades.decisions import missing_work
 from peer_review.domain.grades.preview import falls_in, grade_counts, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.people.members import search_people
-from peer_review.domain.ratings.authors import without_author, without_submission
+from peer_review.domain.ratings.authors import without_author
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Authorship, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
@@ -189,5 +190,5 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         preview=preview,
         can_release=can_release(assignment),
         without_author=remembered_count(assignment, without_author(assignment)),
-        without_submission=remembered_count(assignment, without_submission(assignment).filter(~Exists(decided))),
+        without_submission=remembered_count(assignment, missing_work(assignment).filter(~Exists(decided))),
     )

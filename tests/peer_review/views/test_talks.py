@@ -6,6 +6,7 @@ from django.test import Client
 from peer_review import host
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.courses.copying import copy_course
+from peer_review.domain.grades.decisions import decide_missing
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.privacy.erasure import erase_person
@@ -211,3 +212,22 @@ def test_students_form_their_own_team_until_its_talk_is_listed(cast):
     assert programme(plan.assignment) == [("Owls", "Student 000, Student 001")]
     with pytest.raises(Refused):
         join_team(plan, cast.students[2], 1, "Owls")
+
+
+def test_a_student_who_only_listens_owes_no_work(cast, listed):
+    plan, (bees, _other) = listed
+    assignment, teacher, listener = plan.assignment, signed_in(cast.instructor), signed_in(cast.students[5])
+    open_talks(plan)
+    for phone in (listener, signed_in(cast.students[6])):
+        rate(phone, cast, bees, 4)
+    close_assignment(assignment, by=cast.by)
+    run_jobs()
+    preview = teacher.get(cast.url("release", assignment)).text
+    assert "New grades" in preview and "handed nothing in" not in preview
+    without = teacher.get(cast.url("student_grades", assignment) + "?show=missing").text
+    assert "Without a talk" in without and "Give them all zero" not in without
+    assert decide_missing(assignment, None, "missing", by=cast.by) == 0
+    assert decide_missing(assignment, [cast.students[7].pk], "missing", by=cast.by) == 1
+    release_grades(assignment, by=cast.by)
+    assert host.released_grades(assignment).keys() == {"s0", "s1", "s7"}
+    assert "not listed for a talk" in listener.get(cast.url("my_grade", assignment)).text
