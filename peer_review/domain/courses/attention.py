@@ -17,6 +17,7 @@ from peer_review.domain.lti import attention as lms
 from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.progress import behind_on_reviews, behind_on_work, count_unprovided, owed_reviews
+from peer_review.domain.teams.conflicts import in_conflict
 from peer_review.models import Assignment, Course, Grade, Rater, Review, StudentGrade
 from peer_review.models.appeals import Appeal
 from peer_review.models.courses import Overview
@@ -33,6 +34,7 @@ KINDS = (
     "unreadable",
     "undecided",
     "held",
+    "conflicts",
     "flags",
     "checks",
     "unprovided",
@@ -111,6 +113,9 @@ def _from_whole_class(course_id: int) -> Iterator[_Row]:
         yield "failed", key, 1, []
     yield from ((*matter, []) for matter in lms.matters_in(course_id))
     yield from _count("held", Grade.objects.filter(~authors_have_left()).held_for_staff(), "assignment", course_id)
+    for assignment in assignments.filter(auto_release=True, team_rule__rates_teammates=True):
+        if teams := in_conflict(assignment, assignment.grades.releasable()):
+            yield "conflicts", assignment.pk, len(teams), []
     undecided = StudentGrade.objects.filter(status=StudentGrade.Status.UNDECIDED)
     yield from _count("undecided", undecided, "assignment", course_id)
     graded = {"assignment__state": Assignment.State.GRADED, "assignment__course": course_id}

@@ -18,6 +18,7 @@ from peer_review.domain.grades.preview import moving_alone
 from peer_review.domain.grades.publishing import publish
 from peer_review.domain.grades.work import newest_value, store_newest
 from peer_review.domain.self_paced.holds import update_holds
+from peer_review.domain.teams.conflicts import in_conflict
 from peer_review.domain.teams.deadlines import awaited
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
@@ -116,7 +117,8 @@ def _release(
 def _new_works(assignment: Assignment) -> GradeQuerySet:
     lowering = assignment.student_grades.falling().exclude(submission=None).values("submission")
     works = assignment.grades.releasable().filter(released_value=None).exclude(submission__in=lowering)
-    return works.exclude(submission__in=awaited(assignment).values("submission"))
+    works = works.exclude(submission__in=awaited(assignment).values("submission"))
+    return works.exclude(submission__in=in_conflict(assignment, works))
 
 
 def _release_what_is_new(assignment: Assignment) -> None:

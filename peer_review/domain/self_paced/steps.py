@@ -15,6 +15,7 @@ from peer_review.domain.self_paced import attempts
 from peer_review.domain.self_paced.choosing import open_to
 from peer_review.domain.self_paced.members import owing_members
 from peer_review.domain.self_paced.queue import PATIENCE
+from peer_review.domain.teams.conflicts import in_conflict
 from peer_review.domain.teams.deadlines import awaited, rate_by
 from peer_review.models import StudentGrade
 from peer_review.models.self_paced import QueuedWork, Standing
@@ -119,7 +120,7 @@ class SelfPacedAgenda(Agenda):
                     "until %(moment)s at the latest."
                 )
                 return message % {"moment": self._spelt(due)}
-            if assignment.auto_release:
+            if assignment.auto_release and not in_conflict(assignment, assignment.grades.filter(submission=work)):
                 return _("Your work has been reviewed. Your grade will appear here soon.")
             return _("Your work has been reviewed. Your grade will appear here once your instructor releases it.")
         said = [_("Reviews of your work so far: %(count)s.") % {"count": queued.received}]

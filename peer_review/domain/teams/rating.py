@@ -12,7 +12,6 @@ from consensus_grading.errors import InputError
 from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.grades.release import settle
 from peer_review.domain.validation import change
 from peer_review.errors import Refused
@@ -84,4 +83,4 @@ def count_ratings(work: Submission, rater: Rater, counted: bool, *, by: Actor) -
     lock_assignment(work.assignment)
     if work.team_ratings.filter(rater=rater).exclude(counted=counted).update(counted=counted):
         audit.record("count_team_ratings", work.assignment, by, person=rater.pk, submission=work.pk, counted=counted)
-        refresh_pending(work.assignment, [rater.pk])
+        settle(work.assignment, [rater.pk])

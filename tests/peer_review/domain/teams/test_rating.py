@@ -174,3 +174,21 @@ def test_the_preview_of_a_release_counts_who_has_not_rated(cast, client):
     client.force_login(cast.instructor.user)
     preview = client.get(reverse("peer_review:release", args=[cast.course.slug, work.assignment_id]))
     assert "who have not rated yet: 1." in preview.text
+
+
+@pytest.mark.parametrize("ending", ["release", "leave_out"])
+def test_a_team_in_conflict_waits_for_staff(cast, client, ending):
+    work = rated(cast, [(3, 3, 3, 3), (5, 5, 5, 5), (4, 4, 4, 4), (1, 5, 5, 5)])
+    assignment = work.assignment
+    update_assignment(assignment, by=cast.by, rolling_minutes=1, auto_release=True)
+    assert overview(assignment).in_conflict == 1 and not days_after_hand_in(work, 30)
+    close_assignment(assignment, by=cast.by)
+    run_jobs()
+    client.force_login(cast.instructor.user)
+    assert not host.released_grades(assignment)
+    assert "1 team in conflict waits" in client.get(cast.course.get_absolute_url()).text
+    if ending == "release":
+        release_grades(assignment, by=cast.by)
+    else:
+        count_ratings(work, cast.students[3], False, by=cast.by)
+    assert len(host.released_grades(assignment)) == 4
