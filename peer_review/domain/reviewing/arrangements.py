@@ -63,8 +63,15 @@ def extend(
 
 def find_students(course: Course, names: Sequence[str]) -> dict[str, int]:
     """Map ids, email addresses or names that only one student has to keys, or say which are unknown."""
-    students = read_frame(course.raters.filter(role=Role.STUDENT), name=("name", pl.String), key=("pk", pl.Int64))
-    named = dict(students.with_columns(pl.col("name").str.to_lowercase()).unique("name", keep="none").iter_rows())
+    students = read_frame(
+        course.raters.filter(role=Role.STUDENT),
+        id=("external_id", pl.String),
+        name=("name", pl.String),
+        key=("pk", pl.Int64),
+    )
+    # Letter case matters only where it tells two students apart.
+    spellings = students.unpivot(index="key").select(pl.col("value").str.to_lowercase(), "key").unique()
+    named = dict(spellings.unique("value", keep="none").iter_rows())
     keys, by_id = set(students["key"]), find_people(course, names)
     found = {name: key for name in names if (key := by_id.get(name) or named.get(name.lower(), 0)) in keys}
     if unknown := [name for name in dict.fromkeys(names) if name not in found]:

@@ -17,6 +17,7 @@ from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Review
 from peer_review.models.reviewing import Plan
+from peer_review.models.talks import TALKS
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.reviewing.drafting import Drafting
@@ -63,7 +64,10 @@ def write(request: CourseRequest, assignment: Assignment, review: int) -> HttpRe
             drafting.finish()
             if own.kind == Review.Kind.PRACTICE:
                 return redirect(request.path)
-            messages.success(request, _("Your review is handed in. Thank you."))
+            if plan.kind == TALKS:
+                messages.success(request, _("Your rating is in. Thank you."))
+            else:
+                messages.success(request, _("Your review is handed in. Thank you."))
             return to_my_assignment(assignment)
     agenda = agenda_for(plan, student)
     order = [each.pk for each in agenda.peer_reviews]

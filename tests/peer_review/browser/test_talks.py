@@ -20,7 +20,7 @@ def test_a_talk_is_rated_in_three_taps_and_the_count_rises_on_the_wall(page):
     page.get_by_role("button", name="Rate").click()
     expect(page.get_by_role("heading", name="Urban bees")).to_be_visible()
     page.get_by_label("4", exact=True).check()
-    page.get_by_role("button", name="Hand in the review").click()
+    page.get_by_role("button", name="Send my rating").click()
     expect(page.get_by_text("Rated", exact=True)).to_be_visible()
 
     page.set_viewport_size(wall)

@@ -231,3 +231,23 @@ def test_a_student_who_only_listens_owes_no_work(cast, listed):
     release_grades(assignment, by=cast.by)
     assert host.released_grades(assignment).keys() == {"s0", "s1", "s7"}
     assert "not listed for a talk" in listener.get(cast.url("my_grade", assignment)).text
+
+
+def test_the_pages_speak_of_talks_and_ratings(cast, listed):
+    plan, (bees, _other) = listed
+    open_talks(plan)
+    listener = signed_in(cast.students[5])
+    form = listener.post(cast.url("talks_rate", plan.assignment, bees), follow=True).text
+    assert "Send my rating" in form and "Hand in the review" not in form and "The author" not in form
+    assert "Your rating is in" in rate(listener, cast, bees, 4).text
+    assert "Create the assignment" in signed_in(cast.instructor).get(cast.url("create_talks")).text
+
+
+def test_a_speakers_id_is_found_in_any_case_unless_that_tells_two_apart(cast):
+    plan, _talks = new_talks(cast)
+    for student, id_ in zip(cast.students[1:3], ("ab", "AB"), strict=True):
+        Rater.objects.filter(pk=student.pk).update(external_id=id_)
+    teacher, address = signed_in(cast.instructor), cast.url("talks_speakers", plan.assignment)
+    assert "exactly one student" in teacher.post(address, {"talks": "Ants: Ab"}).text
+    teacher.post(address, {"talks": "Bees: S0, AB"})
+    assert programme(plan.assignment) == [("Bees", "Student 000, Student 002")]
