@@ -35,6 +35,7 @@ PATHS = {
     "reader.prepare": "reader.renditions.prepare",
     "reviewing.allocate": "reviewing.allocation.allocate_reviews",
     "reviewing_grades.score": "reviewing_grades.scoring.score_reviewers",
+    "self_paced.announce_work": "self_paced.announcements.announce_work",
     "self_paced.recount": "self_paced.upkeep.recount_queue",
     "webhooks.deliver": "webhooks.delivery.deliver",
 }

@@ -13,6 +13,8 @@ from peer_review.conf import options
 from peer_review.domain.people.places import claimed_address, confirmation_path
 from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models.mail import Notice
+from peer_review.models.reviewing import Plan
+from peer_review.models.self_paced import SELF_PACED
 
 Kind = Notice.Kind
 
@@ -67,6 +69,10 @@ def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
         Kind.APPEAL_ANSWERED: (_("Your appeal was answered"), _("Staff answered your appeal on “%(assignment)s”.")),
     }
     subject, news = texts[notice.kind]
+    self_paced = Plan.objects.filter(assignment=notice.assignment_id, kind=SELF_PACED)
+    if notice.kind == Kind.REVIEW_WANTED and self_paced.exists():
+        subject = _("There is work for you to review")
+        news = _("Another learner has handed in “%(assignment)s”, so you can go on with your reviews.")
     moment = f"{date_format(due, 'D j M Y, H:i')} {due.tzname()}" if due else ""
     return subject, news % {"course": notice.course.title, "assignment": notice.assignment, "moment": moment}
 

@@ -9,6 +9,7 @@ from consensus_grading.self_paced import LEASE
 from peer_review.domain.reviewing.work import work_of
 from peer_review.domain.reviewing.workflows import Workflow
 from peer_review.domain.self_paced import attempts
+from peer_review.domain.self_paced.announcements import request_announcement
 from peer_review.domain.self_paced.choosing import choose_work
 from peer_review.domain.self_paced.queue import recount
 from peer_review.domain.self_paced.steps import SelfPacedAgenda
@@ -52,8 +53,10 @@ class SelfPaced(Workflow):
         return review
 
     def handed_in(self, work: Submission) -> None:
-        QueuedWork.objects.get_or_create(submission=work, assignment=self.plan.assignment)
+        _row, is_new = QueuedWork.objects.get_or_create(submission=work, assignment=self.plan.assignment)
         recount(self.plan, [work.pk])
+        if is_new:
+            request_announcement(self.plan, work)
 
     def review_changed(self, review: Review) -> None:
         if review.kind == Review.Kind.PEER and review.rater:

@@ -303,3 +303,15 @@ def test_each_member_reviews_again_for_a_teams_new_attempt(cast):
     assert (graded(plan)["s0"], graded(plan)["s3"]) == (8, 3)
     write_reviews(plan, [mate], 0.8)
     assert graded(plan)["s3"] == 8
+
+
+def test_a_learner_with_nothing_to_review_gets_one_mail_when_there_is_work(cast, inbox):
+    plan, (a, b, c, d) = self_paced(cast, reviews_each=3), cast.students[:4]
+    all_hand_in(plan, [a, b, c])
+    run_jobs()
+    assert inbox.recipients == [a.email] and "work for you to review" in inbox.mails[0]["Subject"]
+    write_reviews(plan, [b])
+    all_hand_in(plan, [d])
+    hand_in(plan, d, Content("Corrected."))
+    run_jobs()
+    assert inbox.recipients == [a.email, b.email]
