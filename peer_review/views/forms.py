@@ -19,6 +19,8 @@ class Renderer(DjangoTemplates):
 
 class Form(forms.Form):
     default_renderer = Renderer
+    # Fields of which some must be filled in, so that none is labelled as optional.
+    alternatives: tuple[str, ...] = ()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs.setdefault("label_suffix", "")

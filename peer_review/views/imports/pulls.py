@@ -17,6 +17,8 @@ from peer_review.views.forms import Form
 
 
 class PullForm(Form):
+    alternatives = ("token", "username", "password")
+
     address = forms.URLField(
         label=gettext_lazy("Address of the assignment or workshop"),
         help_text=gettext_lazy("Open it in Canvas or Moodle, and copy the address from your browser."),
@@ -29,7 +31,7 @@ class PullForm(Form):
         required=False,
         label=gettext_lazy("Your access token"),
         help_text=gettext_lazy(
-            "In Canvas: Account, Settings, New Access Token. "
+            "Canvas needs one. Make it under Account, Settings, New Access Token. "
             "In Moodle, an administrator can make you one for the mobile web service."
         ),
         widget=forms.PasswordInput(attrs={"autocomplete": "off"}),

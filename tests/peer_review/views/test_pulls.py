@@ -227,3 +227,10 @@ def test_a_blank_assignment_takes_a_pull_and_no_other_does(cast, site, pull):
     assert "are here already" in pulling.preview(client, cast.url("import_start_pull_to", second), site).text
     with Moodle() as other:
         assert "holds other work" in pulling.preview(client, start, other).text
+
+
+def test_the_form_does_not_call_the_token_optional(cast):
+    client = signed_in(cast.instructor)
+    form = client.get(cast.url("import_start_pull")).text
+    assert "Canvas needs one" in form and "(optional)" not in form
+    assert "(optional)" in client.get(cast.url("create_talks")).text
