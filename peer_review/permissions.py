@@ -95,7 +95,7 @@ def _holders(passes: Iterable[Sequence[Any]]) -> QuerySet[Rater]:
     held = Q(pk__in=[])
     for key, version, *mark in passes:
         merged = LtiMergedPass.objects.filter(key=key, version=version, rater_version=F("rater__pass_version"))
-        own = Q(pk=key, pass_version=version) | Q(pk=Subquery(merged.values("rater")))
+        own = Q(pk=key, pass_version=version) | Q(pk=Subquery(merged.values("rater")[:1]))
         held |= own & (Q(address__startswith=mark[0]) if mark else Q())
     return _active().alias(address=MD5("email")).filter(held)
 

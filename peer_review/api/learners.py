@@ -85,7 +85,7 @@ def read_learner(call: Call, assignment: Assignment, learner: str) -> LearnerVie
         attempt=work.attempt if work else None,
         released_at=seen.own.released_at,
         steps=[Step(step.kind, step.title, step.note, float(step.points)) for step in seen.steps],
-        reviews=[_show(review) for review in seen.reviews],
+        reviews=sorted(map(_show, seen.reviews), key=lambda review: -review.score),
         staff_comments=_comments(seen.staff_comments),
         criteria={line.key: score for line, score in seen.criteria},
         own_scores={line.key: score for line, score in seen.own_scores},

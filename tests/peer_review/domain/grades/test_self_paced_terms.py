@@ -4,6 +4,7 @@ import os
 from datetime import timedelta
 from unittest import mock
 
+from django.test import override_settings
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -37,7 +38,7 @@ class SelfPacedTerm(Term):
     def begin(self, automatic, share):
         """Three have finished, one has only handed in, and two are yet to come."""
         plan = self_paced(self.cast, attempts=2, comment_required=False)
-        self.assignment = plan.assignment
+        self.follow(plan.assignment)
         update_assignment(self.assignment, by=self.by, method="mean", auto_release=automatic)
         with self.acting():
             all_hand_in(plan, self.cast.students[:4])
@@ -73,6 +74,7 @@ class SelfPacedTerm(Term):
         assert was_closed or not shown.filter(submission__queued__finished_at=None).exists()
 
 
+@override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 def test_random_self_paced_terms_keep_every_promise(db):
     run_state_machine_as_test(
         SelfPacedTerm,

@@ -102,6 +102,11 @@ class Term(RuleBasedStateMachine):
         transaction.set_rollback(True)
         self.transaction.__exit__(None, None, None)
 
+    def follow(self, assignment):
+        """The assignment of this term, with a webhook and an LMS that follow its grades."""
+        self.assignment, self.receiver = assignment, Receiver(self.cast, assignment)
+        link_to_lms(self.cast, assignment)
+
     def student(self, pick):
         return one_of(self.cast.course.raters.filter(role="student", active=True), pick)
 
@@ -166,9 +171,7 @@ class Term(RuleBasedStateMachine):
             for n in range(STUDENTS - 1)
             for step in (1, 2)
         ]
-        self.assignment = self.cast.rated(table=pl.DataFrame(rows), method="mean", auto_release=automatic)
-        self.receiver = Receiver(self.cast, self.assignment)
-        link_to_lms(self.cast, self.assignment)
+        self.follow(self.cast.rated(table=pl.DataFrame(rows), method="mean", auto_release=automatic))
         update_policy(self.assignment, by=self.by, reviewing_weight=weight, expected_reviews=2)
         decisions.set_late_rule(self.assignment, by=self.by, percent_per_day=10, max_percent=25, due_at=DUE)
         set_team_rule(self.assignment, by=self.by, rates_teammates=True)
@@ -458,9 +461,7 @@ class TalksTerm(Term):
         students = self.cast.students
         lines = ("w0", students[:2]), ("w1", students[2:3]), ("w2", students[3:4])
         plan, _talks = new_talks(self.cast, *lines, scale=(0, 10))
-        self.assignment = plan.assignment
-        self.receiver = Receiver(self.cast, self.assignment)
-        link_to_lms(self.cast, self.assignment)
+        self.follow(plan.assignment)
         update_assignment(self.assignment, by=self.by, method="mean", auto_release=automatic)
         self.hold_talk(0, 7, alone=True), self.hold_talk(1, 4, alone=True)
         if released:
