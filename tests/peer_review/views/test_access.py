@@ -107,7 +107,7 @@ def test_no_student_page_names_a_classmate(cast):
         assert response.status_code in (200, 405), address.name
         named = [text for text in secrets if text.encode() in shown]
         # Their own team-mates, and on the course's home the speakers of the talk that is open.
-        known = cast.students[1:3] if address.name in ("my_team", "course") else []
+        known = cast.students[1:3] if response.resolver_match.url_name in ("my_team", "course") else []
         assert named == [each.name for each in known], address.name
 
 
