@@ -227,7 +227,7 @@ RULES = [
     ),
     ("new_assignment", {"low": 5, "high": 5}, "above the lowest"),
     ("new_assignment", {"high": 1e9}, "at most 1000000"),
-    ("peer_review", {"min_ratings": 5}, "only 3 reviews"),
+    ("peer_review", {"min_ratings": 5}, "Reviews per student is set to 3"),
     ("peer_review", {"closes_at": in_days(3)}, "before the reviews are due"),
     ("peer_review", {"closes_at": LONG_AGO}, "has passed"),
     ("peer_review", {"instructions": "x" * 100_001}, "100000"),

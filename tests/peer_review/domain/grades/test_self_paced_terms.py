@@ -1,21 +1,18 @@
 """The random term, played on a self-paced peer review."""
 
-import os
 from datetime import timedelta
 from unittest import mock
 
-from django.test import override_settings
 from django.utils import timezone
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import initialize, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import initialize, invariant, precondition, rule
 
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.reviewing import writing
 from peer_review.domain.reviewing.work import Content, hand_in
 from peer_review.models import AuditEntry
 from peer_review.models.reviewing import Plan
-from tests.peer_review.domain.grades.test_terms import Term, picks, scores, yes_or_no
+from tests.peer_review.domain.grades.test_terms import Term, picks, play, scores, yes_or_no
 from tests.peer_review.reviewing_cast import all_hand_in, self_paced, sweep_up, verdict, write_reviews
 
 
@@ -74,17 +71,5 @@ class SelfPacedTerm(Term):
         assert was_closed or not shown.filter(submission__queued__finished_at=None).exists()
 
 
-@override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 def test_random_self_paced_terms_keep_every_promise(db):
-    run_state_machine_as_test(
-        SelfPacedTerm,
-        settings=settings(
-            max_examples=int(os.environ.get("TERMS", "2")),
-            stateful_step_count=20,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
+    play(SelfPacedTerm, 2)

@@ -503,13 +503,12 @@ class TalksTerm(Term):
 
 
 @override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
-@pytest.mark.parametrize("term", [Term, TalksTerm])
-def test_random_terms_keep_every_promise(db, term):
+def play(term, times):
     """For a longer search, set TERMS to the number to play."""
     run_state_machine_as_test(
         term,
         settings=settings(
-            max_examples=int(os.environ.get("TERMS", "3")),
+            max_examples=int(os.environ.get("TERMS", times)),
             stateful_step_count=20,
             derandomize=True,
             database=None,
@@ -518,3 +517,8 @@ def test_random_terms_keep_every_promise(db, term):
             suppress_health_check=list(HealthCheck),
         ),
     )
+
+
+@pytest.mark.parametrize("term", [Term, TalksTerm])
+def test_random_terms_keep_every_promise(db, term):
+    play(term, 3)
