@@ -61,7 +61,7 @@ class Phone:
         home = self.visit(link, enter="")
         review = urlsplit(self.visit(re.search(r'formaction="([^"]+)"', home.text)[1], rate="").url).path
         self.visit(review, draft="quietly", tab="phone", **{field: score})
-        assert "Your review is handed in" in self.visit(review, tab="phone", **{field: score}).text
+        assert "Your rating is in" in self.visit(review, tab="phone", **{field: score}).text
 
 
 def cpu_seconds(pid):
