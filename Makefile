@@ -28,10 +28,11 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-# The methods, the files and the site's rules, without pages, browsers or servers.
+# The methods, the files, the site's rules and release. The two slowest parts of the library are left out.
 test-quick: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not browser and not processes" \
-		tests/consensus_grading tests/peer_review/domain tests/peer_review/test_rules.py $(ARGS)
+		tests/consensus_grading --ignore tests/consensus_grading/essays --ignore tests/consensus_grading/files/test_layout.py \
+		tests/peer_review/test_rules.py tests/peer_review/domain/grades/test_release.py $(ARGS)
 
 test-browser: install
 	NO_SKIP=1 $(BIN)/pytest -m browser $(ARGS)

@@ -12,11 +12,19 @@ from benchmarks.scale_site import wait_for_jobs
 from peer_review.api.paging import cursor_after
 from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
-from tests.peer_review.page_data import addresses, api, appeals, essays, imports, lti, reviewing
+from tests.peer_review.page_data import addresses, api, appeals, essays, grades, imports, lti, reader, reviewing, talks
 
 TURNS, MAX_TIMES = 5, 3
 # Files of the whole class are timed as exports.
-DOWNLOADS = {"export_csv", "export_workbook", "api_workbook", "rater_reports_download", "sign_out"}
+DOWNLOADS = {
+    "export_csv",
+    "export_reviews",
+    "export_criteria",
+    "export_workbook",
+    "api_workbook",
+    "rater_reports_download",
+    "sign_out",
+}
 FILTERS = {
     "grades": ["status=held", "status=released", "status=changed", "q=work-42"],
     "people": ["q=s42"],
@@ -38,7 +46,7 @@ class Timing:
 
 
 def make_rows(course):
-    """The page_data of the tests that walk every address, on this course's own large assignments."""
+    """The page data of the tests that walk every address, on this course's own large assignments."""
     cast, assignment, person = course.cast, course.assignment, course.cast.students[1]
     values = {
         "course": cast.course.slug,
@@ -48,7 +56,7 @@ def make_rows(course):
         "token": "not-a-token",
         "flag": assignment.flags.values_list("pk", flat=True).first(),
     }
-    for module in (api, essays, appeals, imports, reviewing, lti):
+    for module in (api, essays, appeals, grades, imports, reviewing, reader, talks, lti):
         values |= module.make_rows(cast, assignment, values)
     allocated = {"assignment": course.plan.assignment_id}
     values |= dict.fromkeys(WHOLE_CLASS, allocated)
