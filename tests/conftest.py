@@ -1,11 +1,16 @@
-"""Where the model that screens comments cannot be had, the tests that may need it are skipped, and say so."""
+"""What every test shares: repeatable examples, and a stated skip where the model that screens comments is absent."""
 
 from functools import cache
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from consensus_grading.comments import encoder
 from tests.support import ROOT, require
+
+# Hypothesis also draws on the constants of whichever modules are loaded, so a seeded test would get other examples
+# depending on the tests that ran before it. It has no setting for this.
+providers._get_local_constants = lambda: providers._local_constants
 
 # Screening lies under most of the site's features.
 SCREENING = ("peer_review", "manual", "consensus_grading/comments", "consensus_grading/cli")
