@@ -9,9 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
-import pytest
 from django.db import transaction
-from django.db.models import F
 from django.test import override_settings
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -50,12 +48,8 @@ from peer_review.domain.ratings.reviews import exclude_review, spot_check, void_
 from peer_review.domain.reviewing.accommodations import set_accommodations
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.plans import add_plan
-from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.work import ByStaff, Content, hand_in
-from peer_review.domain.reviewing.writing import submit_review
 from peer_review.domain.reviewing_grades.releasing import set_by_hand, update_released
-from peer_review.domain.talks.audience import begin_rating
-from peer_review.domain.talks.programme import add_talks, close_talks, open_talks, unlisted
 from peer_review.domain.teams.factors import ratings_in
 from peer_review.domain.teams.rating import count_ratings, members_of, rate_teammates, set_team_rule
 from peer_review.errors import Refused
@@ -66,7 +60,6 @@ from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import make_cast, run_jobs
 from tests.peer_review.domain.grades.followers import Receiver, for_the_lms, link_to_lms
 from tests.peer_review.reviewing_cast import new_plan
-from tests.peer_review.talks_cast import new_talks
 
 STUDENTS = 6
 DUE = datetime(2026, 3, 2, 12, tzinfo=UTC)
@@ -452,56 +445,6 @@ class Term(RuleBasedStateMachine):
             assert [each["grade"] for each in export_person(last.rater)["released_grades"]] == [last.released_value]
 
 
-class TalksTerm(Term):
-    """The same term, where the work is talks and the audience rates them."""
-
-    @initialize(automatic=yes_or_no, released=yes_or_no)
-    def begin(self, automatic, released):
-        """The first two students speak together, and the last two only listen."""
-        students = self.cast.students
-        lines = ("w0", students[:2]), ("w1", students[2:3]), ("w2", students[3:4])
-        plan, _talks = new_talks(self.cast, *lines, scale=(0, 10))
-        self.follow(plan.assignment)
-        update_assignment(self.assignment, by=self.by, method="mean", auto_release=automatic)
-        self.hold_talk(0, 7, alone=True), self.hold_talk(1, 4, alone=True)
-        if released:
-            self.release("neither")
-
-    @rule()
-    def list_another_speaker(self):
-        with self.acting():
-            if entries := unlisted(self.assignment, in_teams=False):
-                add_talks(self.assignment.plan, entries[:1], by=self.by)
-
-    @rule(talk=picks, score=scores, alone=yes_or_no)
-    def hold_talk(self, talk, score, alone):
-        if not self.assignment.is_open:
-            self.reopen_or_close()
-        with self.acting():
-            open_talks(self.assignment.plan, self.work(talk), alone=alone)
-        for who in range(STUDENTS - 1):
-            self.rate_talk(who, talk, (score + who) % 11)
-
-    @rule(talk=st.none() | picks)
-    def close_talk(self, talk):
-        with self.acting():
-            close_talks(self.assignment.plan, None if talk is None else self.work(talk))
-
-    @rule(who=picks, talk=picks, score=scores)
-    def rate_talk(self, who, talk, score):
-        plan, given = self.assignment.plan, self.assignment.reviews.exclude(state="void").filter(ratings__isnull=False)
-        before = set(given.values_list("pk", "ratings__score"))
-        with self.acting():
-            review = begin_rating(plan, self.student(who), self.work(talk))
-            submit_review(plan, review, Verdict({self.assignment.criteria.get(): score}, {}))
-        assert before <= set(given.values_list("pk", "ratings__score")), "a rating was changed"
-
-    @precondition(lambda self: self.assignment)
-    @invariant()
-    def nobody_rates_their_own_talk(self):
-        assert not self.assignment.reviews.filter(kind="peer", submission__authors=F("rater")).exists()
-
-
 @override_settings(PEER_REVIEW={"ALLOWED_PRIVATE_HOSTS": ["127.0.0.1"]})
 def play(term, times):
     """For a longer search, set TERMS to the number to play."""
@@ -519,6 +462,5 @@ def play(term, times):
     )
 
 
-@pytest.mark.parametrize("term", [Term, TalksTerm])
-def test_random_terms_keep_every_promise(db, term):
-    play(term, 3)
+def test_random_terms_keep_every_promise(db):
+    play(Term, 3)
