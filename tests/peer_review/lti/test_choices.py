@@ -1,13 +1,10 @@
 """Nothing reaches a gradebook unannounced or twice, and the picker offers what the course's page does."""
 
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 import requests
 from django.apps import apps
-from django.db import connection
-from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 from django.utils import timezone
 
@@ -15,6 +12,7 @@ from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.assignments.kinds import KINDS
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.lti.links import connection_code
+from peer_review.migrations._carrying_over import ask_about_earlier_pulls, tables_of
 from peer_review.models import Assignment
 from peer_review.models.lti import LtiPassback
 from tests.peer_review import pulling, stand_ins
@@ -83,9 +81,7 @@ def test_pulled_reviews_get_no_second_column_unless_the_instructor_asks(lms, cas
 
 def test_an_upgrade_asks_about_what_was_pulled_before(cast):
     made = [cast.empty(external_id=id_) for id_ in ("lms.example/workshop/7", "lms.example/assignments/34", "essay")]
-    found = MigrationLoader(None).disk_migrations.items()
-    [migration] = [each for (_app, name), each in found if name.endswith("ask_about_earlier_pulls")]
-    migration.operations[0].code(apps, SimpleNamespace(connection=connection))
+    ask_about_earlier_pulls(tables_of(apps))
     assert [LtiPassback.of(each).question for each in made] == ["pulled", "pulled", ""]
 
 

@@ -1,4 +1,4 @@
-"""Stores flags, reports and voided reviews as they were before there was one moderation state, and migrates them.
+"""Stores flags, reports and voided reviews as version 0.1.0 did, and migrates them.
 
 python -m tests.peer_review.upgrades.stored_decisions
 """
@@ -61,7 +61,7 @@ if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "peer_review.site.settings"
     django.setup()
     executor = MigrationExecutor(connection)
-    before = [("peer_review", "0015_roster_teams")]
+    before = [("peer_review", "0001_initial")]
     executor.migrate(before)
     store(executor.loader.project_state(before).apps)
     call_command("migrate", verbosity=0)

@@ -1,14 +1,11 @@
-from importlib import import_module
-from types import SimpleNamespace
-
 import pytest
 from django.apps import apps
-from django.db import connection
 from django.utils import timezone
 
 from peer_review import host
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.errors import Refused
+from peer_review.migrations._carrying_over import store_student_grades, tables_of
 from peer_review.models import Assignment, Authorship, StudentGrade
 from tests.peer_review.cast import ratings_table, run_jobs
 from tests.peer_review.domain.grades.test_student_grades import scored, work
@@ -16,8 +13,7 @@ from tests.peer_review.domain.grades.test_student_grades import scored, work
 
 def upgrade():
     StudentGrade.objects.all().delete()
-    migration = import_module("peer_review.migrations.0014_store_student_grades")
-    migration.store_student_grades(apps, SimpleNamespace(connection=connection))
+    store_student_grades(tables_of(apps))
 
 
 def test_unreleased_grades_that_had_missed_a_later_assignment_follow_it_before_any_release(cast):

@@ -1,11 +1,11 @@
 import json
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 
 from peer_review.domain.job_names import PATHS, function_named, name_of
+from peer_review.migrations._jobs import NAMES
 from tests.peer_review.processes import fresh_environment
 from tests.peer_review.upgrades import stored_site
 from tests.support import ROOT
@@ -34,4 +34,4 @@ def test_a_jobs_name_leads_to_its_function_and_back(name):
 
 
 def test_every_job_of_the_first_release_still_has_a_function():
-    assert set(import_module("peer_review.migrations.0002_stable_job_names").NAMES.values()) <= set(PATHS)
+    assert set(NAMES.values()) <= set(PATHS)

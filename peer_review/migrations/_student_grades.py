@@ -1,14 +1,10 @@
 """Store each student's released grade exactly as it used to be worked out by each reader."""
 
-import hashlib
-import json
 import math
 from collections import defaultdict
 from typing import Any
 
-from django.apps.registry import Apps
-from django.db import migrations
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from peer_review.migrations._jobs import queue
 
 BATCH = 500
 
@@ -86,20 +82,9 @@ def _store(tables: dict[str, Any], assignment: Any) -> None:
     )
 
 
-def store_student_grades(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    models = apps.get_app_config("peer_review").get_models()
-    tables: dict[str, Any] = {
-        model.__name__: model._base_manager.using(schema_editor.connection.alias) for model in models
-    }
+def store_student_grades(tables: dict[str, Any]) -> None:
     tables["GradeVersion"].filter(version=1).update(first=True)
     for assignment in tables["Assignment"].filter(pk__in=tables["Grade"].values("assignment")):
         _store(tables, assignment)
         # The pending side is today's code's to work out.
-        name, arguments = "grades.refresh", {"assignment_id": assignment.pk}
-        key = hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()
-        tables["Job"].create(course_id=assignment.course_id, name=name, arguments=arguments, key=key)
-
-
-class Migration(migrations.Migration):
-    dependencies = [("peer_review", "0013_student_grades")]
-    operations = [migrations.RunPython(store_student_grades)]
+        queue(tables, assignment.course_id, "grades.refresh", assignment_id=assignment.pk)

@@ -1,11 +1,8 @@
-"""Waiting jobs were stored under their function's path."""
+"""Version 0.1.0 stored a waiting job under its function's path."""
 
 import hashlib
 import json
-
-from django.apps.registry import Apps
-from django.db import migrations
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from typing import Any
 
 NAMES = {
     "feedback.attention.count_course": "courses.count",
@@ -33,14 +30,16 @@ NAMES = {
 }
 
 
-def rename_jobs(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    jobs = apps.get_model("peer_review", "Job").objects.using(schema_editor.connection.alias)
-    for job in jobs.filter(name__in=NAMES).iterator():
+def _key(name: str, arguments: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([name, arguments], sort_keys=True).encode()).hexdigest()
+
+
+def rename_jobs(tables: dict[str, Any]) -> None:
+    for job in tables["Job"].filter(name__in=NAMES).iterator():
         job.name = NAMES[job.name]
-        job.key = hashlib.sha256(json.dumps([job.name, job.arguments], sort_keys=True).encode()).hexdigest()
+        job.key = _key(job.name, job.arguments)
         job.save(update_fields=["name", "key"])
 
 
-class Migration(migrations.Migration):
-    dependencies = [("peer_review", "0001_initial")]
-    operations = [migrations.RunPython(rename_jobs)]
+def queue(tables: dict[str, Any], course_id: int, name: str, **arguments: Any) -> None:
+    tables["Job"].create(course_id=course_id, name=name, arguments=arguments, key=_key(name, arguments))
