@@ -12,7 +12,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0029_team_rating_reminder"),
+        ("peer_review", "0001_initial"),
     ]
 
     operations = [
