@@ -18,6 +18,11 @@ for (const panel of document.querySelectorAll("[data-progress]")) {
 for (const button of document.querySelectorAll("[data-print]")) button.addEventListener("click", () => print());
 for (const field of document.querySelectorAll("[data-select]")) field.addEventListener("focus", () => field.select());
 
+// On a phone the tabs scroll sideways, and the current one may lie beyond the edge.
+for (const tab of document.querySelectorAll(".pr .tabs [aria-current=page]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
+}
+
 // A new course starts in its instructor's time zone.
 for (const field of document.querySelectorAll("[data-own-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
