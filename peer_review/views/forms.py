@@ -8,6 +8,7 @@ from django.forms.renderers import DjangoTemplates
 from django.http import HttpRequest
 
 from peer_review.models.base import bounds_of
+from peer_review.views.numbers import NumberField, WholeNumberField
 
 
 class Renderer(DjangoTemplates):
@@ -33,6 +34,9 @@ def field_of(model: type[models.Model], name: str, **options: Any) -> forms.Fiel
     assert isinstance(field, models.Field)
     if isinstance(field, models.IntegerField):
         options["min_value"], options["max_value"] = bounds_of(model, name)
+        options.setdefault("form_class", WholeNumberField)
+    elif isinstance(field, models.FloatField):
+        options.setdefault("form_class", NumberField)
     made = field.formfield(**options)
     assert made is not None
     return made

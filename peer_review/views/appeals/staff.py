@@ -1,6 +1,5 @@
 """Staff answer appeals."""
 
-from django import forms
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
@@ -15,11 +14,12 @@ from peer_review.models import Assignment
 from peer_review.models.appeals import Appeal
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, long_text
+from peer_review.views.numbers import NumberField
 from peer_review.views.paging import paged, waiting_first
 
 
 class AnswerForm(Form):
-    regrade = forms.FloatField(label=gettext_lazy("Your grade for the work"))
+    regrade = NumberField(label=gettext_lazy("Your grade for the work"))
     answer = long_text(gettext_lazy("Your answer to the student"))
 
 

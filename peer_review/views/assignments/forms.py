@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from consensus_grading.consensus.methods import PLAIN_METHODS
 from peer_review.models import Assignment
 from peer_review.views.forms import Form, MomentField, field_of
+from peer_review.views.numbers import NumberField
 
 
 def method_label(method: str) -> str:
@@ -36,8 +37,8 @@ class DeadlineForm(Form):
 class NewAssignmentForm(DeadlineForm):
     field_order = ["title", "low", "high"]
 
-    low = forms.FloatField(label=_("Lowest possible score"), initial=0)
-    high = forms.FloatField(label=_("Highest possible score"), initial=10)
+    low = NumberField(label=_("Lowest possible score"), initial=0)
+    high = NumberField(label=_("Highest possible score"), initial=10)
 
 
 class SettingsForm(DeadlineForm):

@@ -3,7 +3,6 @@
 from tempfile import TemporaryFile
 
 import polars as pl
-from django import forms
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
@@ -22,13 +21,14 @@ from peer_review.models import Assignment
 from peer_review.models.essays import SecondOpinion
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form
+from peer_review.views.numbers import WholeNumberField
 from peer_review.views.paging import paged
 
 MAX_POINTS = 1000
 
 
 class TrainingSetForm(Form):
-    percent = forms.IntegerField(
+    percent = WholeNumberField(
         label=gettext_lazy("Essays to leave out, in percent"),
         help_text=gettext_lazy(
             "Those whose reviewers' comments are the most unusual go first. This seldom makes a scorer much better."

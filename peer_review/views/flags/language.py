@@ -18,13 +18,14 @@ from peer_review.models import Assignment
 from peer_review.models.flags import Analysis
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
+from peer_review.views.numbers import NumberField
 
 
 class SettingsForm(Form):
     group_by = forms.ChoiceField(
         label=gettext_lazy("Compare each comment with"), choices=Analysis.Grouping.choices, widget=forms.RadioSelect
     )
-    percent = forms.FloatField(
+    percent = NumberField(
         label=gettext_lazy("Per cent of comments to flag for unusual language"),
         help_text=gettext_lazy("Leave it empty to flag only the comments that clearly stand out."),
         min_value=0,

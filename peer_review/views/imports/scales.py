@@ -13,6 +13,7 @@ from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.domain.imports.ratings import Target
 from peer_review.views.forms import Form
 from peer_review.views.imports.reading import field_name
+from peer_review.views.numbers import NumberField
 
 LABELS_ASKED = 30
 
@@ -40,16 +41,16 @@ class ScalesForm(Form):
         if ask_title:
             self.fields["title"] = forms.CharField(label=_("Title"), max_length=200)
         if self._new:
-            self.fields["low"] = forms.FloatField(label=_("Lowest score"))
-            self.fields["high"] = forms.FloatField(label=_("Highest score"))
+            self.fields["low"] = NumberField(label=_("Lowest score"))
+            self.fields["high"] = NumberField(label=_("Highest score"))
         for part in self._parts:
             own = {"low": _("%(name)s: from"), "high": _("%(name)s: to")}
             own |= {"weight": _("%(name)s: weight")} if self.by_criterion else {}
             for prefix, label in own.items():
-                self.fields[field_name(prefix, part)] = forms.FloatField(label=label % {"name": part}, required=False)
+                self.fields[field_name(prefix, part)] = NumberField(label=label % {"name": part}, required=False)
         self._start_from(stated)
         for label in self._labels:
-            self.fields[field_name("label", label)] = forms.FloatField(label=label[:80], required=False)
+            self.fields[field_name("label", label)] = NumberField(label=label[:80], required=False)
             self.fields[field_name("missing", label)] = forms.BooleanField(label=_("No score"), required=False)
         if ask_sharing:
             self.fields["for_authors"] = forms.BooleanField(

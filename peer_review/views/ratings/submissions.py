@@ -27,6 +27,7 @@ from peer_review.models import Assignment, Grade, Rater, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.grades.pages import LoweringForm, attach_finals
+from peer_review.views.numbers import NumberField
 from peer_review.views.paging import PAGE_SIZE, paged
 
 EXAMPLES = 5
@@ -56,7 +57,7 @@ def detail(request: CourseRequest, assignment: Assignment, submission: Submissio
 
 
 class OverrideForm(LoweringForm):
-    value = forms.FloatField(
+    value = NumberField(
         label=gettext_lazy("Grade"), help_text=gettext_lazy("Leave this empty to return to the computed grade.")
     )
     reason = forms.CharField(

@@ -12,7 +12,8 @@ from peer_review.domain.assignments.editing import MAX_CRITERIA
 from peer_review.models import Criterion
 from peer_review.models.base import MAX_TEXT
 from peer_review.views.forms import Form, field_of
-from peer_review.views.reviewing.fields import TextArea, as_typed
+from peer_review.views.numbers import NumberField, with_decimal_point, write_number
+from peer_review.views.reviewing.fields import TextArea
 
 LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
 # As in "9-10: Excellent" or "9 to 10 Excellent", which LEVEL would read as 9 points.
@@ -33,7 +34,7 @@ def parse_levels(text: str) -> list[dict[str, Any]]:
             raise forms.ValidationError(
                 _("“%(line)s”: start each line with its points, then describe the level."), params={"line": line[:60]}
             )
-        levels.append({"points": float(found["points"].replace(",", ".")), "label": found["label"]})
+        levels.append({"points": float(with_decimal_point(found["points"])), "label": found["label"]})
     if not levels:
         raise forms.ValidationError(forms.Field.default_error_messages["required"])
     return levels
@@ -52,9 +53,9 @@ class CriterionForm(Form):
         choices=[("points", _("Points")), ("levels", _("Described levels")), ("comments", _("Comments only"))],
         initial="points",
     )
-    low = forms.FloatField(label=_("From"), initial=0, required=False)
-    high = forms.FloatField(label=_("To"), initial=10, required=False)
-    weight = forms.FloatField(label=_("Weight"), initial=1)
+    low = NumberField(label=_("From"), initial=0, required=False)
+    high = NumberField(label=_("To"), initial=10, required=False)
+    weight = NumberField(label=_("Weight"), initial=1)
     levels = TextArea(
         label=_("Levels"),
         help_text=_("One on each line: its points, then what earns them."),
@@ -72,11 +73,11 @@ class CriterionForm(Form):
             initial = {
                 name: getattr(stored, name) for name in ("key", "title", "description", "comment_required", "by_staff")
             }
-            initial |= {name: as_typed(getattr(stored, name)) for name in ("low", "high", "weight")}
+            initial |= {name: getattr(stored, name) for name in ("low", "high", "weight")}
         if stored and not stored.takes_score:
             initial["kind"] = "comments"
         if stored and stored.levels:
-            lines = (f"{as_typed(level['points'])}: {level['label']}" for level in stored.levels)
+            lines = (f"{write_number(level['points'])}: {level['label']}" for level in stored.levels)
             initial |= {"kind": "levels", "levels": "\n".join(lines)}
         super().__init__(data, prefix=prefix, initial=initial)
         self.stored, self.frozen = stored, frozen and stored is not None

@@ -18,6 +18,7 @@ from peer_review.models import Assignment, Criterion, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.views.assignments.instructions import formatted, formatted_line
 from peer_review.views.forms import Form
+from peer_review.views.numbers import NumberField, write_number
 from peer_review.views.reader.fields import PassagesField, as_value
 from peer_review.views.reviewing.fields import TextArea, as_typed
 
@@ -108,11 +109,11 @@ def _comment_name(about: Criterion | None) -> str:
 
 def score_field(line: Criterion, *, typed: bool = False) -> forms.Field:
     """A choice among levels or whole points, where the rubric has few and the score is not to be `typed`."""
-    label = line.title if line.weight == 1 else f"{line.title} (× {as_typed(line.weight)})"
+    label = line.title if line.weight == 1 else f"{line.title} (× {write_number(line.weight)})"
     shared: dict[str, Any] = {"label": label, "help_text": formatted(line.description, line.assignment)}
     if line.levels and not typed:
         choices = [
-            (as_typed(level["points"]), formatted_line(f"{as_typed(level['points'])} · {level['label']}"))
+            (as_typed(level["points"]), formatted_line(f"{write_number(level['points'])} · {level['label']}"))
             for level in line.levels
         ]
         widget = forms.RadioSelect(attrs={"class": "levels"})
@@ -120,10 +121,10 @@ def score_field(line: Criterion, *, typed: bool = False) -> forms.Field:
         choices = [(str(points), str(points)) for points in range(int(line.low), int(line.high) + 1)]
         widget = forms.RadioSelect(attrs={"class": "points"})
     else:
-        span = _("From %(low)s to %(high)s.") % {"low": as_typed(line.low), "high": as_typed(line.high)}
-        levels = " ".join(f"{as_typed(level['points'])} · {level['label']}." for level in line.levels)
+        span = _("From %(low)s to %(high)s.") % {"low": write_number(line.low), "high": write_number(line.high)}
+        levels = " ".join(f"{write_number(level['points'])} · {level['label']}." for level in line.levels)
         shared["help_text"] = format_html("{}{}", shared["help_text"], formatted_line(f"{span} {levels}".strip()))
-        return forms.FloatField(min_value=line.low, max_value=line.high, **shared)
+        return NumberField(min_value=line.low, max_value=line.high, **shared)
     return forms.TypedChoiceField(choices=choices, coerce=float, widget=widget, **shared)
 
 

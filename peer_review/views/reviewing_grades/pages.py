@@ -15,13 +15,14 @@ from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.grades.pages import LoweringForm, ReleaseForm
+from peer_review.views.numbers import WholeNumberField
 from peer_review.views.paging import paged, search_text, sorting
 
 COLUMNS = {"student": "rater__name rater__external_id", "grade": "share"}
 
 
 class ByHandForm(LoweringForm):
-    percent = forms.IntegerField(
+    percent = WholeNumberField(
         label=gettext_lazy("Reviewing grade, in percent"),
         help_text=gettext_lazy("Leave it empty for the computed one. After release, the student sees it at once."),
         min_value=0,

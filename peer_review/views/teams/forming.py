@@ -17,6 +17,7 @@ from peer_review.models import Assignment
 from peer_review.models.teams import TeamRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form, field_of, posted_key
+from peer_review.views.numbers import WholeNumberField
 from peer_review.views.paging import paged
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 
@@ -44,7 +45,7 @@ class TeamsForm(Form):
 
 
 class DrawForm(Form):
-    size = forms.IntegerField(
+    size = WholeNumberField(
         label=gettext_lazy("Students in each team"),
         help_text=gettext_lazy("For everyone who has no team yet. Those left over make some teams larger."),
         initial=4,
