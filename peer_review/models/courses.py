@@ -76,6 +76,9 @@ class Rater(models.Model):
     active = models.BooleanField(default=True)
     # Raising it ends every sign-in link and session given out so far.
     pass_version = models.PositiveIntegerField(default=0, editable=False)
+    # For lists. `domain/people/names.py` keeps them.
+    sort_name = models.CharField(max_length=ID_LENGTH, default="", editable=False)
+    search_text = models.TextField(default="", editable=False)
 
     class Meta:
         constraints = [
@@ -86,8 +89,10 @@ class Rater(models.Model):
         ]
         indexes = [
             models.Index(fields=["course", "email"]),
-            models.Index(fields=["course", "role", "name", "id"]),
-            models.Index(fields=["course", "name", "external_id"]),
+            models.Index(fields=["course", "role", "sort_name", "id"]),
+            models.Index(fields=["course", "sort_name", "id"]),
+            models.Index(fields=["course", "section", "sort_name", "id"]),
+            models.Index(fields=["course", "search_text", "id"]),
         ]
 
     def __str__(self) -> str:

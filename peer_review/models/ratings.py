@@ -26,6 +26,10 @@ class Submission(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     # For work that was handed in elsewhere, if its platform says when.
     handed_in_at = models.DateTimeField(null=True, blank=True)
+    # Its team's name or its authors', for staff alone. `domain/people/names.py` keeps these three.
+    byline = models.CharField(max_length=ID_LENGTH, default="", editable=False)
+    sort_name = models.CharField(max_length=ID_LENGTH, default="", editable=False)
+    search_text = models.TextField(default="", editable=False)
 
     class Meta:
         constraints = [
@@ -35,10 +39,17 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["assignment"], condition=Q(is_sample=True), name="peer_review_samples"),
             models.Index(fields=["assignment"], condition=~Q(text=""), name="peer_review_texts"),
+            models.Index(fields=["assignment", "sort_name", "id"]),
+            models.Index(fields=["assignment", "search_text", "id"]),
         ]
 
     def __str__(self) -> str:
         return self.external_id
+
+    @property
+    def name(self) -> str:
+        """What staff's pages call it. It tells who wrote it, so a student's page never shows it."""
+        return str(_("Sample")) if self.is_sample else self.byline or self.external_id
 
 
 class Authorship(models.Model):
@@ -89,7 +100,10 @@ class Review(models.Model):
             one_of("review_kind", "kind", ReviewKind),
             one_of("review_state", "state", ReviewState),
         ]
-        indexes = [models.Index(fields=["assignment", "kind", "state", "id"])]
+        indexes = [
+            models.Index(fields=["assignment", "kind", "state", "id"]),
+            models.Index(fields=["assignment"], condition=Q(state="excluded"), name="peer_review_left_out"),
+        ]
 
 
 class Rating(models.Model):
@@ -133,6 +147,7 @@ class Comment(models.Model):
             unique("overall_comment_once", "review", where=Q(criterion__isnull=True, place__isnull=True)),
             one_of("comment_visibility", "visibility", Visibility),
         ]
+        indexes = [models.Index(fields=["review"], condition=Q(visibility="hidden"), name="peer_review_hidden")]
 
     @property
     def where(self) -> Place | None:

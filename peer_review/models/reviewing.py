@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
-from peer_review.models.base import between, check, unique
+from peer_review.models.base import ID_LENGTH, between, check, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
@@ -126,10 +126,15 @@ class TeamMember(models.Model):
     team = models.PositiveIntegerField()
     # The same for every member.
     team_name = models.CharField(max_length=MAX_TEAM_NAME, blank=True)
+    # The `sort_key` of the name. Teams that have none come first, by number.
+    sort_name = models.CharField(max_length=ID_LENGTH, default="", editable=False)
 
     class Meta:
         constraints = [unique("one_team", "assignment", "student")]
-        indexes = [models.Index(fields=["assignment", "team"])]
+        indexes = [
+            models.Index(fields=["assignment", "team"]),
+            models.Index(fields=["assignment", "sort_name", "team", "id"]),
+        ]
 
     @staticmethod
     def numbered(number: int) -> str:

@@ -17,6 +17,7 @@ from peer_review.db.bulk import read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.people.members import find_people, merge_people
+from peer_review.domain.people.names import write_people
 from peer_review.domain.ratings.authors import announce_authors
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Course, OutsideId, Rater, Role
@@ -94,7 +95,7 @@ def _add_people(course: Course, members: Sequence[Member]) -> dict[str, int]:
         subjects[id_] = member
     rows = [(id_, str(member.role)) for id_, member in subjects.items()]
     table = pl.DataFrame(rows, {"external_id": pl.String, "role": pl.String}, orient="row")
-    write_frame(Rater, table, update_on=["course_id", "external_id"], course_id=course.pk)
+    write_people(course.pk, table)
     return {subjects[id_].subject: key for id_, key in find_people(course, subjects).items()}
 
 
@@ -117,7 +118,7 @@ def _update_details(course: Course, members: Sequence[Member], keys: dict[str, i
     differs = (pl.col("name") != pl.col("new_name")) | (pl.col("email") != pl.col("new_email"))
     changed = stored.join(given.unique("key"), on="key").filter(~pl.col("enrolled") | differs)
     table = changed.select("external_id", name=pl.coalesce("new_name", "name"), email=pl.coalesce("new_email", "email"))
-    write_frame(Rater, table, update_on=["course_id", "external_id"], course_id=course.pk, enrolled=True)
+    write_people(course.pk, table, enrolled=True)
 
 
 def join_imported(course: Course, people: Iterable[int] | None = None) -> int:

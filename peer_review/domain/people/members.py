@@ -17,6 +17,7 @@ from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.merging import merge_grades
 from peer_review.domain.grading.runs import evidence_changed
+from peer_review.domain.people.names import name_people, write_people
 from peer_review.domain.ratings.authors import announce_authors, separate_self_ratings
 from peer_review.domain.ratings.reviews import void_review
 from peer_review.domain.validation import validate
@@ -66,7 +67,7 @@ def resolve_people(course: Course, ids: Iterable[str], source: str = "") -> dict
     if long := [id_ for id_, own in own_ids.items() if len(own) > ID_LENGTH]:
         raise InputError([_("The id “%(id)s…” is too long.") % {"id": id_[:40]} for id_ in long])
     new = pl.DataFrame({"external_id": list(dict.fromkeys(own_ids.values()))}, {"external_id": pl.String})
-    write_frame(Rater, new, update_on=["course_id", "external_id"], course_id=course.pk)
+    write_people(course.pk, new)
     keys = dict(_keys(Rater.objects.filter(course=course), "external_id", new["external_id"], "pk").iter_rows())
     added = {id_: keys[own] for id_, own in own_ids.items()}
     if source:
@@ -134,9 +135,7 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
     rows = rows.unique("key", keep="last").join(stored, on="key", suffix="_was")
     rows = rows.with_columns(pl.coalesce(name, f"{name}_was") for name in ROSTER_DETAILS)
     rows = rows.filter(~pl.col("enrolled") | pl.any_horizontal(pl.col(n) != pl.col(f"{n}_was") for n in ROSTER_DETAILS))
-    write_frame(
-        Rater, rows.select(*columns), update_on=["course_id", "external_id"], course_id=course.pk, enrolled=True
-    )
+    write_people(course.pk, rows.select(*columns), enrolled=True)
     updated = int(rows["enrolled"].sum())
     if rows.height:
         audit.record("enrol", course, by, added=rows.height - updated, updated=updated)
@@ -175,6 +174,7 @@ def _adopt_ids(course: Course, roster: pl.DataFrame, column: str) -> None:
         elif by_id[id_] != by_other[other]:
             merge_people(Rater.objects.get(pk=by_id[id_]), Rater.objects.get(pk=by_other[other]))
     Rater.objects.bulk_update(renamed, ["external_id"], batch_size=500)
+    name_people([person.pk for person in renamed])
     announce_authors(person.pk for person in renamed)
 
 

@@ -14,6 +14,7 @@ from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.people.members import update_person
+from peer_review.domain.people.names import name_work
 from peer_review.domain.ratings.erased import remember_person, remember_work
 from peer_review.models import (
     Actor,
@@ -115,6 +116,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     person.external_id, person.name, person.email, person.section = _erased_id(), "", "", ""
     person.user, person.enrolled, person.team = None, False, ""
     person.save()
+    name_work(work.values_list("pk", flat=True))
     audit.record("erase_person", person.course, by, person=person.pk)
     if account:
         account_unlinked.send(Rater, account=account)
@@ -125,7 +127,10 @@ def _leave_teams_unnamed(person: Rater, known_as: list[str]) -> None:
     TeamNote.objects.filter(submission__team_ratings__teammate=person).delete()
     for place in person.team_places.exclude(team_name=""):
         if any(_names(place.team_name, text) for text in (*known_as, *person.name.split())):
-            TeamMember.objects.filter(assignment=place.assignment_id, team=place.team).update(team_name="")
+            team = TeamMember.objects.filter(assignment=place.assignment_id, team=place.team)
+            team.update(team_name="", sort_name="")
+            theirs = Submission.objects.filter(assignment=place.assignment_id, authors__in=team.values("student"))
+            name_work(theirs.values_list("pk", flat=True))
 
 
 def _leave_requests_to_the_team(person: Rater, team_work: QuerySet[Submission]) -> None:

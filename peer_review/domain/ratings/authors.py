@@ -15,6 +15,7 @@ from peer_review.domain import audit
 from peer_review.domain.grades.parts import read_people
 from peer_review.domain.grades.release import settle
 from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.people.names import name_work
 from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, StudentGrade, Submission
 from peer_review.models.privacy import ERASED
 from peer_review.signals import authors_changed
@@ -36,6 +37,7 @@ def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by:
     new = wanted.join(authorships_of(wanted["submission_id"].unique()), on=list(PAIR), how="anti")
     if new.height:
         write_frame(Authorship, new)
+        name_work(new["submission_id"].unique())
         mark_changed(new["submission_id"].unique())
         audit.record("add_authors", assignment, by, count=new.height)
         separate_self_ratings(assignment)
@@ -51,6 +53,7 @@ def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> 
     lock_assignment(assignment)
     if wrong := list(submission.authorships.exclude(rater__in=keys).values_list("rater_id", flat=True)):
         submission.authorships.filter(rater__in=wrong).delete()
+        name_work([submission.pk])
         mark_changed(pl.Series([submission.pk]))
         audit.record("remove_authors", submission, by, people=wrong)
         authors_changed.send(Assignment, assignment=assignment, removed=wrong, remaining=keys)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.db.names import with_keys
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.members import resolve_people
@@ -125,7 +126,8 @@ def resolve_submissions(assignment: Assignment, ids: Iterable[str]) -> dict[str,
     ids = list(dict.fromkeys(ids))
     found = stored(ids)
     new = [id_ for id_ in ids if id_ not in found]
-    write_frame(Submission, pl.DataFrame({"external_id": new}, {"external_id": pl.String}), assignment_id=assignment.pk)
+    table = with_keys(pl.DataFrame({"external_id": new}, {"external_id": pl.String}))
+    write_frame(Submission, table, assignment_id=assignment.pk)
     return found | stored(new)
 
 

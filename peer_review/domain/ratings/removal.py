@@ -14,6 +14,7 @@ from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.people.names import name_work
 from peer_review.domain.ratings.authors import announce_authors, mark_changed
 from peer_review.domain.ratings.import_history import keys_of
 from peer_review.domain.ratings.reviews import void_review
@@ -153,7 +154,9 @@ def _undo_authorships(done: Import) -> list[int]:
         same = part.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
         done.assignment.reviews.filter(Exists(same), kind=Review.Kind.SELF).update(kind=Review.Kind.PEER)
         part.delete()
-    mark_changed(pl.Series([work for work, _person in ties], dtype=pl.Int64))
+    works = pl.Series([work for work, _person in ties], dtype=pl.Int64).unique()
+    name_work(works)
+    mark_changed(works)
     return [person for _work, person in ties]
 
 

@@ -13,9 +13,11 @@ from consensus_grading.errors import InputError
 from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.bulk import read_frame, write_frame
 from peer_review.db.locks import lock_assignment
+from peer_review.db.names import sort_key
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.people.members import find_people
+from peer_review.domain.people.names import name_work
 from peer_review.domain.ratings.authors import add_authors
 from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
@@ -28,7 +30,7 @@ def team_of(assignment: Assignment, student: Rater) -> QuerySet[Rater]:
     """The student and any teammates who are still in the course."""
     team = assignment.team_members.filter(student=student).values("team")
     members = assignment.team_members.filter(team__in=team, student__active=True).values_list("student", flat=True)
-    return Rater.objects.filter(pk__in={student.pk, *members}).order_by("name", "pk")
+    return Rater.objects.filter(pk__in={student.pk, *members}).order_by("sort_name", "pk")
 
 
 @transaction.atomic
@@ -109,12 +111,12 @@ def set_teams(plan: Plan, teams: Sequence[Sequence[str]], *, by: Actor, names: S
         joiners += [(works[0], member) for member in members if works]
     table = pl.DataFrame(list(places.items()), {"student_id": pl.Int64, "team": pl.Int64}, orient="row")
     named = dict(enumerate(names, first))
-    table = table.with_columns(
-        team_name=pl.Series([named.get(number, "") for number in places.values()], dtype=pl.String)
-    )
+    titles = pl.Series([named.get(number, "") for number in places.values()], dtype=pl.String)
+    table = table.with_columns(team_name=titles, sort_name=pl.Series(map(sort_key, titles), dtype=pl.String))
     write_frame(TeamMember, table, update_on=["assignment_id", "student_id"], assignment_id=assignment.pk)
     _free_names(assignment, names, first)
     add_authors(assignment, joiners, by=by)
+    name_work(authors_of)
     apply_accommodations(plan)
     given = assignment.extensions.filter(standing_days=None)
     for own in given.exclude(submit_by=None).order_by("-submit_by").select_related("student"):
@@ -135,7 +137,7 @@ def _free_names(assignment: Assignment, names: Sequence[str], first: int) -> Non
     """What is left of an earlier team gives its name up to the new one."""
     taken, earlier = {name.casefold() for name in names if name}, assignment.team_members.filter(team__lt=first)
     clashing = {team for team, name in earlier.values_list("team", "team_name") if name.casefold() in taken}
-    earlier.filter(team__in=clashing).update(team_name="")
+    earlier.filter(team__in=clashing).update(team_name="", sort_name="")
 
 
 def _share_extension(own: Extension) -> None:

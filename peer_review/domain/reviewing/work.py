@@ -17,6 +17,7 @@ from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
+from peer_review.domain.people.names import name_work
 from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.arrangements import team_of
@@ -129,6 +130,7 @@ def hand_in(
             newcomers = team_of(assignment, student).exclude(submissions__assignment=assignment)
             members = failed.authors.all() if failed else newcomers
             Authorship.objects.bulk_create(Authorship(submission=work, rater=member) for member in members)
+            name_work([work.pk])
         fill(work, content, files)
         if not content.changes.strip() and earlier_versions(plan, [student]).exists():
             raise InputError(_("Say what you changed since the earlier version."))

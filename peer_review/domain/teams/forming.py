@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.locks import lock_assignment
+from peer_review.db.names import sort_key
 from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.arrangements import set_teams
@@ -102,7 +103,8 @@ def start_team(plan: Plan, student: Rater, name: str) -> None:
     if name.casefold() in {each.casefold() for each in members.values_list("team_name", flat=True).distinct()}:
         raise InputError(_("Another team has that name."))
     # A number that was used before could be on a page that a classmate still has open, so joining checks the name too.
-    members.create(student=student, team=(members.aggregate(last=Max("team"))["last"] or 0) + 1, team_name=name)
+    number = (members.aggregate(last=Max("team"))["last"] or 0) + 1
+    members.create(student=student, team=number, team_name=name, sort_name=sort_key(name))
     apply_accommodations(plan)
 
 
@@ -113,7 +115,7 @@ def join_team(plan: Plan, student: Rater, team: int, name: str) -> None:
     member = members.filter(team=team).first()
     if member is None or member.title != name or not teams_with_room(plan, rule, student).filter(team=team).exists():
         raise Refused(_("That team cannot take another member. Choose another."))
-    members.create(student=student, team=team, team_name=member.team_name)
+    members.create(student=student, team=team, team_name=member.team_name, sort_name=member.sort_name)
     apply_accommodations(plan)
 
 

@@ -1,0 +1,55 @@
+"""Keeping the stored names of people and work right. Saving a person does so by itself, and bulk writes come here."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+import polars as pl
+from django.db import transaction
+
+from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
+from peer_review.db.locks import lock_assignment
+from peer_review.db.names import store_people_keys, store_work_keys, with_keys
+from peer_review.models import Assignment, Authorship, Rater, Submission
+
+# A person's columns that they or their work are called or found by.
+NAMING = frozenset({"external_id", "name", "email", "team"})
+
+
+def _in_parts(keys: Iterable[int]) -> Iterable[list[int]]:
+    rest = iter(keys)
+    return iter(lambda: list(islice(rest, MAX_VALUES)), [])
+
+
+def name_work(submissions: Iterable[int]) -> None:
+    """Call it when their id, their authors or their team has changed. Hold the assignment's lock."""
+    for part in _in_parts(submissions):
+        store_work_keys(Submission.objects.filter(pk__in=part))
+
+
+def _name_work_of(people: Iterable[int]) -> None:
+    columns = {"work": ("submission_id", pl.Int64), "owner": ("submission__assignment_id", pl.Int64)}
+    theirs = read_matching(Authorship.objects.all(), "rater_id", people, **columns)
+    for assignment in Assignment.objects.filter(pk__in=theirs["owner"].unique().to_list()).order_by("pk"):
+        lock_assignment(assignment)
+    name_work(theirs["work"].unique())
+
+
+@transaction.atomic
+def name_people(people: list[int]) -> None:
+    """Call it when one of their NAMING columns has changed."""
+    for part in _in_parts(people):
+        store_people_keys(Rater.objects.filter(pk__in=part))
+    _name_work_of(people)
+
+
+def write_people(course_id: int, table: pl.DataFrame, **constants: Any) -> None:
+    """Add or update people by their `external_id`. A column that the table lacks stays. Hold the course's lock."""
+    columns = {name: (name, pl.String) for name in ("external_id", "name", "email")}
+    people = Rater.objects.filter(course=course_id)
+    stored = read_matching(people, "external_id", table["external_id"], key=("pk", pl.Int64), **columns)
+    lacking = [name for name in ("name", "email") if name not in table.columns]
+    whole = table.join(stored.select("external_id", *lacking), "external_id", "left", maintain_order="left")
+    rows = with_keys(whole).drop(lacking)
+    write_frame(Rater, rows, update_on=["course_id", "external_id"], course_id=course_id, **constants)
+    _name_work_of(stored["key"])
