@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass
 from html import unescape
 
-from django.core.cache import cache
 from django.test import Client
 
 from benchmarks.scale_site import wait_for_jobs
 from peer_review.api.paging import cursor_after
+from peer_review.db import shared
 from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
 from tests.peer_review.page_data import addresses, api, appeals, essays, grades, imports, lti, reader, reviewing, talks
@@ -112,7 +112,7 @@ def milliseconds(client, url):
 
 
 def time_visit(client, url):
-    cache.clear()
+    shared.forget_all()
     return Timing(milliseconds(client, url), min(milliseconds(client, url) for _ in range(TURNS)))
 
 

@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import SimpleRateThrottle
 
 from peer_review.conf import options
+from peer_review.db import shared
 from peer_review.domain.api_tokens.issuing import find_token
 from peer_review.models.api_tokens import ApiToken
 
@@ -52,11 +53,20 @@ class WritesNeedFullToken(BasePermission):
 
 
 class TokenRate(SimpleRateThrottle):
+    """REST framework would count in Django's cache, which by default each process has to itself."""
+
+    key: str
+
     def get_rate(self) -> str:
         return options().API_RATE
 
-    def get_cache_key(self, request: Request, view: "APIView") -> str:
-        return f"peer_review_api_rate_{token_of(request).digest[:24]}"
+    def allow_request(self, request: Request, view: "APIView") -> bool:
+        self.key = f"api_rate.{token_of(request).digest[:24]}"
+        calls, seconds = self.parse_rate(self.rate)
+        return calls is None or seconds is None or shared.take_turn(self.key, calls, seconds)
+
+    def wait(self) -> float:
+        return shared.seconds_left(self.key)
 
 
 class JsonRenderer(BaseRenderer):

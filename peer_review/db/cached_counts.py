@@ -1,6 +1,6 @@
 """Figures about a whole class, worked out once for each state of it and not once for each page view.
 
-A remembered figure is kept in Django's cache under the `edition` of its course and assignment, which each lock renews.
+A remembered figure is kept for all processes under the `edition` of its course and assignment, which each lock renews.
 So it is never out of date, provided that it rests only on rows whose writers hold one of those locks. A recent figure
 is for what students change all the time: in a very large course it can be a minute old.
 """
@@ -8,12 +8,12 @@ is for what students change all the time: in a very large course it can be a min
 import hashlib
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from django.core.cache import cache
 from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
 
+from peer_review.db import shared
 from peer_review.models import Assignment, Course
 
 KEPT_SECONDS = 24 * 60 * 60
@@ -24,7 +24,7 @@ Figure = TypeVar("Figure")
 
 
 def _key(*parts: object) -> str:
-    return "peer_review.figure." + hashlib.sha256(repr(parts).encode()).hexdigest()
+    return "figure." + hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _query(rows: QuerySet[Any]) -> object:
@@ -40,7 +40,7 @@ def _remember(subject: Course | Assignment, name: object, work_out: Callable[[],
     # Read first: a change that commits meanwhile leaves the figure under an edition that nobody asks for again.
     editions = ("edition", "course__edition") if isinstance(subject, Assignment) else ("edition",)
     edition = type(subject).objects.filter(pk=subject.pk).values_list("pk", *editions).first()
-    return cast("Figure", cache.get_or_set(_key(edition, name), work_out, KEPT_SECONDS))
+    return shared.get_or_set(_key(edition, name), work_out, KEPT_SECONDS)
 
 
 def remembered(function: Callable[[Assignment], Figure]) -> Callable[[Assignment], Figure]:
@@ -64,7 +64,7 @@ def is_very_large(course: Course) -> bool:
 def recent(course: Course, name: object, work_out: Callable[[], Figure]) -> Figure:
     if not is_very_large(course):
         return work_out()
-    return cast("Figure", cache.get_or_set(_key(course.pk, name), work_out, RECENT_SECONDS))
+    return shared.get_or_set(_key(course.pk, name), work_out, RECENT_SECONDS)
 
 
 def recent_count(course: Course, rows: QuerySet[Any]) -> int:

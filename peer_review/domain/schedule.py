@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
+from peer_review.db import shared
 from peer_review.domain import jobs
 from peer_review.domain.grades.release import end_waits
 from peer_review.domain.grading.runs import close_assignment, request_run
@@ -29,3 +30,4 @@ def sweep() -> None:
     request_due_recounts()
     forget_old_receipts()
     jobs.resend_due()
+    shared.forget_expired()

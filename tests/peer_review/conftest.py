@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from peer_review.db import shared
 from tests.peer_review.cast import make_cast
 from tests.peer_review.mailing import mail_server
 from tests.peer_review.processes import running
@@ -12,6 +13,8 @@ from tests.support import require
 
 @pytest.fixture
 def cast(db):
+    # On SQLite they lie outside the test's transaction.
+    shared.forget_all()
     return make_cast()
 
 

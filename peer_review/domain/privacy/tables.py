@@ -101,6 +101,7 @@ NOT_EXPORTED = {
     "Receipt",
     "Restoration",
     "SecondOpinion",
+    "SharedValue",
     "TeamRule",
     "Talk",
     "Upload",

@@ -6,13 +6,13 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from peer_review.db import shared
 from peer_review.domain.mail.resets import request_reset
 from peer_review.domain.people.invitations import resend_links
 from peer_review.views.forms import Form
@@ -79,9 +79,8 @@ class ResetForm(auth_forms.PasswordResetForm, Form):
     def save(self, **options: Any) -> None:  # type: ignore[override]
         """A worker sends the mail, and tries again. Someone without an account gets their sign-in link."""
         email = self.cleaned_data["email"].lower()
-        if cache.add(
-            salted_hmac("peer_review.reset", email, algorithm="sha256").hexdigest(), True, SECONDS_BETWEEN_RESETS
-        ):
+        digest = salted_hmac("peer_review.reset", email, algorithm="sha256").hexdigest()
+        if shared.take_turn(f"reset.{digest}", 1, SECONDS_BETWEEN_RESETS):
             for account in self.get_users(email):
                 request_reset(account.pk)
             resend_links(email)

@@ -1,8 +1,8 @@
 import polars as pl
-from django.core.cache import cache
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from peer_review.db import shared
 from peer_review.db.cached_counts import recent_count, remembered_count
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.preview import GradeCounts, grade_counts
@@ -44,5 +44,5 @@ def test_only_a_very_large_course_is_shown_a_recent_count(cast, monkeypatch):
     assert [count_after_adding("new-1"), count_after_adding("new-2")] == [1, 2]
     monkeypatch.setattr("peer_review.db.cached_counts.MAX_COUNTED_LIVE", 5)
     assert [count_after_adding("new-3"), count_after_adding("new-4")] == [3, 3]
-    cache.clear()
+    shared.forget_all()
     assert recent_count(cast.course, newcomers) == 4
