@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('peer_review', '0002_version_0_2'),
+        ("peer_review", "0003_sorted_names"),
     ]
 
     operations = [
