@@ -9,6 +9,7 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 from peer_review.db.planner_hints import note_growth
+from peer_review.db.postgresql import as_arrays, copied_frame
 
 # Below SQLite's limit of 32,766 values in one statement.
 MAX_VALUES = 20_000
@@ -20,8 +21,12 @@ def _values(rows: models.QuerySet[Any], columns: Columns) -> models.QuerySet[Any
     return rows.order_by().values_list(*(lookup for lookup, _ in columns.values()))
 
 
+def _schema(columns: Columns) -> dict[str, Any]:
+    return {name: kind for name, (_, kind) in columns.items()}
+
+
 def _frame(values: Iterable[Any], columns: Columns) -> pl.DataFrame:
-    return pl.DataFrame(list(values), {name: kind for name, (_, kind) in columns.items()}, orient="row")
+    return pl.DataFrame(list(values), _schema(columns), orient="row")
 
 
 def read_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
@@ -30,7 +35,9 @@ def read_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.Dat
 
 
 def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
-    """`read_frame` for millions of rows, which as Python objects all at once would take several times the memory."""
+    """`read_frame` for a whole class's numbers, text, booleans and moments, in less time and memory."""
+    if connection.vendor == "postgresql":
+        return copied_frame(_values(rows, columns), _schema(columns))
     stream = _values(rows, columns).iterator(MAX_VALUES)
     parts = [_frame(islice(stream, MAX_VALUES), columns)]
     while parts[-1].height == MAX_VALUES:
@@ -77,18 +84,25 @@ def write_frame(
     }
     quote = connection.ops.quote_name
     names = [*table.columns, *fixed]
-    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))}) VALUES "
+    head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, names))})"
     tail = ""
     if update_on:
         changed = [quote(name) for name in (*table.columns, *constants) if name not in update_on]
         action = "UPDATE SET " + ", ".join(f"{name} = EXCLUDED.{name}" for name in changed) if changed else "NOTHING"
         tail = f" ON CONFLICT ({', '.join(map(quote, update_on))}) DO {action}"
-    if connection.vendor == "sqlite":
-        # As Django stores them, so that they compare as text.
-        table = table.with_columns(pl.selectors.datetime().dt.strftime("%F %T%.6f").str.strip_suffix(".000000"))
-    placeholders, suffix = f"({', '.join(['%s'] * len(names))})", tuple(fixed.values())
     with connection.cursor() as cursor:
         for part in table.iter_slices(MAX_VALUES // len(names)):
-            values = list(chain.from_iterable(row + suffix for row in part.iter_rows()))
-            cursor.execute(head + ", ".join([placeholders] * part.height) + tail, values)
+            rows, values = _rows_to_insert(model, part, tuple(fixed.values()))
+            cursor.execute(f"{head} {rows}{tail}", values)
     note_growth(model, table.height)
+
+
+def _rows_to_insert(model: type[models.Model], table: pl.DataFrame, fixed: tuple[Any, ...]) -> tuple[str, list[Any]]:
+    if connection.vendor == "postgresql":
+        source, arrays = as_arrays(model, table)
+        return f"SELECT *{', %s' * len(fixed)} FROM {source}", [*fixed, *arrays]
+    # As Django stores them, so that they compare as text.
+    table = table.with_columns(pl.selectors.datetime().dt.strftime("%F %T%.6f").str.strip_suffix(".000000"))
+    placeholders = f"({', '.join(['%s'] * (table.width + len(fixed)))})"
+    values = list(chain.from_iterable(row + fixed for row in table.iter_rows()))
+    return f"VALUES {', '.join([placeholders] * table.height)}", values

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from django.db.models import F, QuerySet
 
-from peer_review.db.bulk import read_frame, read_matching
+from peer_review.db.bulk import read_matching, stream_frame
 from peer_review.domain.grades.rounding import rounded
 from peer_review.models import Assignment, Authorship
 from peer_review.models.student_grades import SIDE, GradeState
@@ -24,7 +24,7 @@ def listed(people: Iterable[int] | None) -> People:
 def read_people(rows: QuerySet[Any], people: People, /, **columns: tuple[str, Any]) -> pl.DataFrame:
     """`rater_id` and the `columns`, for everyone or for just those `people`."""
     columns = {"rater_id": ("rater_id", pl.Int64), **columns}
-    return read_frame(rows, **columns) if people is None else read_matching(rows, "rater_id", people, **columns)
+    return stream_frame(rows, **columns) if people is None else read_matching(rows, "rater_id", people, **columns)
 
 
 def authorships_in(assignment: Assignment, *, by_person: bool) -> QuerySet[Authorship]:

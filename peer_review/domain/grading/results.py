@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from consensus_grading.grade_rules import is_held
-from peer_review.db.bulk import delete_matching, read_frame, write_frame
+from peer_review.db.bulk import delete_matching, stream_frame, write_frame
 from peer_review.domain.grades.rounding import rounded
 from peer_review.domain.grading.run_input import RunInput
 from peer_review.models import Assignment, Grade, GradingRun, Result, StudentGrade
@@ -93,7 +93,7 @@ class Stored(NamedTuple):
 
 def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
     """Write the results that changed, and point those grades at them. The caller holds the assignment's lock."""
-    everything = read_frame(
+    everything = stream_frame(
         assignment.submissions.filter(is_sample=False),
         submission_id=("pk", pl.Int64),
         grade_id=("grade__pk", pl.Int64),
@@ -124,7 +124,7 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
     changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
     work = everything.filter(changed | pl.col("old_ratings").ne_missing(pl.col("ratings")))
     write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)
-    keys = read_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
+    keys = stream_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
     value, ratings = pl.coalesce("override", "grade"), pl.col("ratings")
     settled = pl.col("override").is_not_null() | pl.col("checked")
     grades = work.join(keys, "submission_id", "left").select(

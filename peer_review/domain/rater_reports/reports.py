@@ -7,7 +7,7 @@ import polars as pl
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from peer_review.db.bulk import delete_matching, read_frame, read_matching, write_frame
+from peer_review.db.bulk import delete_matching, read_frame, read_matching, stream_frame, write_frame
 from peer_review.domain.spot_checks.accuracy import summarise_checks
 from peer_review.models import Assignment, Criterion, Rater, RaterResult, Rating, Review
 
@@ -55,7 +55,7 @@ def store_reports(assignment: Assignment, reports: Reports | None) -> None:
     if reports is None:
         assignment.rater_results.all().delete()
         return
-    stored = read_frame(
+    stored = stream_frame(
         assignment.rater_results.annotate(text=Cast("details", TextField())),
         key=("pk", pl.Int64),
         rater_id=("rater_id", pl.Int64),

@@ -1,0 +1,58 @@
+"""Whole columns to and from PostgreSQL as text, which polars writes and reads with no Python object for each value."""
+
+from io import BytesIO
+from typing import Any
+
+import polars as pl
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, models
+
+
+def copied_frame(rows: models.QuerySet[Any], schema: dict[str, Any]) -> pl.DataFrame:
+    """The values of a query, which must be numbers, text, booleans or moments."""
+    from django.db.backends.postgresql.psycopg_any import is_psycopg3
+
+    try:
+        select = connection.ops.compose_sql(*rows.query.sql_with_params())  # type: ignore[attr-defined]
+    except EmptyResultSet:
+        return pl.DataFrame(schema=schema)
+    statement, text = f"COPY ({select}) TO STDOUT (FORMAT csv, HEADER)", BytesIO()
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        # A host project may bring either driver.
+        if is_psycopg3:
+            with cursor.copy(statement) as lines:
+                text.writelines(lines)
+        else:
+            cursor.copy_expert(statement, text)
+    parsed = {name: pl.col(name) == "t" for name, kind in schema.items() if kind == pl.Boolean} | {
+        name: pl.col(name).str.to_datetime("%F %T%.f%#z").cast(kind)
+        for name, kind in schema.items()
+        if kind == pl.Datetime
+    }
+    as_sent = schema | dict.fromkeys(parsed, pl.String)
+    return pl.read_csv(text.getvalue(), schema=as_sent, has_header=False, skip_rows=1).with_columns(**parsed)
+
+
+def as_arrays(model: type[models.Model], table: pl.DataFrame) -> tuple[str, tuple[str, ...]]:
+    """The SQL that turns one array for each column into the table's rows, and those arrays."""
+    fields = {field.attname: field for field in model._meta.fields}
+    kinds = (_element_type(fields[name], kind) for name, kind in table.schema.items())
+    arrays = table.select(
+        pl.format("{{{}}}", _element(pl.col(name), kind).fill_null("NULL").str.join(",")).alias(name)
+        for name, kind in table.schema.items()
+    )
+    return f"unnest({', '.join(f'%s::{kind}[]' for kind in kinds)})", arrays.row(0)
+
+
+def _element_type(field: "models.Field[Any, Any]", kind: pl.DataType) -> str | None:
+    if kind.is_float():
+        return "float8"
+    # A cast to a limited length would cut a longer text short, where the column refuses it.
+    return "text" if isinstance(field, models.CharField) else field.db_type(connection)
+
+
+def _element(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind.is_numeric() or kind == pl.Boolean:
+        return column.cast(pl.String)
+    text = "\\x" + column.bin.encode("hex") if kind == pl.Binary else column.cast(pl.String)
+    return '"' + text.str.replace_many(["\\", '"'], ["\\\\", '\\"']) + '"'

@@ -1,0 +1,69 @@
+"""PostgreSQL gets and gives whole columns as text, in which no value may change."""
+
+from datetime import UTC, datetime
+
+import polars as pl
+import pytest
+from django.db import DataError, connection, transaction
+from polars.testing import assert_frame_equal
+
+from peer_review.db.bulk import read_frame, stream_frame, write_frame
+from peer_review.models import RaterResult, Submission
+
+TEXTS = [
+    "\ufeffa",
+    "",
+    " ",
+    "NULL",
+    "\\N",
+    "\\.",
+    'a "b", {c}',
+    "\\",
+    '\\"',
+    "'%s' %",
+    "x\r\ny\n\n",
+    "\r",
+    "#",
+    "ação 🙂",
+]
+MOMENTS = [None, datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 3, 1, 23, 59, 1, 120, tzinfo=UTC)]
+
+
+def columns_of(table):
+    return {name: (name, kind) for name, kind in table.schema.items()}
+
+
+@pytest.mark.parametrize("read", [read_frame, stream_frame])
+def test_text_moments_and_gaps_come_back_as_they_were_written(cast, read):
+    assignment = cast.empty()
+    table = pl.DataFrame(
+        [
+            {"text": text, "external_id": f"{n:02}", "is_sample": n % 2 == 0, "handed_in_at": MOMENTS[n % 3]}
+            for n, text in enumerate(TEXTS)
+        ]
+    )
+    write_frame(Submission, table, assignment_id=assignment.pk, link="https://example.org/%s")
+    rows = assignment.submissions.filter(link="https://example.org/%s")
+    assert list(rows.order_by("external_id").values_list("text", flat=True)) == TEXTS
+    for part in (table, table.select("text"), table.select("handed_in_at")):
+        assert_frame_equal(read(rows, **columns_of(part)), part, check_row_order=False)
+    for nothing in (rows.none(), rows.filter(text="absent")):
+        assert_frame_equal(read(nothing, **columns_of(table)), table.clear())
+
+
+def test_numbers_keep_every_digit_and_json_stays_json(cast):
+    assignment, numbers = cast.empty(), [0.1 + 0.2, -1e300, 5e-324, 1 / 3, 2.0**53]
+    table = pl.DataFrame({"rater_id": [each.pk for each in cast.students[:5]], "bias": numbers})
+    rest = dict.fromkeys(("ratings", "bias_low", "bias_high", "competence"), 1)
+    details = pl.struct(note=pl.lit('a "b" \\')).struct.json_encode()
+    write_frame(RaterResult, table.with_columns(details=details), assignment_id=assignment.pk, **rest)
+    stored = stream_frame(assignment.rater_results.all(), **columns_of(table))
+    assert sorted(stored.rows()) == sorted(table.rows())
+    assert assignment.rater_results.first().details == {"note": 'a "b" \\'}
+
+
+def test_a_text_that_is_too_long_is_refused_and_not_cut(cast):
+    if connection.vendor == "sqlite":
+        pytest.skip("SQLite limits no length")
+    with pytest.raises(DataError), transaction.atomic():
+        write_frame(Submission, pl.DataFrame({"external_id": ["x" * 1000]}), assignment_id=cast.empty().pk)
