@@ -7,7 +7,7 @@ from markupsafe import Markup
 from consensus_grading.comments.profiles import Group, Overview
 from consensus_grading.comments.reasons import dimension_labels
 from consensus_grading.report.charts import bars, lines
-from consensus_grading.report.charts.canvas import ACCENT, COLOURS, MAIN, Canvas, extent, floats, number
+from consensus_grading.report.charts.canvas import ACCENT, COLOURS, MAIN, Canvas, Key, extent, floats, number
 from consensus_grading.translation import gettext as _
 
 
@@ -61,8 +61,8 @@ def map_chart(overview: Overview) -> Markup:
         left, top = centres[end]
         canvas.line(left, top, left, line_end, opacity=0.6)
         canvas.text(group_name(groups[end]), min(max(left, x.start + 50), x.end - 50), baseline, font_weight="bold")
-    legend = [(_("Comment"), MAIN, "3 4"), (_("Centre of a group"), centre, "none")]
-    canvas.legend([*legend, (_("Unusual language"), ACCENT, "7 8")] if overview["unusual"] else legend)
+    legend = [Key(_("Comment"), MAIN, "dot"), Key(_("Centre of a group"), centre, "joined dots")]
+    canvas.legend([*legend, Key(_("Unusual language"), ACCENT, "square")] if overview["unusual"] else legend)
     counts = {"groups": len(groups), "unusual": len(overview["unusual"])}
     description = _("Comments in similar language lie close together. Groups: %(groups)s. Unusual: %(unusual)s.")
     return canvas.svg(_("Map of the comments"), description % counts)

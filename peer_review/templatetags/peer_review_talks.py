@@ -21,5 +21,6 @@ def programme_of(assignment: Assignment) -> dict[str, Any]:
         "all": talks,
         "open": [(talk, count) for talk, count in talks if talk.state == Talk.State.OPEN],
         "next": next((talk for talk, _count in talks if talk.state == Talk.State.WAITING), None),
+        "begun": sum(talk.state != Talk.State.WAITING for talk, _count in talks),
         "checked": set(staff_grades(assignment).values_list("submission", flat=True)),
     }

@@ -17,6 +17,7 @@ FEATURES = (
     "rater_reports",
     "flags",
     "essays",
+    "research",
     "appeals",
     "reviewing_grades",
     "lti",

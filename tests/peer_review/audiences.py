@@ -118,6 +118,7 @@ STAFF = {
     "regrade",
     "reopen_review",
     "restore_review",
+    "research",
     "review_progress",
     "reviewing_grades",
     "reviewing_grades_progress",

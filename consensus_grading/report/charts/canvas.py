@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -79,6 +79,15 @@ class Axis:
         return [(n * step, number(n * step)) for n in steps]
 
 
+class Key(NamedTuple):
+    """An entry of a legend. It has the shape of the marks that it names."""
+
+    name: str
+    colour: str
+    shape: Literal["line", "dot", "square", "joined dots"]
+    dashes: str = "none"
+
+
 class Canvas:
     def __init__(
         self, x: Limits, y: Limits, *, height: float = 200, left: float = 66, top: float = 12, right: float = 18
@@ -120,15 +129,20 @@ class Canvas:
         for row, label in enumerate(labels):
             self.text(label, self.x.start - 8, self.y.at(row) + 5, "end")
 
-    def legend(self, entries: Iterable[tuple[str, str, str]]) -> None:
-        """Each entry is a name, a colour and a dash pattern."""
+    def legend(self, keys: Iterable[Key]) -> None:
         x = float(WIDTH)
-        for name, colour, dashes in entries:
+        for name, colour, shape, dashes in keys:
             text = shorten(name, 50)
             width = 52 + len(text) * LETTER
             if x + width > WIDTH:
                 x, self.bottom = 8, self.bottom + 22
-            self.line(x, self.bottom - 11, x + 22, self.bottom - 11, colour, stroke_width=3, stroke_dasharray=dashes)
+            y = self.bottom - 11
+            if shape in ("line", "joined dots"):
+                self.line(x, y, x + 22, y, colour, stroke_width=2, stroke_dasharray=dashes)
+            if shape == "square":
+                self.add("rect", x=x + 7, y=y - 4, width=8, height=8, fill=colour)
+            elif shape != "line":
+                self.add("circle", cx=x + 11, cy=y, r=4 if shape == "dot" else 6, fill=colour)
             self.text(text, x + 28, self.bottom - 6, "start")
             x += width
 

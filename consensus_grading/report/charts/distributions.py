@@ -13,6 +13,7 @@ from consensus_grading.report.charts.canvas import (
     COLOURS,
     MAIN,
     Canvas,
+    Key,
     Limits,
     extent,
     floats,
@@ -43,6 +44,13 @@ def _bin_edges(values: Floats, limits: Limits) -> Floats:
     return floats(np.linspace(low, high, 11 if len(values) < 60 else 21))
 
 
+def bin_counts(values: ArrayLike, limits: Limits) -> tuple[Floats, list[int]]:
+    """The edges of a histogram's bars, and the count in each. Values past the limits count in the outer bars."""
+    data = floats(values)
+    edges = _bin_edges(data, limits)
+    return edges, np.histogram(np.clip(data, edges[0], edges[-1]), edges)[0].tolist()
+
+
 def histogram(
     values: ArrayLike,
     *,
@@ -56,22 +64,29 @@ def histogram(
     data = floats(values)
     data = data[np.isfinite(data)]
     markers = markers or {}
-    edges = _bin_edges(data, limits or extent(data, floats(list(markers.values())), margin=0))
-    counts = np.histogram(np.clip(data, edges[0], edges[-1]), edges)[0]
-    canvas = Canvas((edges[0], edges[-1]), (0, max(counts.max(), 1) * 1.05))
-    canvas.y_axis(y_label or _("Count"), whole=True)
+    edges, counts = bin_counts(data, limits or extent(data, floats(list(markers.values())), margin=0))
+    return binned(edges, counts, x_label, y_label or _("Count"), markers).svg(title, _describe(x_label, data))
+
+
+def binned(
+    edges: Sequence[float] | Floats, counts: Sequence[int], x_label: str, y_label: str, markers: Mapping[str, float]
+) -> Canvas:
+    """A histogram from its `bin_counts`, which can be kept in place of the values."""
+    canvas = Canvas((edges[0], edges[-1]), (0, max(*counts, 1) * 1.05))
+    canvas.y_axis(y_label, whole=True)
     for count, start, end in zip(counts, edges, edges[1:], strict=False):
         if count:
             x, height = canvas.x.at(start), max(canvas.y.start - canvas.y.at(count), 1)
             box = {"x": x + 0.5, "y": canvas.y.start - height, "width": canvas.x.at(end) - x - 1, "height": height}
             canvas.add("rect", f"{number(start)} – {number(end)}: {count}", fill=MAIN, **box)
     canvas.x_axis(x_label)
-    legend = list(zip(markers, cycle(COLOURS[1:]), cycle(("6 3", "2 3"))))
-    for name, colour, dashes in legend:
-        x = canvas.x.at(markers[name])
-        canvas.line(x, canvas.y.start, x, canvas.y.end, colour, stroke_width=2, stroke_dasharray=dashes)
+    styles = zip(markers, cycle(COLOURS[1:]), cycle(("6 3", "2 3")))
+    legend = [Key(name, colour, "line", dashes) for name, colour, dashes in styles]
+    for key in legend:
+        x = canvas.x.at(markers[key.name])
+        canvas.line(x, canvas.y.start, x, canvas.y.end, key.colour, stroke_width=2, stroke_dasharray=key.dashes)
     canvas.legend(legend)
-    return canvas.svg(title, _describe(x_label, data))
+    return canvas
 
 
 def _dots(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], colour: str, radius: float) -> None:
@@ -136,7 +151,7 @@ def scatter(
     if margins:
         _margins(canvas, across[known], up[known])
     if highlight_label and marked.any():
-        canvas.legend([(highlight_label, ACCENT, "none")])
+        canvas.legend([Key(highlight_label, ACCENT, "dot")])
     return canvas.svg(title, f"{_describe(x_label, across[known])} {_describe(y_label, up[known])}")
 
 

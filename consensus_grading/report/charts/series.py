@@ -14,6 +14,7 @@ from consensus_grading.report.charts.canvas import (
     LETTER,
     MAIN,
     Canvas,
+    Key,
     Limits,
     extent,
     floats,
@@ -74,7 +75,7 @@ def intervals(
         canvas.add("circle", tooltip, cx=canvas.x.at(centre[row]), cy=y, r=radius + marked[row] / 2, fill=colour)
     canvas.x_axis(x_label)
     if highlight_label and marked[rows].any():
-        canvas.legend([(highlight_label, ACCENT, "none")])
+        canvas.legend([Key(highlight_label, ACCENT, "dot")])
     if not len(rows):
         return canvas.svg(title, _("There is nothing to show."))
     facts = {"count": len(known), "low": number(centre[known].min()), "high": number(centre[known].max())}
@@ -112,8 +113,9 @@ def lines(
     if reference is not None:
         y = canvas.y.at(reference)
         canvas.line(canvas.x.start, y, canvas.x.end, y, opacity=0.6, stroke_dasharray="5 4")
-    legend, spoken = list(zip(data, cycle(COLOURS), cycle(DASHES))), []
-    for name, colour, dashes in legend:
+    legend, spoken = [], []
+    for name, colour, dashes in zip(data, cycle(COLOURS), cycle(DASHES)):
+        legend.append(Key(name, colour, "line", dashes))
         values = data[name]
         known = np.flatnonzero(np.isfinite(values) & np.isfinite(across))
         rows = known[evenly(len(known), MAX_STEPS)]

@@ -14,7 +14,6 @@ class Guidance:
     """`steps` hold the library's CheckProgress after ever more checks. There are none where checks move no class."""
 
     steps: list[dict[str, Any]]
-    released: bool
 
     @property
     def checks(self) -> int:
@@ -23,11 +22,6 @@ class Guidance:
     @property
     def enough(self) -> bool:
         return bool(self.steps and self.steps[-1]["enough"])
-
-    @property
-    def comes_first(self) -> bool:
-        """Whether checking is a better next step than releasing."""
-        return bool(self.steps) and not self.enough and not self.released
 
 
 def guidance(assignment: Assignment) -> Guidance:
@@ -40,4 +34,4 @@ def guidance(assignment: Assignment) -> Guidance:
             if not steps or step["checks"] < steps[0]["checks"]:
                 steps.insert(0, step)
     del steps[1 : 1 - STEPS_SHOWN]
-    return Guidance(steps, released=assignment.released_at is not None)
+    return Guidance(steps)

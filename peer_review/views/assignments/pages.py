@@ -8,18 +8,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered, remembered_count
+from peer_review.db.cached_counts import remembered
 from peer_review.domain.assignments.editing import create_assignment, delete_assignment, single_score, update_assignment
-from peer_review.domain.grades.preview import grade_counts
-from peer_review.domain.grades.release import can_release
 from peer_review.domain.grading.runs import regrade, reopen_assignment
-from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.reviews import share_comments
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.plans import close_now
-from peer_review.models import Assignment, Comment, GradingRun, Review
+from peer_review.models import Assignment, Comment, GradingRun
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.assignments.forms import NewAssignmentForm, SettingsForm, method_label
+from peer_review.views.assignments.forms import NewAssignmentForm, SettingsForm
 
 
 @course_view(permissions.is_instructor)
@@ -39,30 +36,8 @@ def create(request: CourseRequest) -> HttpResponse:
 
 
 @remembered
-def _has_staff_only_comments(assignment: Assignment) -> bool:
-    return Comment.objects.filter(review__assignment=assignment, for_author=False).exists()
-
-
-@remembered
 def _has_shared_comments(assignment: Assignment) -> bool:
     return Comment.objects.filter(review__assignment=assignment, for_author=True).exists()
-
-
-@course_view(permissions.is_staff)
-def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    counted = assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
-    return page(
-        request,
-        "assignments/overview",
-        run=assignment.runs.order_by("number").last(),
-        counts=grade_counts(assignment),
-        submissions=remembered_count(assignment, assignment.submissions.filter(is_sample=False)),
-        reviews=remembered_count(assignment, counted),
-        unmatched=remembered_count(assignment, without_author(assignment)),
-        staff_only_comments=_has_staff_only_comments(assignment),
-        can_release=can_release(assignment),
-        method=method_label(assignment.method),
-    )
 
 
 @course_view(permissions.is_staff)

@@ -1,11 +1,11 @@
 from django.urls import path
 
-from peer_review.views.assignments import instructions, pages, policy
+from peer_review.views.assignments import instructions, overview, pages, policy
 from peer_review.views.prefixes import ASSIGNMENT, COURSE
 
 urlpatterns = [
     path(COURSE + "assignments/new/", pages.create, name="create_assignment"),
-    path(ASSIGNMENT, pages.overview, name="assignment"),
+    path(ASSIGNMENT, overview.overview, name="assignment"),
     path(ASSIGNMENT + "settings/", pages.settings, name="assignment_settings"),
     path(ASSIGNMENT + "settings/after-grading/", policy.policy, name="assignment_policy"),
     path(ASSIGNMENT + "handouts/<int:handout>/", instructions.handout, name="handout"),

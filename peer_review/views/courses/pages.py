@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
 from peer_review import permissions
+from peer_review.domain.assignments.phases import statuses
 from peer_review.domain.courses.editing import create_course, update_course
 from peer_review.models.courses import LANGUAGES, Course, time_zones
 from peer_review.views.access import CourseRequest, course_view, page, submitted
@@ -74,7 +75,7 @@ def home(request: CourseRequest) -> HttpResponse:
         return page(request, "courses/student_home", assignments=assignments)
     others = permissions.courses_taught(request).exclude(pk=request.access.course.pk)
     teaches_others = request.access.is_instructor and others.exists()
-    return page(request, "courses/staff_home", assignments=assignments, teaches_others=teaches_others)
+    return page(request, "courses/staff_home", statuses=statuses(assignments), teaches_others=teaches_others)
 
 
 @course_view(permissions.is_instructor)

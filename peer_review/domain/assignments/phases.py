@@ -1,0 +1,249 @@
+"""Where an assignment stands, for staff. One query answers for a whole course, and counts no class."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.db.models import BooleanField, Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from consensus_grading.comments.reasons import Reason
+from consensus_grading.consensus.methods import DEFAULT_METHOD
+from peer_review.domain.ratings.authors import authors_have_left
+from peer_review.domain.reviewing.deadlines import plan_of
+from peer_review.models import Assignment, Authorship, Grade, GradingRun, Rater, Review, Role, StudentGrade, Submission
+from peer_review.models.appeals import Appeal
+from peer_review.models.flags import Flag
+from peer_review.models.reviewing import NEVER, Plan
+from peer_review.models.self_paced import QueuedWork, Standing
+from peer_review.models.talks import TALKS, Talk
+from peer_review.models.teams import TeamRule
+
+
+class Phase(models.TextChoices):
+    BLANK = "blank", _("Not started")
+    COLLECTING = "collecting", _("Collecting ratings")
+    UPCOMING = "upcoming", _("Not open yet")
+    SUBMITTING = "submitting", _("Handing in")
+    REVIEWING = "reviewing", _("Reviewing")
+    CATCHING_UP = "catching_up", _("Last reviews")
+    SELF_PACED = "self_paced", _("Under way, self-paced")
+    LISTING = "listing", _("No talks yet")
+    PRESENTING = "presenting", _("Presenting")
+    GRADING = "grading", _("Being graded")
+    FAILED = "failed", _("Grading failed")
+    EMPTY = "empty", _("Closed, with no grades")
+    HELD = "held", _("Held for staff")
+    READY = "ready", _("Ready to release")
+    CHANGED = "changed", _("Changes to release")
+    PARTLY_RELEASED = "partly_released", _("Released, some held")
+    RELEASED = "released", _("Released")
+    SHARED = "shared", _("Feedback shared")
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Whether there is any of each. `checking` is the newest run's CheckProgress."""
+
+    students: bool
+    work: bool
+    students_without_work: bool
+    peer_reviews: bool
+    owed_reviews: bool
+    optional_reviews: bool
+    stuck: bool
+    waiting_talks: bool
+    open_talks: bool
+    spot_checks: bool
+    ready: bool
+    held: bool
+    undecided: bool
+    appeals: bool
+    reports: bool
+    revision: bool
+    team_ratings: bool
+    checking: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One stop on the timeline. Its `state` is done, current or later."""
+
+    key: str
+    state: str
+
+    @property
+    def label(self) -> str | Promise:
+        return _STAGES[self.key]
+
+
+_ENDS = {Phase.UPCOMING: "opens_at", Phase.SUBMITTING: "submit_by", Phase.REVIEWING: "review_by"}
+_STAGES = {
+    "opening": _("Opens to students"),
+    "ratings": _("Ratings"),
+    "work": _("Work"),
+    "reviews": _("Reviews"),
+    "programme": _("Speakers"),
+    "talks": _("Talks"),
+    "teams": _("Team-mate ratings"),
+    "grading": _("Grading"),
+    "feedback": _("Feedback"),
+    "release": _("Release"),
+}
+# A phase that is not listed belongs to its timeline's last stage.
+_STAGE_OF = {
+    Phase.BLANK: "ratings",
+    Phase.COLLECTING: "ratings",
+    Phase.UPCOMING: "opening",
+    Phase.SUBMITTING: "work",
+    Phase.REVIEWING: "reviews",
+    Phase.CATCHING_UP: "reviews",
+    Phase.SELF_PACED: "work",
+    Phase.LISTING: "programme",
+    Phase.PRESENTING: "talks",
+    Phase.GRADING: "grading",
+    Phase.FAILED: "grading",
+    Phase.EMPTY: "grading",
+    Phase.HELD: "grading",
+}
+
+
+@dataclass(frozen=True)
+class Status:
+    assignment: Assignment
+    has: Facts
+
+    @property
+    def plan(self) -> Plan | None:
+        return plan_of(self.assignment)
+
+    @cached_property
+    def phase(self) -> Phase:
+        assignment, has = self.assignment, self.has
+        if assignment.is_open:
+            return self._open_phase()
+        if assignment.feedback_only:
+            return Phase.SHARED
+        if assignment.state != Assignment.State.GRADED:
+            return Phase(assignment.state)
+        waiting = has.held or has.undecided
+        if assignment.released_at:
+            return Phase.CHANGED if has.ready else Phase.PARTLY_RELEASED if waiting else Phase.RELEASED
+        return Phase.READY if has.ready else Phase.HELD if waiting else Phase.EMPTY
+
+    def _open_phase(self) -> Phase:
+        if self.plan is None:
+            return Phase.COLLECTING if self.has.work else Phase.BLANK
+        dated = self.plan.phase
+        if self.plan.kind == TALKS and not self.has.work:
+            return Phase.LISTING
+        if dated == "upcoming" or self.plan.has_deadlines:
+            # The scheduler closes grading a moment after its time has come.
+            return Phase.CATCHING_UP if dated == "closed" else Phase(dated)
+        return Phase.PRESENTING if self.plan.kind == TALKS else Phase.SELF_PACED
+
+    @property
+    def due(self) -> datetime | None:
+        """When this phase ends by itself."""
+        if self.plan and self.phase in _ENDS:
+            return getattr(self.plan, _ENDS[self.phase])  # type: ignore[no-any-return]
+        return self.assignment.closes_at if self.assignment.is_open else None
+
+    @property
+    def is_graded_while_open(self) -> bool:
+        return bool(self.assignment.is_open and self.assignment.rolling_minutes and not self.assignment.feedback_only)
+
+    @property
+    def releasable(self) -> bool:
+        return self.phase in (Phase.READY, Phase.CHANGED) or (self.is_graded_while_open and self.has.ready)
+
+    @property
+    def can_close(self) -> bool:
+        """Whether closing by hand would leave anything to grade or to read."""
+        running = (Phase.REVIEWING, Phase.CATCHING_UP, Phase.SELF_PACED, Phase.PRESENTING)
+        return self.phase in running or (self.phase == Phase.COLLECTING and self.has.peer_reviews)
+
+    @property
+    def checks(self) -> int:
+        """How many staff grades the newest run learned the class's level from."""
+        return int(self.has.checking["checks"]) if self.has.checking else 0
+
+    @property
+    def checks_come_first(self) -> bool:
+        """Whether spot checks are a better next step than the first release."""
+        step, assignment = self.has.checking, self.assignment
+        return bool(step and not step["enough"] and assignment.method == DEFAULT_METHOD and not assignment.released_at)
+
+    @property
+    def timeline(self) -> list[Stage]:
+        plan = self.plan
+        keys = ["ratings"] if plan is None else ["programme", "talks"] if plan.kind == TALKS else ["work", "reviews"]
+        if self.assignment.feedback_only:
+            keys.append("feedback")
+        else:
+            keys += ["teams", "grading", "release"] if self.has.team_ratings else ["grading", "release"]
+        if self.phase == Phase.UPCOMING:
+            keys.insert(keys.index("talks") if "talks" in keys else 0, "opening")
+        finished = self.phase in (Phase.RELEASED, Phase.SHARED)
+        now = len(keys) if finished else keys.index(_STAGE_OF.get(self.phase, keys[-1]))
+        # Self-paced learners are at every stage at once, and rolling grades go out while ratings come in.
+        together = self.phase == Phase.SELF_PACED or (self.is_graded_while_open and self.has.peer_reviews)
+        # Team-mates rate each other from their hand-in until the close.
+        alongside = keys if together else ["teams"] if self.assignment.is_open and self.has.work else []
+        return [
+            Stage(key, "done" if n < now else "current" if n == now or key in alongside else "later")
+            for n, key in enumerate(keys)
+        ]
+
+
+def _only(condition: Q, rows: QuerySet[Any]) -> Case:
+    """For a search that may walk the class, and matters in one phase."""
+    return Case(When(condition, then=Exists(rows)), default=False, output_field=BooleanField())
+
+
+def _facts() -> dict[str, Any]:
+    own, is_open = {"assignment": OuterRef("pk")}, Q(state=Assignment.State.OPEN)
+    students = Rater.objects.filter(course=OuterRef("course"), role=Role.STUDENT, enrolled=True, active=True)
+    authors = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=OuterRef(OuterRef("pk")))
+    handing_in = is_open & Q(plan__submit_by__gt=timezone.now(), plan__submit_by__lt=NEVER)
+    reviews, grades = Review.objects.filter(**own), Grade.objects.filter(**own)
+    unfinished = reviews.filter(kind=Review.Kind.PEER, state__in=Review.UNFINISHED)
+    talks, given = Talk.objects.filter(submission__assignment=OuterRef("pk")), is_open & Q(plan__kind=TALKS)
+    runs = GradingRun.objects.filter(**own, state=GradingRun.State.DONE, method=DEFAULT_METHOD).order_by("-number")
+    return {
+        "students": Exists(students),
+        "work": Exists(Submission.objects.filter(**own, is_sample=False)),
+        "students_without_work": _only(
+            handing_in, students.filter(~Exists(authors.exclude(submission__hand_in__returned=True)))
+        ),
+        "peer_reviews": Exists(reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)),
+        "owed_reviews": _only(is_open, unfinished.filter(optional=None)),
+        "optional_reviews": _only(is_open, unfinished.filter(optional__isnull=False)),
+        "stuck": _only(is_open, QueuedWork.objects.filter(**own, standing=Standing.STUCK)),
+        "waiting_talks": _only(given, talks.filter(state=Talk.State.WAITING)),
+        "open_talks": _only(given, talks.filter(state=Talk.State.OPEN)),
+        "spot_checks": Exists(
+            reviews.filter(kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED, submission__is_sample=False)
+        ),
+        "ready": Exists(grades.releasable()) | Exists(StudentGrade.objects.filter(**own).releasable()),
+        "held": _only(~is_open, grades.filter(~authors_have_left(), held=True)),
+        "undecided": Exists(StudentGrade.objects.filter(**own, status=StudentGrade.Status.UNDECIDED)),
+        "appeals": Exists(Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)),
+        "reports": Exists(Flag.objects.filter(**own, reason=Reason.REPORTED).open()),
+        "revision": Exists(Plan.objects.filter(revises=OuterRef("pk"))),
+        "team_ratings": Exists(TeamRule.objects.filter(**own, rates_teammates=True)),
+        "checking": Subquery(runs.values("summary__checking")[:1]),
+    }
+
+
+def statuses(assignments: QuerySet[Assignment]) -> list[Status]:
+    rows = assignments.select_related("plan").annotate(**{f"has_{name}": fact for name, fact in _facts().items()})
+    return [Status(row, Facts(*(getattr(row, f"has_{fact.name}") for fact in fields(Facts)))) for row in rows]
+
+
+def status_of(assignment: Assignment) -> Status:
+    return statuses(assignment.course.assignments.filter(pk=assignment.pk))[0]
