@@ -1,6 +1,5 @@
 """One file that holds a whole embedded site: its database, key, uploads and templates."""
 
-import random
 import shutil
 import sqlite3
 import tempfile
@@ -13,7 +12,7 @@ from django.core.management.base import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from peer_review.models import Assignment, Rater
+from peer_review.models import Rater
 
 DATABASE = "site.sqlite3"
 # The broker is left out: the jobs are in the database, and the scheduler sends them again.
@@ -56,7 +55,8 @@ def restore(source: Path) -> Path | None:
             with zipfile.ZipFile(source) as archive:
                 archive.getinfo(DATABASE)
                 archive.extractall(unpacked)
-            _skip_keys(unpacked / DATABASE)
+            with closing(sqlite3.connect(unpacked / DATABASE)) as database:
+                database.execute(f"SELECT count(*) FROM {Rater._meta.db_table}")
         except (zipfile.BadZipFile, KeyError, sqlite3.DatabaseError) as error:
             raise CommandError(f"{source} is not a whole backup of a site.") from error
         aside = _set_aside(folder) if (folder / DATABASE).exists() else None
@@ -67,16 +67,6 @@ def restore(source: Path) -> Path | None:
                 (unpacked / name).chmod(0o600)
                 (unpacked / name).replace(folder / name)
     return aside
-
-
-def _skip_keys(path: Path) -> None:
-    """Sign-in links and platforms hold keys given out since the backup, which must not come to mean someone else."""
-    # Random, since one backup may be restored twice.
-    gap = random.randint(1, 500) * 1_000_000
-    with closing(sqlite3.connect(path)) as database, database:
-        for table in (Rater._meta.db_table, Assignment._meta.db_table):
-            if not database.execute("UPDATE sqlite_sequence SET seq = seq + ? WHERE name = ?", [gap, table]).rowcount:
-                database.execute("INSERT INTO sqlite_sequence (seq, name) VALUES (?, ?)", [gap, table])
 
 
 def _set_aside(folder: Path) -> Path:

@@ -1,5 +1,6 @@
-"""After the site has gone back to a backup, other systems may hold grades and versions that it no longer knows."""
+"""After the site has gone back to a backup, other systems may hold keys and grades that it no longer knows."""
 
+import random
 from datetime import UTC, datetime
 
 from django.db import transaction
@@ -7,14 +8,23 @@ from django.db.models import Max
 from django.utils import timezone
 
 from peer_review.db.locks import lock_assignment
+from peer_review.db.sequences import skip_keys
 from peer_review.domain import audit
 from peer_review.domain.grades.publishing import amend, released_side
-from peer_review.models import SYSTEM, Assignment, Grade, StudentGrade
+from peer_review.models import SYSTEM, Assignment, Grade, Rater, StudentGrade
 from peer_review.models.lti import LtiDelivery
 from peer_review.models.student_grades import Restoration
 
 # The clock is the one thing that a restore does not turn back. Seconds from here fit a version for 68 years.
 EPOCH = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def skip_lost_keys() -> None:
+    """Sign-in links and platforms hold keys given out since the backup, which must not come to mean someone else."""
+    # Random, since one backup may be restored twice.
+    gap = random.randint(1, 500) * 1_000_000
+    for model in (Rater, Assignment):
+        skip_keys(model, gap)
 
 
 def reissue_grades() -> int:
