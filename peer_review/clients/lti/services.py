@@ -17,6 +17,7 @@ from peer_review.clients.lti.claims import Member, address, roster_member, text
 from peer_review.clients.lti.messages import KeyPair, registration
 from peer_review.clients.lti.transport import ServiceError, Transport
 from peer_review.clients.moodle_forms import plain_text
+from peer_review.models import Role
 from peer_review.models.lti import LtiPlatform, Problem, origin
 
 _GRADES = "https://purl.imsglobal.org/spec/lti-ags/scope/"
@@ -181,6 +182,16 @@ class Services:
             return address(made["body"]["id"])
 
         return str(self._authorised(COLUMNS, add))
+
+    def teachers(self, roster_url: str) -> set[str]:
+        """Their subjects, in one short request, for which a launch can wait."""
+
+        def read() -> set[str]:
+            page = self.get(MEMBERS, extended(roster_url, role="Instructor"), ROSTER_MEDIA)
+            listed = (roster_member(self._platform, entry) for entry in page["members"])
+            return {member.subject for member in listed if member.role == Role.INSTRUCTOR}
+
+        return set(self._authorised(MEMBERS, read))
 
     def members(self, roster_url: str, **query: str) -> list[Member]:
         """The whole roster or an error, never a part. A short page does not mean the end."""

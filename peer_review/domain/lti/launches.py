@@ -70,12 +70,11 @@ def _shut_out(platform: LtiPlatform, launch: Launch) -> None:
 
 def _moodle_role(platform: LtiPlatform, launch: Launch, launched: Role) -> Role:
     context, person = _known(platform, launch)
-    if context is None:
-        return launched
     try:
-        return roles.role_at_launch(context, person, launched, in_picker=bool(launch.deep_linking))
+        return roles.role_at_launch(platform, launch, launched, person)
     except Refused:
-        roster.request_sync(context)
+        if context:
+            roster.request_sync(context)
         raise
 
 

@@ -12,24 +12,31 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
+from peer_review.clients.lti.claims import Launch
+from peer_review.clients.lti.services import services
+from peer_review.clients.lti.transport import ServiceError
 from peer_review.domain.lti.identity import has_subject
+from peer_review.domain.lti.keys import signing_key
 from peer_review.domain.people.members import update_person
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Rater, Role
-from peer_review.models.lti import LtiContext
+from peer_review.models.lti import LtiContext, LtiListing, LtiPlatform
 
 
-def role_at_launch(context: LtiContext, person: Rater | None, launched: Role, *, in_picker: bool) -> Role:
-    """Call it outside a transaction, since a refusal may also shut them out."""
-    listed = context.listings.filter(rater=person).values_list("role", flat=True).first() if person else None
+def role_at_launch(platform: LtiPlatform, launch: Launch, launched: Role, person: Rater | None) -> Role:
+    """Call it outside a transaction, since it may ask Moodle, and a refusal may also shut them out."""
+    contexts = platform.contexts.filter(external_id=launch.context_id)
+    listed = LtiListing.objects.filter(context__in=contexts, rater=person).values_list("role", flat=True).first()
     if launched == Role.INSTRUCTOR:
         if listed:
             return Role.ASSISTANT if listed == Role.STUDENT else launched
-        if in_picker or (person and person.role == Role.INSTRUCTOR):
+        if launch.deep_linking or (person and person.role == Role.INSTRUCTOR):
             return launched
-        # Until the roster tells, they get the lesser role, unless the course would have nobody to set it up.
-        is_led = context.course.raters.filter(has_subject(), role=Role.INSTRUCTOR, active=True).exists()
-        return Role.ASSISTANT if is_led else launched
+        if launch.roster_url:
+            return launched if _teaches(platform, launch) else Role.ASSISTANT
+        # Nothing will ever tell, so they get the lesser role, unless the course would have nobody to set it up.
+        leaders = Rater.objects.filter(has_subject(), course__lti_contexts__in=contexts, role=Role.INSTRUCTOR)
+        return Role.ASSISTANT if leaders.filter(active=True).exists() else launched
     if person is None or launched != Role.STUDENT or Role.STUDENT in (person.role, listed):
         return launched
     if not listed and person.active:
@@ -41,6 +48,15 @@ def role_at_launch(context: LtiContext, person: Rater | None, launched: Role, *,
             "normal one. If you have become a student, try again in a minute, or ask an instructor to change your role."
         )
     )
+
+
+def _teaches(platform: LtiPlatform, launch: Launch) -> bool:
+    try:
+        with services(platform, signing_key()) as moodle:
+            return launch.member.subject in moodle.teachers(launch.roster_url)
+    except ServiceError:
+        # The next launch asks again, and so does the worker that reads the whole roster.
+        return False
 
 
 def follow_roster(context: LtiContext, before: Mapping[int, str], now: Mapping[int, str]) -> None:

@@ -46,10 +46,13 @@ def connect(lms, cast, assignment=None):
         {"user_id": f"u{n}", "roles": ["Learner"], "lis_person_sourcedid": student.external_id}
         for n, student in enumerate(cast.students)
     ]
+    # Moodle's launch asks whether they teach. Each test lists its own staff from then on.
+    lms.members.append({"user_id": "teacher", "roles": ["Instructor"]})
     teacher = Client()
     request = begin(lms, teacher)
     token = lms.sign(lms.claims("teacher", [INSTRUCTOR], **link), request)
     teacher.get(teacher.post(url("lti_launch"), {"state": request["state"], "id_token": token}).url)
+    lms.members.pop()
     run_jobs()
     return teacher
 

@@ -204,6 +204,8 @@ class StandIn:
     def _members(self, query, headers):
         if headers["Accept"] != "application/vnd.ims.lti-nrps.v2.membershipcontainer+json":
             return 406, {}
+        if role := query.get("role"):
+            return 200, {"members": [each for each in self.members if role in each["roles"][0]]}
         start = int(query.get("From", 0))
         members = [
             {name: value for name, value in member.items() if name != "message" or "rlid" in query}

@@ -164,6 +164,14 @@ def test_moodles_non_editing_teacher_is_an_assistant_whichever_comes_first(lms, 
 
 
 @moodle
+@pytest.mark.parametrize(("listed", "role"), [("Learner", "assistant"), ("Instructor", "instructor")])
+def test_the_first_to_open_a_moodle_course_has_their_true_role_at_once(lms, listed, role):
+    lms.members = [{"user_id": "first", "roles": [listed]}]
+    launch(lms, lms.claims("first", [INSTRUCTOR]))
+    assert who("first").role == role
+
+
+@moodle
 def test_in_moodle_a_second_teacher_assists_until_the_roster_or_the_picker_shows_that_they_edit(lms, cast):
     connect(lms, cast)
     for subject in ("editing", "picking", "helping") * 2:
