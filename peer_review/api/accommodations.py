@@ -27,7 +27,7 @@ class AccommodationInfo(Struct):
 
 
 class Accommodated(Struct):
-    closing_too_soon: Annotated[list[int], Meta(description="Assignments that close before the extra days are over.")]
+    postponed: Annotated[list[int], Meta(description="Assignments that now close later, after the extra days.")]
 
 
 def list_accommodations(call: Call, query: AccommodationQuery) -> Page[AccommodationInfo]:

@@ -9,7 +9,6 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.db.cached_counts import recent
-from peer_review.domain.reviewing.accommodations import closes_too_soon
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import (
@@ -77,7 +76,6 @@ def class_progress(plan: Plan) -> dict[str, Any]:
 
     return recent(assignment.course, ("progress", plan.pk), count) | {
         "reports": open_reports(assignment).count(),
-        "closes_too_soon": closes_too_soon(plan),
     }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.db.models import Q
 from django.utils import timezone
@@ -28,17 +29,24 @@ def change_settings(assignment: Assignment, settings: Mapping[str, Any]) -> list
     if changed and (plan := Plan.objects.filter(assignment=assignment).first()):
         check_against_plan(assignment, plan, changed)
         if "closes_at" in changed:
-            _check_extensions(assignment)
+            _check_extensions(assignment, plan)
         if "min_ratings" in changed:
             Plan.objects.filter(pk=plan.pk).update(min_ratings_wanted=None)
         signals.settings_changed.send(Assignment, assignment=assignment, names=changed)
     return changed
 
 
-def _check_extensions(assignment: Assignment) -> None:
+def _check_extensions(assignment: Assignment, plan: Plan) -> None:
     """No deadline outlasts the close, so an earlier close would take back time that a student was given."""
     if assignment.closes_at is None:
         return
+    standing = assignment.extensions.filter(standing_days__gt=0, student__active=True).select_related("student")
+    if longest := standing.order_by("standing_days", "pk").last():
+        # The plan's dates may just have moved, and the extension follows them only afterwards.
+        review_by = plan.review_by.astimezone(ZoneInfo(assignment.course.time_zone))
+        if assignment.closes_at < review_by + timedelta(days=longest.standing_days or 0):
+            message = _("This would cut short the extra days of %(name)s: %(days)s after the reviews are due.")
+            raise InvalidValues({"closes_at": [message % {"name": longest.student, "days": longest.standing_days}]})
     later = Q(submit_by__gte=assignment.closes_at) | Q(review_by__gt=assignment.closes_at)
     cut = assignment.extensions.filter(later, standing_days=None, student__active=True).select_related("student")
     if first := cut.order_by("pk").first():

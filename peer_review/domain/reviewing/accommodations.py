@@ -10,11 +10,12 @@ from django.utils import timezone
 
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
+from peer_review.domain.assignments.settings import change_settings
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.validation import validate
-from peer_review.models import Actor, Assignment, Course
+from peer_review.models import SYSTEM, Actor, Assignment, Course
 from peer_review.models.reviewing import Accommodation, Extension, Plan
 
 
@@ -30,7 +31,7 @@ def longest_accommodation(course: Course) -> timedelta:
 def set_accommodations(course: Course, extra_days: Mapping[int, int], *, by: Actor) -> list[Assignment]:
     """Give each student, by key, these extra days, or with 0 none. Assignments with released grades stay as they are.
 
-    Returns the assignments whose grading closes before someone's extra days are over.
+    Returns the assignments whose grading now closes later, to leave room for those days.
     """
     lock_course(course.pk)
     stored = dict(accommodations_in(course).values_list("student", "extra_days"))
@@ -44,15 +45,16 @@ def set_accommodations(course: Course, extra_days: Mapping[int, int], *, by: Act
             row.save()
         audit.record("accommodate", course, by, person=row.student_id, days=row.extra_days)
     running = course.assignments.filter(Q(state=Assignment.State.OPEN) | Q(released_at=None)).order_by("pk")
-    too_soon = []
+    postponed = []
     for assignment in running:
         lock_assignment(assignment)
         if plan := plan_of(assignment):
+            closes_at = assignment.closes_at
             apply_accommodations(plan)
             request_allocation(assignment)
-            too_soon += [assignment] if closes_too_soon(plan) else []
+            postponed += [assignment] if assignment.closes_at != closes_at else []
         refresh_pending(assignment)
-    return too_soon
+    return postponed
 
 
 def _standing(plan: Plan) -> QuerySet[Extension]:
@@ -86,9 +88,13 @@ def apply_accommodations(plan: Plan) -> None:
         extensions.append(Extension(assignment=assignment, student_id=student, standing_days=days, **dates))
     _standing(plan).delete()
     Extension.objects.bulk_create(extensions)
+    _postpone_close(plan)
     refresh_pending(assignment)
 
 
-def closes_too_soon(plan: Plan) -> bool:
-    closes_at = plan.assignment.closes_at
-    return bool(plan.assignment.is_open and closes_at and _standing(plan).filter(review_by__gt=closes_at).exists())
+def _postpone_close(plan: Plan) -> None:
+    """No deadline outlasts the close, so the close gives way to the extra days."""
+    assignment = plan.assignment
+    last = _standing(plan).filter(student__active=True).aggregate(last=Max("review_by"))["last"]
+    if plan.phase != "closed" and assignment.closes_at and last and last > max(assignment.closes_at, timezone.now()):
+        audit.record("change_settings", assignment, SYSTEM, fields=change_settings(assignment, {"closes_at": last}))

@@ -39,11 +39,11 @@ def accommodations(request: CourseRequest) -> HttpResponse:
         with showing_errors(request, form):
             names = list(filter(None, map(str.strip, form.cleaned_data["students"].splitlines())))
             days = dict.fromkeys(find_students(course, names).values(), form.cleaned_data["extra_days"])
-            too_soon = set_accommodations(course, days, by=by)
+            postponed = set_accommodations(course, days, by=by)
             messages.success(request, _("Saved."))
-            for assignment in too_soon:
-                warning = _("Grading of “%(title)s” closes before the extra days are over. Move its close.")
-                messages.warning(request, warning % {"title": assignment.title})
+            for assignment in postponed:
+                note = _("Grading of “%(title)s” now closes later, when the extra days are over.")
+                messages.info(request, note % {"title": assignment.title})
             return redirect(request.path)
     rows = accommodations_in(course).select_related("student").order_by("student__name", "pk")
     return page(request, "reviewing/accommodations", form=form, rows=paged(request, rows))

@@ -1,5 +1,8 @@
 from datetime import timedelta
 
+import pytest
+
+from consensus_grading.errors import InputError
 from peer_review.domain.grades.decisions import set_late_rule
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.reviewing.accommodations import set_accommodations
@@ -56,10 +59,16 @@ def test_days_that_may_be_in_use_are_not_taken_back(cast):
     assert extra(new_plan(cast, title="Next"), student) == (0, 0)
 
 
-def test_a_close_that_cuts_the_days_short_is_pointed_out_and_not_proposed(cast):
-    plan = new_plan(cast)
-    assert set_accommodations(cast.course, {cast.students[0].pk: 5}, by=cast.by) == [plan.assignment]
-    assert "Move the close" in signed_in(cast.instructor).get(plan.assignment.get_absolute_url()).text
+def test_the_close_gives_way_to_the_extra_days_and_cannot_be_moved_into_them(cast):
+    plan, student = new_plan(cast), cast.students[0]
+    assert set_accommodations(cast.course, {student.pk: 5}, by=cast.by) == [plan.assignment]
+    update_plan(plan, by=cast.by, review_by=plan.review_by + timedelta(days=1))
+    assert extra(plan, student) == (5, 5)
+    with pytest.raises(InputError, match="extra days of Student 000"):
+        update_plan(plan, by=cast.by, closes_at=plan.review_by + timedelta(days=4))
+    review_by = plan.review_by - timedelta(days=3)
+    update_plan(plan, by=cast.by, review_by=review_by, closes_at=review_by + timedelta(days=5))
+    assert extra(plan, student) == (5, 5) and plan.assignment.closes_at == review_by + timedelta(days=5)
     dates = default_dates(cast.course)
     assert dates["closes_at"] - dates["review_by"] == timedelta(days=5)
 
