@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from peer_review.documents.archives import members, zipped
-from peer_review.documents.kinds import OFFICE, PICTURES, RECORDINGS, ending_of
-from peer_review.documents.names import gives_away
+from peer_review.documents.kinds import OFFICE, PICTURES, RECORDINGS, ending_of, is_text
+from peer_review.documents.names import gives_away, without_user_names
 
 # pdfTeX records the path and the properties of each figure that it includes.
 PDF_KEYS = ("/Metadata", "/PieceInfo", "/PTEX.FileName", "/PTEX.InfoDict")
@@ -39,12 +39,19 @@ def anonymise(name: str, data: bytes, identities: Sequence[str]) -> bytes:
     if ending == ".zip":
         return _archive(data, identities)
     if ending == ".ipynb":
-        return _notebook(data)
+        return _text(_notebook(data), identities)
+    if is_text(name):
+        return _text(data, identities)
     if ending in RECORDINGS:
         from peer_review.documents.recordings import without_tags
 
         return without_tags(data, ending)
     return _picture(data) if ending in PICTURES else data
+
+
+def _text(data: bytes, identities: Sequence[str]) -> bytes:
+    """Every other byte stays as it is, whatever the encoding."""
+    return without_user_names(data.decode(errors="surrogateescape"), identities).encode(errors="surrogateescape")
 
 
 def _pdf(data: bytes) -> bytes:
@@ -96,7 +103,7 @@ def _notebook(data: bytes) -> bytes:
     notebook = json.loads(data)
     for holder in (notebook, *notebook["cells"]):
         holder["metadata"] = {key: value for key, value in holder.get("metadata", {}).items() if key in NOTEBOOK_KEYS}
-    return json.dumps(notebook, indent=1).encode()
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode(errors="replace")
 
 
 def _picture(data: bytes) -> bytes:

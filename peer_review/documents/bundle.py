@@ -21,7 +21,7 @@ class Problem(StrEnum):
     DAMAGED = "damaged"
     PASSWORD = "password"
     TOO_LONG = "too_long"
-    # It is shown, but without its equations, charts or drawings.
+    # It is shown, but without its charts or drawings.
     INCOMPLETE = "incomplete"
 
 

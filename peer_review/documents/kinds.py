@@ -45,5 +45,9 @@ def is_source(name: str) -> bool:
     return ending_of(name) in SOURCE | {".ipynb"} or PurePosixPath(name).name in ("Makefile", "Dockerfile")
 
 
+def is_text(name: str) -> bool:
+    return is_source(name) or ending_of(name) in {".md", ".txt", *DATA}
+
+
 def can_be_rendered(name: str) -> bool:
-    return is_source(name) or ending_of(name) in {".docx", ".md", ".pdf", ".txt", ".zip", *DATA, *PICTURES}
+    return is_text(name) or ending_of(name) in {".docx", ".pdf", ".zip", *PICTURES}

@@ -2,12 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 WORD = re.compile(r"[^\W\d_]+|\d+")
 PARTICLES = frozenset({"al", "bin", "da", "das", "de", "del", "der", "di", "do", "dos", "el", "la", "le", "van", "von"})
 # A shorter name or id is part of other words by chance.
 TELLING_LENGTH = 4
+# In source code and in a notebook's JSON, a backslash is doubled.
+HOME_FOLDER = re.compile(
+    r"(?P<root>(?P<drive>\b[A-Za-z]:)?[/\\]{1,4}(?:Users|home)[/\\]{1,4})"
+    r"(?P<user>[\w.-]{1,40}(?: [\w.-]{1,40}){0,2}(?=[/\\])|[\w.-]{1,40})"
+    r"(?=(?P<usual>[/\\]{1,4}(?:Desktop|Documents|Downloads|Library|OneDrive|opt|(?:ana|mini)conda|\.\w))?)"
+)
+NOBODY = "user"
 
 
 def _plain(text: str) -> str:
@@ -35,8 +42,19 @@ def gives_away(file_name: str, identities: Iterable[str]) -> bool:
     return False
 
 
+def _is_a_persons(folder: re.Match[str], identities: Iterable[str]) -> bool:
+    """Unlike a site's own "/home/about/" or "/Users/Edit/"."""
+    is_home = folder["drive"] or folder["usual"] or gives_away(folder["user"], identities)
+    return bool(is_home) and folder["user"] not in (NOBODY, "Public", "Shared")
+
+
+def without_user_names(text: str, identities: Sequence[str]) -> str:
+    """Paths in code, warnings and tracebacks begin with the home folder of whoever ran it."""
+    return HOME_FOLDER.sub(lambda found: found["root"] + NOBODY if _is_a_persons(found, identities) else found[0], text)
+
+
 def found_in(text: str, identities: Iterable[str]) -> str:
-    """The first identity that the text holds whole, or else a capitalised word of a name. Empty if there is none."""
+    """The first identity that the text holds whole, a capitalised word of a name, or a path's user. Else empty."""
     plain, identities = _plain(text), list(identities)
     for identity in identities:
         pattern = r"\s+".join(map(re.escape, _plain(identity).split()))
@@ -47,7 +65,7 @@ def found_in(text: str, identities: Iterable[str]) -> str:
             spellings = "|".join({_plain(word).capitalize(), _plain(word).upper()})
             if re.search(_alone(spellings), plain):
                 return word
-    return ""
+    return next((found["user"] for found in HOME_FOLDER.finditer(text) if _is_a_persons(found, identities)), "")
 
 
 def _alone(pattern: str) -> str:

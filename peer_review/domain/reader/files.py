@@ -47,8 +47,8 @@ class ShownFile:
 
     @property
     def can_download(self) -> bool:
-        """Not while its properties may still name the author."""
-        return not (self.blind and self.is_waiting and ending_of(self.name) in WITH_PROPERTIES)
+        """Not while its properties or its paths may still name the author."""
+        return not (self.blind and self.is_waiting)
 
     @property
     def keeps_properties(self) -> bool:

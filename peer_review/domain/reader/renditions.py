@@ -1,6 +1,7 @@
 """Having a worker prepare each handed-in file for the reader."""
 
 import io
+import re
 from collections.abc import Iterable
 
 from django.core.files.base import ContentFile
@@ -8,7 +9,7 @@ from django.db import transaction
 
 from peer_review.documents import preparing
 from peer_review.documents.bundle import Bundle, Problem, read_bundle
-from peer_review.documents.kinds import RECORDINGS, WITH_PROPERTIES, can_be_rendered, ending_of
+from peer_review.documents.kinds import RECORDINGS, WITH_PROPERTIES, can_be_rendered, ending_of, is_text
 from peer_review.domain import jobs
 from peer_review.models import Submission
 from peer_review.models.mail import Notice
@@ -46,7 +47,8 @@ def prepare(attachment_id: int) -> None:
     with attachment.file.open("rb") as stored:
         name, data = attachment.name, stored.read()
     copy = None
-    if ending_of(name) in WITH_PROPERTIES:
+    # Most code names no home folder, and is spared a process and a copy.
+    if ending_of(name) in WITH_PROPERTIES or (is_text(name) and re.search(rb"Users|home", data)):
         copy = preparing.anonymous_copy(name, data, identities_of(attachment.submission))
     if ending_of(name) in RECORDINGS:
         bundle = Bundle().packed()

@@ -53,7 +53,7 @@ def _explain(problem: str) -> str:
             "The page takes up to %(pages)s pages or %(lines)s lines."
         ),
         Problem.INCOMPLETE: _(
-            "“%(file)s” has equations, charts or drawings that reviewers see only if they download it. "
+            "“%(file)s” has charts, drawings or embedded objects that reviewers see only if they download it. "
             "A PDF shows them all."
         ),
     }

@@ -131,11 +131,31 @@ def test_whether_a_file_name_gives_the_author_away(name, identities, expected):
         ("# by zelda\nquillfeather", AUTHOR, "Zelda Quillfeather"),
         ("QUILLFEATHER 2", AUTHOR, "Quillfeather"),
         ("Student number: 20231187.", AUTHOR, "20231187"),
+        ("Error in /Users/zq7/Desktop/lab.R", AUTHOR, "zq7"),
         ("It will mark the end. Page 7.", ["Will Mark-Ito", "7"], ""),
     ],
 )
 def test_a_name_is_found_in_a_text(text, identities, expected):
     assert found_in(text, identities) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/home/zquillfeather/lab/data.csv", "/home/user/lab/data.csv"),
+        ("/Users/zq7/Desktop/data.csv", "/Users/user/Desktop/data.csv"),
+        (r"C:\Users\Zé Q\lab", r"C:\Users\user\lab"),
+        (r"C:\\Users\\zq7", r"C:\\Users\\user"),
+        ("/home/about/ and /Users/Edit/5", "/home/about/ and /Users/Edit/5"),
+    ],
+)
+def test_a_path_loses_its_user_in_code_in_a_notebook_and_in_a_zip(path, expected):
+    code, clean = (f'read("{each}")  # '.encode() + b"caf\xe9\r\n" for each in (path, expected))
+    assert anonymise("lab.py", code, AUTHOR) == clean
+    assert dict(members(anonymise("lab.zip", zipped([("lab.R", code)]), AUTHOR))) == {"lab.R": clean}
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": [], "outputs": [{"text": [path]}]}]})
+    assert json.loads(anonymise("lab.ipynb", notebook.encode(), AUTHOR))["cells"][0]["outputs"][0]["text"] == [expected]
+    assert not found_in(expected, AUTHOR)
 
 
 def test_a_notebook_loses_who_ran_it_and_still_runs():

@@ -46,14 +46,29 @@ def test_a_document_from_libreoffice_is_shown_whole_and_inert(name):
         assert words in text
 
 
-def test_word_keeps_its_structure_and_says_when_an_equation_is_left_out():
+def test_word_keeps_its_structure_and_says_when_a_chart_is_left_out():
     bundle, parts = render("a.docx", made("report.docx")), dict(members(made("report.docx")))
     assert all(html in bundle.parts[0].html for html in ("<h3>Counting bicycles</h3>", "<table>", 'alt="A blue bar"'))
     assert not bundle.problem
     assert "Check the dates." in read_bundle(io.BytesIO(bundle.packed())).unshown_text
-    equation = b'<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"/></w:p>'
-    parts["word/document.xml"] = parts["word/document.xml"].replace(b"</w:p>", equation, 1)
+    chart = b'<c:chart xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart" /></w:p>'
+    parts["word/document.xml"] = parts["word/document.xml"].replace(b"</w:p>", chart, 1)
     assert render("a.docx", zipped(parts.items())).problem == Problem.INCOMPLETE
+
+
+def test_words_equations_are_shown_in_place():
+    html = only_part("a.docx", made("equations.docx")).html.replace("<mrow>", "").replace("</mrow>", "")
+    assert not render("a.docx", made("equations.docx")).problem
+    for shown in (
+        "The roots are <math><mi>x</mi><mo>=</mo><mfrac>",
+        "<mroot><msup><mi>b</mi><mn>2</mn></msup>",
+        "</mfrac></math> in all.",
+        '<math display="block"><munderover><mo>∑</mo><mi>i</mi><mo>=</mo><mn>1</mn><mi>n</mi></munderover>',
+        "<mo>&lt;</mo>",
+        "<mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr>",
+        "<mtext>&lt;script&gt;</mtext>",
+    ):
+        assert shown in html
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
