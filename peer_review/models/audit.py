@@ -25,6 +25,8 @@ class Actor:
 
 
 SYSTEM = Actor("system")
+# These actions give a released grade a new version for other systems to hear of, and show its student nothing new.
+REISSUES = ("restore", "merge")
 
 
 class AuditEntry(AppendOnly):

@@ -55,8 +55,8 @@ def part_html(context: Any, file: ShownFile, part: Part) -> SafeString:
 
 @register.simple_tag
 def passages_by(reviews: Iterable[Any], staff_comments: Iterable[Comment] = ()) -> list[Labelled]:
-    """For those who may not know who reviewed. `reviews` have their readable `comments`, and are numbered in order."""
-    peers = [(_("Reviewer %(number)s") % {"number": number}, each.comments) for number, each in enumerate(reviews, 1)]
+    """For those who may not know who reviewed. `reviews` have their readable `comments` and a `number`."""
+    peers = [(_("Reviewer %(number)s") % {"number": each.number}, each.comments) for each in reviews]
     return labelled([(_("Staff"), staff_comments), *peers])
 
 

@@ -1,20 +1,30 @@
 """What becomes of two people's grades when they turn out to be one person."""
 
-from django.db.models import F
+from collections.abc import Iterable
+
+from django.db.models import F, Q
 
 from peer_review.db.locks import lock_assignment
+from peer_review.domain import audit
+from peer_review.domain.grades.publishing import amend, released_side
 from peer_review.domain.reviewing_grades.scoring import score_afresh
-from peer_review.models import Assignment, AuditEntry, Rater, StudentGrade
+from peer_review.models import SYSTEM, Assignment, AuditEntry, Rater, StudentGrade
 from peer_review.models.student_grades import GradeState, StudentGradeVersion
 
 
-def merge_grades(kept: Rater, duplicate: Rater) -> None:
-    """Call before their other rows move. Of two grades, that of `kept` stays, unless only the other has been seen."""
+def merge_grades(kept: Rater, duplicate: Rater) -> list[Assignment]:
+    """Call before their other rows move. Of two released grades the better stays, so a merge lowers none.
+
+    Returns the assignments to `announce_merge` in afterwards.
+    """
+    released = []
     for theirs in duplicate.grades.select_related("assignment").order_by("assignment"):
         assignment = theirs.assignment
         lock_assignment(assignment)
         own = kept.grades.filter(assignment=assignment).first()
-        takes_over = _is_seen(theirs) and not (own and _is_seen(own))
+        takes_over = _worth(theirs) > _worth(own)
+        if theirs.released_state != GradeState.NONE:
+            released.append(assignment)
         if own:
             _absorb(*((theirs, own) if takes_over else (own, theirs)))
         if takes_over and theirs.released_reviewing_weight:
@@ -27,10 +37,23 @@ def merge_grades(kept: Rater, duplicate: Rater) -> None:
     # The work may be under one name and the reviews under the other.
     for assignment in Assignment.objects.filter(reviewing_grades__rater=duplicate).order_by("pk"):
         score_afresh(assignment)
+    return released
 
 
-def _is_seen(grade: StudentGrade) -> bool:
-    return grade.released_state != GradeState.NONE
+def announce_merge(kept: Rater, assignments: Iterable[Assignment]) -> None:
+    """Other systems hold a grade under each of the two ids. A new version tells them which one stands."""
+    for assignment in assignments:
+        own = kept.grades.filter(assignment=assignment)
+        written = Q(submission__in=kept.authorships.values("submission"))
+        works = assignment.grades.filter(written | Q(submission__in=own.values("released_submission")))
+        entry = audit.record("merge", assignment, SYSTEM)
+        amend(assignment, entry, released_side(own), announce=works)
+
+
+def _worth(grade: StudentGrade | None) -> tuple[int, float]:
+    """Any work's grade goes before an excuse, and that before a zero for missing work."""
+    states = (GradeState.NONE, GradeState.MISSING, GradeState.EXCUSED, GradeState.GRADED)
+    return (states.index(grade.released_state), grade.released_value or 0) if grade else (0, 0)
 
 
 def _absorb(staying: StudentGrade, going: StudentGrade) -> None:
@@ -41,5 +64,7 @@ def _absorb(staying: StudentGrade, going: StudentGrade) -> None:
     staying.penalty_waived |= going.penalty_waived
     if staying.if_missing == GradeState.NONE:
         staying.if_missing = going.if_missing
-    staying.save(update_fields=["penalty_waived", "if_missing"])
+    # A receiver keeps the highest version that it has seen of either.
+    staying.version = max(staying.version, going.version)
+    staying.save(update_fields=["penalty_waived", "if_missing", "version"])
     going.delete()

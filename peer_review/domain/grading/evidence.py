@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.domain.assignments.gaps import peer_criteria
 from peer_review.domain.audit import with_actor_names
+from peer_review.domain.grading.explanation import reviewer_numbers
 from peer_review.models import (
     AuditEntry,
     Comment,
@@ -18,6 +19,7 @@ from peer_review.models import (
     StudentGrade,
     Submission,
 )
+from peer_review.models.audit import REISSUES
 from peer_review.models.grading import CountedReview
 
 
@@ -30,6 +32,8 @@ class ReviewEvidence:
     scores: list[tuple[Criterion, float | None]]
     comments: list[Comment]
     habits: RaterResult | None
+    # As its authors know a peer review.
+    number: int | None
 
     @property
     def total(self) -> float | None:
@@ -58,7 +62,7 @@ def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEv
     known = RaterResult.objects.filter(assignment=submission.assignment_id, rater__in=[r.rater_id for r in reviews])
     habits = {row.rater_id: row for row in known}
     rubric = list(submission.assignment.criteria.all())
-    evidence = []
+    evidence, numbers = [], reviewer_numbers(submission)
     for review in reviews:
         used = counted.get(review.pk)
         scores = dict(used.scores if used else ((rating.criterion_id, rating.score) for rating in review.ratings.all()))
@@ -75,6 +79,7 @@ def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEv
                 [(line, scores.get(line.pk)) for line in lines],
                 list(review.comments.all()),
                 habits.get(review.rater_id or 0) if used else None,
+                numbers.get(review.pk),
             )
         )
     return sorted(evidence, key=lambda each: (each.counted is None, -(each.total or 0)))
@@ -149,7 +154,7 @@ def history_of(submission: Submission) -> list[Event]:
 
 def student_history(own: StudentGrade, submission: Submission | None) -> list[Event]:
     """What happened to the work, and to the student's grade. A version gives the final grade. No student is named."""
-    released = own.versions.exclude(entry__action="restore")
+    released = own.versions.exclude(entry__action__in=REISSUES)
     versions = dict(released.filter(merged_from=0).values_list("entry_id", "value"))
     about = Q(pk__in=versions) | Q(assignment=own.assignment_id, submission=None, details__person=own.rater_id)
     titles = _titles() | {

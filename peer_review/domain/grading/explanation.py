@@ -1,6 +1,5 @@
 """A grade as its author may see it: anonymous scores, comments, and steps that add up exactly."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -53,6 +52,7 @@ class AnonymousReview:
 
     review_id: int
     handle: str
+    number: int
     score: Decimal
     scores: list[tuple[Criterion, float | None]]
     comments: list[Comment]
@@ -193,15 +193,16 @@ def handle_of(review_id: int) -> str:
     return salted_hmac("peer_review.review_handle", str(review_id), algorithm="sha256").hexdigest()[:16]
 
 
-def reading_order(work: Submission | None) -> Callable[[int], tuple[int, str]]:
-    """A key for the ids of its reviews, so that "Reviewer 2" is the same one on every page.
+def reviewer_numbers(work: Submission | None) -> dict[int, int]:
+    """By review id, so that "Reviewer 2" is the same one on every page. A review that stops counting keeps its number.
 
     The order of the rows could tell who wrote which, so it is by chance. Only authors who watch the reviews arrive
     get them in that order, in which a new one renumbers none.
     """
-    watched = Review.objects.filter(submission=work, assignment__plan__early_feedback=True, submitted_at__isnull=False)
-    places = {key: place for place, key in enumerate(watched.order_by("submitted_at").values_list("pk", flat=True))}
-    return lambda review_id: (places.get(review_id, 0), handle_of(review_id))
+    reviews = Review.objects.filter(submission=work, submitted_at__isnull=False)
+    rows = reviews.filter(kind=Review.Kind.PEER).values_list("pk", "submitted_at", "assignment__plan__early_feedback")
+    in_order = sorted((arrived if watched else None, handle_of(key), key) for key, arrived, watched in rows)
+    return {key: number for number, (_arrived, _handle, key) in enumerate(in_order, 1)}
 
 
 def own_scores_on(work: Submission | None, student: Rater) -> list[tuple[Criterion, float]]:
@@ -234,18 +235,20 @@ def explain_to_student(assignment: Assignment, student: Rater) -> Explanation | 
         .select_related("criterion")
         .order_by("criterion__position", "pk")
     )
+    numbers = reviewer_numbers(work)
     reviews = [
         AnonymousReview(
             review.review_id,
             handle_of(review.review_id),
+            # One that was since deleted, or found to be the author's own, counts until the next release.
+            numbers.setdefault(review.review_id, len(numbers) + 1),
             to_points(review.score, assignment),
             [(line, dict(review.scores).get(line.pk)) for line in peer_criteria(rubric, result)],
             [comment for comment in comments if comment.review_id == review.review_id],
         )
         for review in counted
     ]
-    place_of = reading_order(work)
-    reviews.sort(key=lambda review: place_of(review.review_id))
+    reviews.sort(key=lambda review: review.number)
     steps = student_steps(own, released=True)
     computed = result.criteria if result and rubric[1:] and all(step.kind != "override" for step in steps) else []
     parts = {key: value for key, value, _mean in computed}

@@ -16,7 +16,7 @@ from peer_review.clients.lti.claims import Member
 from peer_review.db.bulk import read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.people.members import find_people, merge_people
+from peer_review.domain.people.members import end_untied_links, find_people, merge_people
 from peer_review.domain.people.names import write_people
 from peer_review.domain.ratings.authors import announce_authors
 from peer_review.errors import Refused
@@ -119,6 +119,7 @@ def _update_details(course: Course, members: Sequence[Member], keys: dict[str, i
     changed = stored.join(given.unique("key"), on="key").filter(~pl.col("enrolled") | differs)
     table = changed.select("external_id", name=pl.coalesce("new_name", "name"), email=pl.coalesce("new_email", "email"))
     write_people(course.pk, table, enrolled=True)
+    end_untied_links(changed.filter(pl.col("email") != pl.col("new_email"), pl.col("email") != "")["key"])
 
 
 def join_imported(course: Course, people: Iterable[int] | None = None) -> int:

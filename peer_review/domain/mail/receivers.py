@@ -6,6 +6,7 @@ from django.dispatch import receiver
 from peer_review import signals
 from peer_review.domain import jobs
 from peer_review.models import Assignment, AuditEntry
+from peer_review.models.audit import REISSUES
 from peer_review.models.reviewing import Plan
 from peer_review.models.teams import TeamRule
 
@@ -15,7 +16,7 @@ def announce_grades(assignment: Assignment, entry: AuditEntry, **_: Any) -> None
     from peer_review.domain.mail.announcements import announce_release
     from peer_review.domain.mail.outbox import sends_mail
 
-    if sends_mail(assignment) and entry.action != "restore":
+    if sends_mail(assignment) and entry.action not in REISSUES:
         jobs.enqueue(announce_release, assignment.course_id, priority=jobs.BACKGROUND, entry_id=entry.pk)
 
 

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from consensus_grading.files.ids import EMAIL
-from peer_review.db.bulk import read_matching, write_frame
+from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
-from peer_review.domain.grades.merging import merge_grades
+from peer_review.domain.grades.merging import announce_merge, merge_grades
 from peer_review.domain.grading.runs import evidence_changed
 from peer_review.domain.people.names import name_people, write_people
 from peer_review.domain.ratings.authors import announce_authors, separate_self_ratings
@@ -24,6 +24,7 @@ from peer_review.domain.validation import validate
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, AuditEntry, Course, OutsideId, Rater, Review, Role
 from peer_review.models.base import ID_LENGTH, relations_to
+from peer_review.models.mail import Notice
 from peer_review.signals import person_changed
 
 ROSTER_DETAILS = ("name", "email", "section", "team")
@@ -136,6 +137,7 @@ def enrol_students(course: Course, roster: pl.DataFrame, *, by: Actor) -> Enrolm
     rows = rows.with_columns(pl.coalesce(name, f"{name}_was") for name in ROSTER_DETAILS)
     rows = rows.filter(~pl.col("enrolled") | pl.any_horizontal(pl.col(n) != pl.col(f"{n}_was") for n in ROSTER_DETAILS))
     write_people(course.pk, rows.select(*columns), enrolled=True)
+    end_untied_links(rows.filter(pl.col("email") != pl.col("email_was"), pl.col("email_was") != "")["key"])
     updated = int(rows["enrolled"].sum())
     if rows.height:
         audit.record("enrol", course, by, added=rows.height - updated, updated=updated)
@@ -186,7 +188,7 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     lock_course(kept.course_id)
     _void_double_reviews(kept, duplicate)
     had_work = duplicate.authorships.exists() or duplicate.grades.exists()
-    merge_grades(kept, duplicate)
+    released = merge_grades(kept, duplicate)
     if duplicate.reviews.exists() and kept.reviews.exists():
         evidence_changed(kept.course_id)
     for relation in relations_to(Rater):
@@ -205,6 +207,7 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     )
     for assignment in kept.course.assignments.filter(submissions__authors=kept).distinct():
         separate_self_ratings(assignment)
+    announce_merge(kept, released)
     if had_work:
         announce_authors([kept.pk])
 
@@ -225,7 +228,7 @@ def update_person(person: Rater, *, by: Actor, **fields: object) -> None:
     lock_course(person.course_id)
     instructors = Rater.objects.filter(course_id=person.course_id, role=Role.INSTRUCTOR, active=True)
     had_instructor = instructors.exists()
-    was_student = Rater.objects.filter(pk=person.pk, role=Role.STUDENT).exists()
+    old_role, old_email = Rater.objects.values_list("role", "email").get(pk=person.pk)
     for name, value in fields.items():
         setattr(person, name, value)
     validate(person, fields)
@@ -236,11 +239,22 @@ def update_person(person: Rater, *, by: Actor, **fields: object) -> None:
     person.save(update_fields=list(fields))
     if had_instructor and by.kind != "system" and not instructors.exists():
         raise Refused(_("A course needs at least one instructor."))
-    if was_student and person.role != Role.STUDENT:
+    if "email" in fields and person.email != old_email:
+        end_untied_links([person.pk])
+        person.refresh_from_db(fields=["pass_version"])
+    if old_role == Role.STUDENT and person.role != Role.STUDENT:
         # A student's link may have been passed around more freely than a staff link would be.
         end_sign_ins(person, by=by)
     audit.record("change_person", person.course, by, person=person.pk, fields=list(fields))
     person_changed.send(Rater, person=person)
+
+
+def end_untied_links(people: Iterable[int]) -> None:
+    """Call when their address changes. A link that 0.1.0 mailed names no address, so all of that person's end."""
+    untied = Notice.objects.filter(state=Notice.State.TAKEN, address="")
+    mailed = read_matching(untied, "rater_id", people, key=("rater_id", pl.Int64)).unique()
+    for part in mailed.iter_slices(MAX_VALUES):
+        Rater.objects.filter(pk__in=part["key"].to_list()).update(pass_version=F("pass_version") + 1)
 
 
 def end_sign_ins(person: Rater, *, by: Actor) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from peer_review.domain.grading.explanation import (
     handle_of,
     own_scores_on,
-    reading_order,
+    reviewer_numbers,
     staff_comments_on,
     visible_comments,
 )
@@ -25,6 +25,7 @@ class ReviewAsRead:
 
     review_id: int
     handle: str
+    number: int
     scores: list[tuple[Criterion, float]]
     comments: list[Comment]
     by_reader: bool
@@ -48,12 +49,14 @@ def _reviews_of(work: Submission, reader: Rater | None, *, with_scores: bool) ->
     ratings = Rating.objects.filter(review__in=finished) if with_scores else Rating.objects.none()
     for rating in ratings.select_related("criterion").order_by("criterion__position"):
         scores[rating.review_id].append((rating.criterion, rating.score))
-    reviews = [
-        ReviewAsRead(key, handle_of(key), scores[key], comments[key], reader is not None and rater == reader.pk)
-        for key, rater in finished.values_list("pk", "rater")
+    writers = dict(finished.values_list("pk", "rater"))
+    return [
+        ReviewAsRead(
+            key, handle_of(key), number, scores[key], comments[key], bool(reader and writers[key] == reader.pk)
+        )
+        for key, number in reviewer_numbers(work).items()
+        if key in writers
     ]
-    place_of = reading_order(work)
-    return sorted(reviews, key=lambda review: place_of(review.review_id))
 
 
 def feedback_for(plan: Plan, student: Rater) -> Feedback | None:

@@ -39,10 +39,9 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
     votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
     notes = notes_for(student, assignment, [each.review_id for each in explanation.reviews])
     reviewing = student.reviewing_grades.filter(assignment=assignment)
-    given = [each.scores for each in explanation.reviews]
     return {
         "reviews": [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews],
-        **score_table(given, explanation.own_scores, explanation.criteria),
+        **score_table(explanation.reviews, explanation.own_scores, explanation.criteria),
         "other_reports": notes.values(),
         "levels": Helpfulness.choices,
         "terms": terms_for(explanation.grade, student),

@@ -20,6 +20,7 @@ from peer_review.domain.grading.explanation import student_steps
 from peer_review.domain.people.members import add_person, end_sign_ins, search_people, update_person
 from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models import Rater, Review, Role, StudentGrade
+from peer_review.models.mail import Notice
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.paging import paged, search_text
@@ -89,7 +90,8 @@ def edit(request: CourseRequest, person: Rater) -> HttpResponse:
     if form.is_valid():
         with showing_errors(request, form):
             update_person(person, by=request.access.actor, enrolled=True, **form.cleaned_data)
-            if "email" in form.changed_data and person.notices.exclude(address__in=["", person.email]).exists():
+            misdirected = person.notices.filter(state=Notice.State.TAKEN).exclude(address=person.email)
+            if "email" in form.changed_data and misdirected.exists():
                 messages.info(request, _("Links that were mailed to the earlier address no longer work."))
                 if person.user_id:
                     messages.warning(request, _("An account holds this place. If it is someone else's, disconnect it."))

@@ -92,7 +92,7 @@ def feedback(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         request,
         "reviewing/my_feedback",
         feedback=seen,
-        **score_table([each.scores for each in seen.reviews], seen.own_scores),
+        **score_table(seen.reviews, seen.own_scores),
         reviews=[(each, notes.pop(each.review_id)) for each in seen.reviews],
         other_reports=notes.values(),
         revisions=[each for each in assignment.revisions.select_related("assignment") if each.phase == "submitting"],

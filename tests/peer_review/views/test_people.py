@@ -179,6 +179,21 @@ def test_a_reset_mail_waits_for_a_busy_server(cast, inbox, answer, mails):
 
 
 @pytest.mark.parametrize("corrected_in", ["page", "roster"])
+def test_correcting_an_address_also_ends_a_link_that_the_first_release_mailed(cast, corrected_in):
+    student, other = cast.students[:2]
+    links = [sign_in_path(student), sign_in_path(other)]
+    student.notices.create(course=cast.course, kind="invitation", key="invitation", state="taken")
+    for person in (student, other):
+        right = f"right-{person.email}"
+        if corrected_in == "page":
+            values = {"email": right, "role": "student", "active": "on"}
+            signed_in(cast.instructor).post(cast.url("edit_person", person), values)
+        else:
+            enrol_students(cast.course, pl.DataFrame({"id": [person.external_id], "email": [right]}), by=cast.by)
+    assert [Client().post(link).status_code for link in links] == [404, 302]
+
+
+@pytest.mark.parametrize("corrected_in", ["page", "roster"])
 def test_correcting_an_address_ends_what_was_mailed_to_the_wrong_one(cast, code, inbox, corrected_in):
     client, stranger, wrong, right = signed_in(cast.instructor), Client(), "typo@example.org", "right@example.org"
     client.post(cast.url("invite"), {"addresses": wrong})

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from datetime import timedelta
 
 import polars as pl
@@ -123,6 +124,20 @@ def test_a_student_on_two_teams_is_held_until_one_is_chosen(cast):
     assert api.get(address + "learners/ben/")["grade"] == 9
 
 
+def test_reviewers_keep_their_numbers_when_one_is_left_out_and_in_the_record(cast, essay):
+    student = cast.students[2]
+    first, *rest = explain_to_student(essay, student).reviews
+    exclude_review(essay.reviews.get(pk=first.review_id), by=cast.by, reason="Unfair.")
+    run_jobs()
+    release_grades(essay, by=cast.by, confirm_lowering=True)
+    page = signed_in(student).get(cast.url("my_grade", essay)).text
+    record = signed_in(cast.instructor).get(cast.url("record", student)).text
+    assert "Reviewer 1" not in page
+    for number, review in enumerate(rest, 2):
+        for shown in (page, record):
+            assert re.search(rf"Reviewer {number}\s*</h3>\s*<strong>(\d+)", shown)[1] == f"{review.score:.0f}"
+
+
 def test_a_merge_moves_no_released_grade(cast, essay):
     merge_people(cast.students[0], cast.students[1])
     merge_people(cast.students[5], cast.students[2])
@@ -131,12 +146,24 @@ def test_a_merge_moves_no_released_grade(cast, essay):
     assert cast.students[0].grades.get().status == "undecided"
 
 
+@pytest.mark.parametrize("kept", [1, 3, 4], ids=["a lower grade", "a zero for missing work", "no grade"])
+def test_a_merge_leaves_the_better_released_grade_and_tells_webhooks(cast, essay, kept):
+    Api(cast.course).post(address_of(essay) + "missing-work/", {"learners": ["s3"], "outcome": "zero"})
+    release_grades(essay, by=cast.by)
+    webhook, _secret = subscribe(cast.course, "https://example.org/hook", ["grades.changed"], by=cast.by)
+    merge_people(cast.students[kept], cast.students[0])
+    told = json.loads(payload_of(webhook.deliveries.get()))["data"]
+    assert told["learners"] == [{"learner": f"s{kept}", "state": "graded", "grade": 9, "version": 2}]
+    assert [row["gradebook"] for row in told["grades"] if row["gradebook"]] == [{f"s{kept}": 9}]
+    assert grade(essay, f"s{kept}") == 9
+
+
 def test_a_merge_keeps_both_histories(cast, essay):
     override_grade(work(essay, "b"), 3, "Set.", by=cast.by)
     merge_people(cast.students[0], cast.students[1])
     record = signed_in(cast.instructor).get(cast.url("record", cast.students[0])).text
     assert all(text in record for text in ("Grade released: 9.00", "was merged: 2.00", "was merged: 3.00"))
-    assert sorted(cast.students[0].grades.get().versions.values_list("value", flat=True)) == [2, 3, 9]
+    assert sorted(cast.students[0].grades.get().versions.values_list("value", flat=True)) == [2, 3, 9, 9]
 
 
 @pytest.mark.parametrize("kept", ["s0", "r0"])

@@ -67,7 +67,7 @@ RELEASED = [f"released_{name}" for name in SIDE]
 # The audit entries under which a released grade may move.
 MOVING = {
     *("release", "override", "remove_override", "waive_penalty"),
-    *("set_reviewing_grade", "update_reviewing_grades", "restore"),
+    *("set_reviewing_grade", "update_reviewing_grades", "restore", "merge"),
 }
 
 picks, scores, yes_or_no = st.integers(0, 11), st.integers(0, 10), st.booleans()
@@ -202,11 +202,12 @@ class Term(RuleBasedStateMachine):
         kept, duplicate = self.student(one), self.student(other)
         own, theirs = (self.assignment.student_grades.shown().filter(rater=each).first() for each in (kept, duplicate))
         history = set(StudentGradeVersion.objects.values_list("pk"))
-        with self.acting(replaces=[duplicate.pk, *([] if own else [kept.pk])]):
+        with self.acting(replaces=[duplicate.pk, *([kept.pk] if theirs else [])]):
             merge_people(kept, duplicate)
         assert history <= set(StudentGradeVersion.objects.values_list("pk"))
-        if theirs and not own and not self.assignment.auto_release:
-            assert self.seen()[kept.pk]["released_value"] == theirs.released_value
+        values = [each.released_value for each in (own, theirs) if each and each.released_state == "graded"]
+        if values and not self.assignment.auto_release:
+            assert self.seen()[kept.pk]["released_value"] == max(values)
 
     @precondition(lambda self: self.cast.course.raters.filter(role="student", active=True).count() > 3)
     @rule(who=picks)
