@@ -27,7 +27,7 @@ class QueuedWork(models.Model):
     # The lowest goes first. Empty while the work is not handed out.
     priority = models.FloatField(null=True)
     received = models.PositiveIntegerField(default=0)
-    # When its author had done their own reviews, or was let off them.
+    # When its author had done their own reviews, or was excused from them.
     finished_at = models.DateTimeField(null=True)
     # When a lease lapses or a wait ends.
     recount_at = models.DateTimeField(null=True)

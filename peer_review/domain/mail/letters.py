@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 from django.core.mail import EmailMessage
 from django.urls import reverse
 from django.utils import translation
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from peer_review.conf import options
+from peer_review.domain.moments import spell_moment
 from peer_review.domain.people.places import claimed_address, confirmation_path
 from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models.mail import Notice
@@ -72,8 +72,8 @@ def _news(notice: Notice, due: datetime | None) -> tuple[str, str]:
     self_paced = Plan.objects.filter(assignment=notice.assignment_id, kind=SELF_PACED)
     if notice.kind == Kind.REVIEW_WANTED and self_paced.exists():
         subject = _("There is work for you to review")
-        news = _("Another learner has handed in “%(assignment)s”, so you can go on with your reviews.")
-    moment = f"{date_format(due, 'D j M Y, H:i')} {due.tzname()}" if due else ""
+        news = _("A classmate has handed in “%(assignment)s”, so you can go on with your reviews.")
+    moment = spell_moment(due) if due else ""
     return subject, news % {"course": notice.course.title, "assignment": notice.assignment, "moment": moment}
 
 

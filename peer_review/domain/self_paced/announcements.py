@@ -26,7 +26,7 @@ def announce_work(submission_id: int) -> None:
         earlier = earlier.filter(submission__authors__section__in=work.authors.values("section"))
     if earlier[SHORT_QUEUE:].exists():
         return
-    # Whoever had nothing to review for longer than this was let off.
+    # Whoever had nothing to review for longer than this was excused.
     recent = earlier.filter(submission__created_at__gt=work.created_at - PATIENCE)
     authors = with_address(Rater.objects.filter(submissions__in=recent.values("submission"))).distinct()
     told = Rater.objects.filter(pk__in=[each.pk for each in authors if _waited_for(plan, each, work)])

@@ -58,7 +58,7 @@ def owing_members(assignment: Assignment, people: People = None) -> pl.DataFrame
 
 
 def _ran_out(plan: Plan, member: int, wait_ended: datetime) -> bool:
-    """Work that came after their wait does not count, so whoever was let off stays so."""
+    """Work that came after their wait does not count, so whoever was excused stays so."""
     student, in_time = Rater.objects.get(pk=member), Q(submission__created_at__lte=wait_ended)
     begun = student.reviews.filter(
         in_time, assignment=plan.assignment_id, kind=Review.Kind.PEER, state=Review.State.DRAFT

@@ -109,7 +109,7 @@ def may_run_out(plan: Plan) -> bool:
 def _finished_at(
     plan: Plan, facts: _Facts, handed_in_at: datetime, now: datetime, is_short: Callable[[], bool]
 ) -> datetime | None:
-    """Each attempt asks for its own reviews. Someone who has waited, and has nothing left to review, is let off.
+    """Each attempt asks for its own reviews. Someone who has waited, and has nothing left to review, is excused.
 
     A team's work goes by its first member to finish, so that nobody waits on a team-mate.
     """
@@ -142,7 +142,7 @@ def _place(plan: Plan, row: QueuedWork, facts: _Facts, handed_in_at: datetime, n
     else:
         row.standing, moments = Standing.REVIEWING, [patience_ends]
     if len(facts.written) > 1:
-        # A member who has found nothing to review is let off then.
+        # A member who has found nothing to review is excused then.
         moments.append(handed_in_at + PATIENCE)
     offered = facts.reports < MAX_REPORTS
     row.priority = rule.priority(work, rules, is_ready=row.standing == Standing.READY) if offered else None

@@ -1,12 +1,13 @@
-"""Where a self-paced learner stands, and what happens next."""
+"""Where a self-paced student stands, and what happens next."""
 
 from datetime import datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from django.utils.formats import date_format, number_format
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from peer_review.domain.moments import spell_moment
 from peer_review.domain.reviewing.allocation_state import MAX_FAVOURS
 from peer_review.domain.reviewing.progress import FINISHED
 from peer_review.domain.reviewing.steps import Agenda, Step
@@ -88,7 +89,7 @@ class SelfPacedAgenda(Agenda):
 
     @cached_property
     def outlook(self) -> str:
-        """What happens next, in a sentence or two for the learner."""
+        """What happens next, in a sentence or two for the student."""
         if self.step == "hand_in" and self.latest_work:
             message = _(
                 "Your grade is below the pass mark of %(mark)s. "
@@ -102,8 +103,8 @@ class SelfPacedAgenda(Agenda):
             return _("You get your grade once your reviews are done and enough others have reviewed your work.")
         if self.step == "nothing_to_review":
             message = _(
-                "Your work is handed in. Come back when more learners have handed in theirs. "
-                "If there is still nothing to review by %(moment)s, you are let off your reviews."
+                "Your work is handed in. Come back when more classmates have handed in theirs. "
+                "If there is still nothing to review by %(moment)s, you are excused from your reviews."
             )
             return message % {"moment": self._spelt(self.work.created_at + PATIENCE)}
         if self.was_no_better:
@@ -132,7 +133,7 @@ class SelfPacedAgenda(Agenda):
                 )
             )
         else:
-            said.append(_("It is offered to the next learners who review."))
+            said.append(_("It is offered to the next classmates who review."))
         if queued.received >= assignment.min_ratings:
             end = queued.finished_at + PATIENCE
         elif queued.received and assignment.longest_wait_days is not None:
@@ -143,5 +144,4 @@ class SelfPacedAgenda(Agenda):
         return " ".join(said)
 
     def _spelt(self, moment: datetime) -> str:
-        local = moment.astimezone(ZoneInfo(self.plan.assignment.course.time_zone))
-        return f"{date_format(local, 'DATETIME_FORMAT')} {local.tzname()}"
+        return spell_moment(moment.astimezone(ZoneInfo(self.plan.assignment.course.time_zone)))

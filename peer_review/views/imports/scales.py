@@ -68,7 +68,7 @@ class ScalesForm(Form):
             for name, value in values.items():
                 field = end if is_shared else field_name(end, name)
                 if value is not None and field in self.fields:
-                    self.initial.setdefault(field, f"{value:g}")
+                    self.initial.setdefault(field, value)
                     # With a range for every criterion, the common one is not needed.
                     self.fields[end].required = is_shared or None in values.values()
 

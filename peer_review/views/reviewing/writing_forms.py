@@ -78,6 +78,7 @@ class WorkForm(Form):
                 required=False,
                 widget=FilesInput(attrs={"data-most-bytes": most, "data-too-large": too_large_message()}),
             )
+        self.alternatives = tuple(self.fields)
         if len(self.fields) == 1:
             next(iter(self.fields.values())).required = "remove" not in self.fields
         if is_revision:

@@ -39,7 +39,7 @@ class RatingForm(Form):
                 help_text=_("Staff see this. It does not count towards your grade.") if is_own else "",
                 choices=Contribution.choices,
                 coerce=int,
-                widget=forms.RadioSelect,
+                widget=forms.RadioSelect(attrs={"class": "levels"}),
                 initial=mine.given.get(member.pk),
             )
         note = self.fields["note"] = long_text(_("Note for staff"), _("Your team-mates never see it."))

@@ -113,7 +113,7 @@ def test_scores_that_disagree_get_one_more_review_or_a_short_wait(cast, wait, th
 def test_the_only_learner_is_told_what_happens_and_staff_can_end_the_wait(cast, wait):
     plan, first = self_paced(cast), cast.students[0]
     [work] = all_hand_in(plan, [first])
-    assert "you are let off" in page_of(plan, first)
+    assert "you are excused" in page_of(plan, first)
     wait(days=3)
     assert "Staff can see that you are waiting" in page_of(plan, first)
     staff, address = signed_in(cast.instructor), plan.assignment.get_absolute_url()
@@ -288,7 +288,7 @@ def test_a_member_with_nothing_left_to_review_is_let_off(cast, wait):
     plan, _work, mate = with_idle_mate(cast)
     keep_apart(mate, cast.students[1], by=cast.by)
     write_reviews(plan, [mate])
-    assert "s3" not in graded(plan) and "you are let off" in page_of(plan, mate)
+    assert "s3" not in graded(plan) and "you are excused" in page_of(plan, mate)
     wait(days=3)
     assert "s3" in host.released_grades(plan.assignment)
 
