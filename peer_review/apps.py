@@ -17,6 +17,7 @@ class PeerReviewConfig(AppConfig):
     def ready(self) -> None:
         use_translator(gettext)
         import_module("peer_review.system_checks")
+        import_module("peer_review.db.cached_counts")
         import_module("peer_review.db.planner_hints")
         for feature in REACTING:
             import_module(f"peer_review.domain.{feature}.receivers")

@@ -11,6 +11,7 @@ PACKAGE = "peer_review.domain."
 PATHS = {
     "courses.count": "courses.attention.count_course",
     "courses.purge": "courses.deletion.purge_course",
+    "courses.recount": "courses.counting.recount_course",
     "essays.learn": "essays.learning.form_opinion",
     "flags.start": "flags.analysis.start",
     "flags.divide_screening": "flags.screening.divide_screening",

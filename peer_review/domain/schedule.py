@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from peer_review.db import shared
 from peer_review.domain import jobs
+from peer_review.domain.courses.counting import request_due_counts
 from peer_review.domain.grades.release import end_waits
 from peer_review.domain.grading.runs import close_assignment, request_run
 from peer_review.domain.receipts import forget_old_receipts
@@ -28,6 +29,7 @@ def sweep() -> None:
 
     end_waits()
     request_due_recounts()
+    request_due_counts()
     forget_old_receipts()
     jobs.resend_due()
     shared.forget_expired()

@@ -3,6 +3,7 @@
 from peer_review.models import (
     api_tokens,
     appeals,
+    counts,
     essays,
     flags,
     import_history,
@@ -56,6 +57,7 @@ __all__ = [
     "Submission",
     "api_tokens",
     "appeals",
+    "counts",
     "essays",
     "flags",
     "import_history",

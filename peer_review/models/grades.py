@@ -116,6 +116,8 @@ class Grade(models.Model):
                 for column in ("value", "mean", "median", "ratings", "adjustment", "changed_at", "check_priority")
             ),
             models.Index(fields=["assignment"], condition=Q(held=True), name="peer_review_held_grades"),
+            models.Index(fields=["assignment"], condition=~Q(blocked=""), name="peer_review_blocked_grades"),
+            models.Index(fields=["assignment"], condition=DIFFERS, name="peer_review_unreleased_grades"),
         ]
 
     @property

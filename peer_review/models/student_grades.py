@@ -124,6 +124,10 @@ class StudentGrade(models.Model):
             unique("student_grade_once", "assignment", "rater"),
             check("shown_grade_has_version", Q(released_state="none") | Q(version__gte=1)),
         ]
+        indexes = [
+            models.Index(fields=["assignment", "status"]),
+            models.Index(fields=["assignment"], condition=Q(days_late__gt=0), name="peer_review_late_grades"),
+        ]
 
     def side(self, *, released: bool) -> dict[str, Any]:
         return {name: getattr(self, f"released_{name}" if released else name) for name in SIDE}

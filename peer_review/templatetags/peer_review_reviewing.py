@@ -5,25 +5,18 @@ from datetime import datetime
 from typing import Any
 
 from django import template
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from peer_review.db.cached_counts import recent
-from peer_review.domain.reviewing.allocation import allocation_is_pending
-from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
+from peer_review.domain.reviewing.class_counts import class_counts
+from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import (
-    FINISHED,
-    count_cut_short,
-    count_unprovided,
-    count_with_time_left,
     open_reports,
-    peer_reviews,
 )
 from peer_review.domain.reviewing.steps import Agenda, released_to
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
-from peer_review.models import Assignment, Authorship, Criterion, Rater, Review
-from peer_review.models.assignments import Policy
+from peer_review.models import Assignment, Criterion, Rater
 from peer_review.models.reviewing import Plan
 from peer_review.views.assignments.instructions import formatted, formatted_line
 
@@ -58,25 +51,8 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
 
 @register.simple_tag
 def class_progress(plan: Plan) -> dict[str, Any]:
-    assignment = plan.assignment
-    done, owed = Q(state__in=FINISHED), Q(state__in=Review.UNFINISHED, optional=None)
-    favour = Q(state__in=Review.UNFINISHED, optional__isnull=False)
-
-    def count() -> dict[str, int]:
-        return {
-            "with_time_left": count_with_time_left(plan),
-            "cut_short": count_cut_short(plan) if Policy.of(assignment).reviewing_weight else 0,
-            "unprovided": 0 if allocation_is_pending(assignment) else count_unprovided(plan),
-            "students": students_with_deadlines(plan).count(),
-            "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),
-            **peer_reviews(assignment).aggregate(
-                done=Count("pk", filter=done), asked=Count("pk", filter=done | owed), favours=Count("pk", filter=favour)
-            ),
-        }
-
-    return recent(assignment.course, ("progress", plan.pk), count) | {
-        "reports": open_reports(assignment).count(),
-    }
+    counts = class_counts.latest(plan.assignment)
+    return {**counts.value, "counted_at": counts.at, "reports": open_reports(plan.assignment).count()}
 
 
 @register.simple_tag

@@ -7,6 +7,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, TextField, When
 from django.db.models.functions import Cast
 
 from peer_review.db.bulk import read_frame, read_matching
+from peer_review.db.cached_counts import remembered
 from peer_review.domain.grades.rounding import rounded
 from peer_review.models import Assignment, Authorship, Result
 from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD
@@ -31,6 +32,7 @@ class ClassResults(TypedDict):
     criteria: list[tuple[int, float]]
 
 
+@remembered
 def class_results(assignment: Assignment) -> ClassResults | None:
     """The grades as the next release would leave them, so without those that are held. It reads the whole class."""
     from consensus_grading.report.charts.distributions import bin_counts
@@ -51,10 +53,6 @@ def class_results(assignment: Assignment) -> ClassResults | None:
     edges, bars = bin_counts(grades["value"], (assignment.low, assignment.high))
     spread = {"edges": edges.tolist(), "bars": bars, "criteria": _criteria(assignment, grades["result"].drop_nulls())}
     return ClassResults(**figures, **spread)  # type: ignore[typeddict-item]
-
-
-def latest_results(assignment: Assignment) -> tuple[ClassResults | None, bool]:
-    return class_results(assignment), False
 
 
 def _grades(assignment: Assignment) -> pl.DataFrame:

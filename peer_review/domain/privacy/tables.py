@@ -102,6 +102,7 @@ NOT_EXPORTED = {
     "Restoration",
     "SecondOpinion",
     "SharedValue",
+    "StoredCount",
     "TeamRule",
     "Talk",
     "Upload",

@@ -1,8 +1,10 @@
 """Keeping the queue right as leases lapse, waits end, and staff change things."""
 
 from django.db import transaction
+from django.db.models import Count
 from django.utils import timezone
 
+from peer_review.db.cached_counts import remembered
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import jobs
 from peer_review.domain.grades.release import settle
@@ -14,6 +16,11 @@ from peer_review.models.self_paced import QueuedWork
 
 def request_recount(assignment: Assignment, *, everything: bool) -> None:
     jobs.enqueue(recount_queue, assignment.course_id, assignment_id=assignment.pk, everything=everything)
+
+
+@remembered
+def count_by_standing(assignment: Assignment) -> dict[str, int]:
+    return dict(assignment.queue.values_list("standing").annotate(Count("pk")))
 
 
 def request_due_recounts() -> None:

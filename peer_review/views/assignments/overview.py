@@ -1,19 +1,19 @@
 """An assignment's first page for staff: where it stands, what to do next, and how the class did."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered, remembered_count
+from peer_review.db.cached_counts import oldest
 from peer_review.domain.assignments.next_steps import next_step
 from peer_review.domain.assignments.phases import Phase, Status, status_of
-from peer_review.domain.grades.class_results import ClassResults, latest_results
+from peer_review.domain.grades.class_results import ClassResults, class_results
 from peer_review.domain.grades.preview import grade_counts
-from peer_review.domain.ratings.authors import without_author
-from peer_review.models import Assignment, Comment, Criterion, Review
+from peer_review.domain.ratings.counts import intake_counts
+from peer_review.models import Assignment, Criterion
 from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.assignments.forms import method_label
 
@@ -29,15 +29,9 @@ class CriterionResult:
     is_weakest: bool
 
 
-@remembered
-def _has_staff_only_comments(assignment: Assignment) -> bool:
-    return Comment.objects.filter(review__assignment=assignment, for_author=False).exists()
-
-
 @course_view(permissions.is_staff)
 def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    status = status_of(assignment)
-    counted = assignment.reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
+    status, counts, intake = status_of(assignment), grade_counts.latest(assignment), intake_counts.latest(assignment)
     return page(
         request,
         "assignments/overview",
@@ -45,11 +39,10 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         standing=status,
         step=next_step(status, request.access),
         run=assignment.runs.order_by("number").last(),
-        counts=grade_counts(assignment),
-        submissions=remembered_count(assignment, assignment.submissions.filter(is_sample=False)),
-        reviews=remembered_count(assignment, counted),
-        unmatched=remembered_count(assignment, without_author(assignment)),
-        staff_only_comments=_has_staff_only_comments(assignment),
+        counts=counts.value,
+        counts_outdated=bool(counts.at),
+        counted_at=oldest(counts, intake),
+        **asdict(intake.value),
         method=method_label(assignment.method),
         **_results(status),
     )
@@ -60,7 +53,8 @@ def _results(status: Status) -> dict[str, Any]:
     assignment = status.assignment
     if not (assignment.released_at or status.phase == Phase.READY or status.is_graded_while_open):
         return {}
-    results, outdated = latest_results(assignment)
+    latest = class_results.latest(assignment)
+    results, outdated = latest.value, bool(latest.at)
     if results is None:
         return {"results_outdated": outdated}
     from consensus_grading.report.charts.distributions import binned
