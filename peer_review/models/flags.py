@@ -131,7 +131,10 @@ class Flags(models.QuerySet["Flag"]):
         return self.in_state(FlagState.OPEN)
 
     def dealt_with(self) -> "Flags":
-        return self.standing().exclude(_conditions()[FlagState.OPEN])
+        """Those that are not open. An index finds each of the three ways, but not "any of them"."""
+        ways = (Q(dismissed=True), Q(review__state=Review.State.EXCLUDED), Q(comment__visibility="hidden"))
+        first, *others = (self.filter(way).order_by().values("pk") for way in ways)
+        return self.standing().filter(pk__in=first.union(*others))
 
     def with_state(self) -> models.QuerySet[Any]:
         cases = (When(condition, then=Value(str(state))) for state, condition in _conditions().items())

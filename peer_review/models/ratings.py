@@ -51,6 +51,12 @@ class Submission(models.Model):
         """What staff's pages call it. It tells who wrote it, so a student's page never shows it."""
         return str(_("Sample")) if self.is_sample else self.byline or self.external_id
 
+    @property
+    def members(self) -> str:
+        """Its authors' names, unless its own name says as much."""
+        names = ", ".join(map(str, sorted(self.authors.all(), key=lambda author: (author.sort_name, author.pk))))
+        return "" if names == self.byline else names
+
 
 class Authorship(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="authorships", db_index=False)

@@ -40,4 +40,4 @@ class Talk(models.Model):
 
     @property
     def speakers(self) -> str:
-        return ", ".join(sorted(map(str, self.submission.authors.all())))
+        return ", ".join(map(str, sorted(self.submission.authors.all(), key=lambda person: person.sort_name)))

@@ -30,12 +30,17 @@ def paged(
     if total is None:
         total = remembered_count(under, rows) if under else rows.count()
     current: Page[Any] = Paginator(range(total), size).get_page(request.GET.get("page"))
-    start, stop = (current.number - 1) * size, min(current.number * size, total)
-    # Skipping rows costs time, so skip over keys alone, and from the nearer end.
-    keys = rows.values_list("pk", flat=True)
-    chosen = keys[start:stop] if start <= total - stop else keys.reverse()[total - stop : total - start]
-    current.object_list = list(rows.filter(pk__in=list(chosen)))
+    keys = between(rows.values_list("pk", flat=True), (current.number - 1) * size, current.number * size, total)
+    current.object_list = list(rows.filter(pk__in=keys))
     return current
+
+
+def between(keys: QuerySet[Any, Any], start: int, stop: int, total: int) -> list[Any]:
+    """Skipping rows costs time, so skip over keys alone, and from the nearer end."""
+    stop = min(stop, total)
+    if start <= total - stop:
+        return list(keys[start:stop])
+    return list(keys.reverse()[total - stop : total - start])[::-1]
 
 
 @dataclass(frozen=True)
@@ -53,11 +58,6 @@ def sorting(request: HttpRequest, columns: Mapping[str, str], default: str) -> S
         key = default
     sign = "-" if key.startswith("-") else ""
     return Sorting(key, tuple(sign + lookup for lookup in (*columns[key.removeprefix("-")].split(), "pk")))
-
-
-def search_text(request: HttpRequest) -> str:
-    """What `?q=` asks for. PostgreSQL refuses a NUL, and SQLite a very long pattern."""
-    return request.GET.get("q", "").replace("\0", "").strip()[:200]
 
 
 def waiting_first(waiting: Q) -> Case:

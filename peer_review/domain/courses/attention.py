@@ -153,5 +153,5 @@ def _behind(kind: str, plan: Plan, students: QuerySet[Any]) -> Iterator[_Row]:
             kind,
             plan.assignment_id,
             count,
-            list(students.order_by("name", "pk").values_list("pk", flat=True)[:NAMED]),
+            list(students.order_by("sort_name", "pk").values_list("pk", flat=True)[:NAMED]),
         )

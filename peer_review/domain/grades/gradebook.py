@@ -46,11 +46,6 @@ def students_in(course: Course, section: str = "") -> QuerySet[Rater]:
     return students.filter(section=section) if section else students
 
 
-def sections_in(course: Course) -> list[str]:
-    students = course.raters.filter(role=Role.STUDENT, active=True).exclude(section="")
-    return list(students.order_by("section").values_list("section", flat=True).distinct())
-
-
 def term_grades(course: Course, assignments: Sequence[Assignment], people: Iterable[int] | None = None) -> pl.DataFrame:
     """Entry's columns by `rater_id` and `assignment_id`, with each student's `total` in percent."""
     grades = read_people(

@@ -8,6 +8,7 @@ from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from peer_review.domain.essays.opinions import disagreements
+from peer_review.domain.people.sections import sections_in, work_in
 from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.spot_checks.checks import staff_grades
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Review, Role, Submission
@@ -35,15 +36,22 @@ class Share:
     sharers: int = 1
 
 
-def share_of(assignment: Assignment, access: Access) -> Share:
-    """Instructors see it all. An assistant has their section, or else the work that is in no assistant's section."""
+def share_of(assignment: Assignment, access: Access, section: str = "") -> Share:
+    """Instructors see it all. An assistant has their section, or else the work that is in no assistant's section.
+
+    Whoever asks for a `section` gets all of that.
+    """
+    if section:
+        return Share(work_in(assignment.course, section))
     if access.is_instructor or access.rater is None:
         return Share(Q())
     people = assignment.course.raters
-    taught = set(people.filter(role=Role.STUDENT, active=True).values_list("section", flat=True).distinct())
+    taught = set(sections_in(assignment.course))
+    if people.filter(role=Role.STUDENT, active=True, section="").exists():
+        taught.add("")
     teams: dict[frozenset[str], list[int]] = {}
-    for key, section in people.filter(role=Role.ASSISTANT, active=True).order_by("pk").values_list("pk", "section"):
-        spellings = frozenset(name for name in taught if name and name.casefold() == section.casefold())
+    for key, theirs in people.filter(role=Role.ASSISTANT, active=True).order_by("pk").values_list("pk", "section"):
+        spellings = frozenset(name for name in taught if name and name.casefold() == theirs.casefold())
         teams.setdefault(spellings, []).append(key)
     own = next((sections for sections, team in teams.items() if access.rater.pk in team), None)
     if own is None:

@@ -57,7 +57,7 @@ def _teams(assignment: Assignment) -> dict[int, set[int]]:
 
 def unlisted(assignment: Assignment, *, in_teams: bool) -> list[Entry]:
     """A talk for each student who has none, or for each such team: this assignment's, or else the roster's."""
-    students, teams = without_submission(assignment).order_by("name", "pk"), _teams(assignment)
+    students, teams = without_submission(assignment).order_by("sort_name", "pk"), _teams(assignment)
     names = dict(assignment.team_members.values_list("student", "team_name"))
     groups = defaultdict(list)
     for key, id_, roster_team in students.values_list("pk", "external_id", "team"):

@@ -29,7 +29,7 @@ def set_team_rule(assignment: Assignment, *, by: Actor, **values: Any) -> None:
 
 
 def members_of(work: Submission) -> QuerySet[Rater]:
-    return work.authors.filter(active=True).order_by("name", "pk")
+    return work.authors.filter(active=True).order_by("sort_name", "pk")
 
 
 def why_not_rating(rule: TeamRule, work: Submission | None) -> str:

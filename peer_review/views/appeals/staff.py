@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -14,8 +14,9 @@ from peer_review.models import Assignment
 from peer_review.models.appeals import Appeal
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, long_text
+from peer_review.views.listing import Listing, back_to
 from peer_review.views.numbers import NumberField
-from peer_review.views.paging import paged, waiting_first
+from peer_review.views.paging import waiting_first
 
 
 class AnswerForm(Form):
@@ -25,8 +26,10 @@ class AnswerForm(Form):
 
 @course_view(permissions.is_staff)
 def appeals(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rows = Appeal.objects.filter(submission__assignment=assignment).select_related("student")
-    return page(request, "appeals/list", rows=paged(request, rows.order_by(waiting_first(Q(answered_at=None)), "pk")))
+    listing = Listing(request)
+    rows = listing.narrow(Appeal.objects.filter(submission__assignment=assignment), person="student", work="submission")
+    rows = rows.select_related("student").order_by(waiting_first(Q(answered_at=None)), "student__sort_name", "pk")
+    return page(request, "appeals/list", listing=listing, rows=listing.show(rows).page())
 
 
 @course_view(permissions.is_staff)
@@ -45,7 +48,7 @@ def answer(request: CourseRequest, assignment: Assignment, appeal: int) -> HttpR
             else:
                 draft_answer(found, **form.cleaned_data)
                 messages.success(request, _("Saved. An instructor can now send it."))
-            return redirect("peer_review:appeals", access.course.slug, assignment.pk)
+            return back_to(request, "appeals", assignment.pk)
         found.refresh_from_db(fields=["regrade", "answer"])
     evidence = evidence_for(submission, submission.grade.released_result)
     return page(request, "appeals/answer", appeal=found, submission=submission, form=form, evidence=evidence)

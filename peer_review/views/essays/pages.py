@@ -1,5 +1,6 @@
 """The essay scorer's page, for staff."""
 
+from functools import partial
 from tempfile import TemporaryFile
 
 import polars as pl
@@ -15,14 +16,15 @@ from consensus_grading.report.charts import scatter
 from peer_review import permissions
 from peer_review.conf import options
 from peer_review.db.bulk import read_frame
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.essays import opinions
 from peer_review.domain.essays.training_set import write_training_set
 from peer_review.models import Assignment
 from peer_review.models.essays import SecondOpinion
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form
+from peer_review.views.listing import Listing
 from peer_review.views.numbers import WholeNumberField
-from peer_review.views.paging import paged
 
 MAX_POINTS = 1000
 
@@ -39,18 +41,25 @@ class TrainingSetForm(Form):
     )
 
 
+def listed_essays(request: CourseRequest, assignment: Assignment) -> Listing:
+    listing = Listing(request, "essays", searchable=False)
+    rows = listing.narrow(opinions.disagreements(assignment), work="submission").select_related("submission__grade")
+    return listing.show(rows.prefetch_related("submission__authors"), partial(remembered_count, assignment))
+
+
 @course_view(permissions.is_staff)
 def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     opinion = opinions.opinion_on(assignment)
     useful = opinion is not None and opinion.state == SecondOpinion.State.USEFUL
-    rows = opinions.disagreements(assignment).select_related("submission__grade")
+    listing = listed_essays(request, assignment) if useful else None
     may_export = request.access.is_instructor and options().ALLOW_ESSAY_EXPORT
     return page(
         request,
         "essays/overview",
         opinion=opinion,
         fewest=MIN_TO_BE_USEFUL,
-        rows=paged(request, rows.prefetch_related("submission__authors"), under=assignment) if useful else None,
+        listing=listing,
+        rows=listing and listing.page(),
         chart=_chart(assignment) if useful else None,
         form=TrainingSetForm() if may_export and opinion and opinion.kappa is not None else None,
     )

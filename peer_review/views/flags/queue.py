@@ -1,13 +1,11 @@
 """The queue of flags, and the decisions on them."""
 
 from collections.abc import Callable
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.db.models import Count, F
 from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -19,25 +17,39 @@ from peer_review.domain.flags.display import one_pasted_per_reviewer, shown, wit
 from peer_review.models import Assignment, Review
 from peer_review.models.flags import Analysis, Flag
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
-from peer_review.views.paging import paged
+from peer_review.views.listing import Listing, back_to
 
 PAGE_SIZE = 20
 
 
+class FlagListing(Listing):
+    """`flags` are those of every section that have the state and reason asked for. `count` are those listed."""
+
+    def __init__(self, request: CourseRequest, assignment: Assignment) -> None:
+        super().__init__(request, "flags", size=PAGE_SIZE)
+        self.decided = self.choose("show", _("Show"), {"open": _("To look at"), "decided": _("Dealt with")}) != "open"
+        every = Flag.objects.filter(assignment=assignment)
+        self.flags = every.dealt_with() if self.decided else every.open()
+        flags = self.narrow(self.flags, work="review__submission", person="review__rater")
+        counts = dict(flags.values_list("reason").annotate(Count("pk")))
+        offered = [reason for reason in Reason if reason in counts or reason == request.GET.get("reason")]
+        reasons = {reason.value: f"{reason.label} ({counts.get(reason, 0)})" for reason in offered}
+        self.reason = self.choose("reason", _("Main reason"), {"": _("Any"), **reasons})
+        if self.reason:
+            flags, self.flags = flags.filter(reason=self.reason), self.flags.filter(reason=self.reason)
+        self.count = counts.get(self.reason, 0) if self.reason else sum(counts.values())
+        order = F("decided_at").desc(nulls_last=True) if self.decided else F("priority").desc()
+        if self.decided or Reason.PASTED not in counts:
+            self.show(with_details(flags).order_by(order, "pk"), lambda _rows: self.count)
+        else:
+            self.show(with_details(one_pasted_per_reviewer(flags)).order_by(order, "pk"))
+
+
 @course_view(permissions.is_staff)
 def queue(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    decided = request.GET.get("show") == "decided"
-    every = Flag.objects.filter(assignment=assignment)
-    flags = every.dealt_with() if decided else every.open()
-    counts = dict(flags.values_list("reason").annotate(Count("pk")))
-    chosen = next((reason for reason in Reason if reason == request.GET.get("reason")), None)
-    if chosen:
-        flags = flags.filter(reason=chosen)
-    order = F("decided_at").desc(nulls_last=True) if decided else F("priority").desc()
-    listed = flags if decided or Reason.PASTED not in counts else one_pasted_per_reviewer(flags)
-    rows = paged(request, with_details(listed).order_by(order, "pk"), PAGE_SIZE)
+    listing = FlagListing(request, assignment)
+    rows = listing.page()
     cards = shown(request.access.course, rows)
-    total = counts.get(chosen, 0) if chosen else sum(counts.values())
     analysis = Analysis.objects.filter(assignment=assignment).first()
     skipped = analysis.summary.get("skipped", {}) if analysis else {}
     return page(
@@ -46,20 +58,11 @@ def queue(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         analysis=analysis,
         skipped=[(Skipped(cause), count) for cause, count in sorted(skipped.items())],
         rows=rows,
-        total=total,
-        flags=cards if decided else with_pasted_grouped(cards, flags),
-        decided=decided,
-        reasons=[(reason, counts.get(reason, 0)) for reason in Reason if reason in counts or reason is chosen],
-        chosen=chosen,
-        in_bulk=chosen in moderation.BULK_REASONS and total > 1,
+        listing=listing,
+        # A card of pasted comments lists all that its button dismisses, whatever their section.
+        flags=cards if listing.decided else with_pasted_grouped(cards, listing.flags),
+        in_bulk=listing.reason in moderation.BULK_REASONS and listing.count > 1 and not listing.is_narrowed,
     )
-
-
-def _back_to_queue(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    """To the page and filter that the form was on."""
-    place = urlencode({name: request.GET[name] for name in ("show", "reason", "page") if name in request.GET})
-    address = reverse("peer_review:flags", args=[request.access.course.slug, assignment.pk])
-    return redirect(f"{address}?{place}" if place else address)
 
 
 @course_view(permissions.is_staff)
@@ -67,19 +70,26 @@ def _back_to_queue(request: CourseRequest, assignment: Assignment) -> HttpRespon
 def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpResponse:
     found = get_object_or_404(assignment.flags.select_related("review__submission"), pk=flag)
     choices: dict[str, tuple[Callable[..., None], Flag | Review, str]] = {
-        "dismiss": (moderation.dismiss_flag, found, _("Dismissed the flag on %(work)s.")),
-        "hide": (moderation.hide_comments, found, _("Hid the comment on %(work)s from the student.")),
-        "show": (moderation.show_comments, found, _("The comment on %(work)s is no longer hidden.")),
-        "reopen": (moderation.reopen_flag, found, _("Undid the decision on %(work)s. Its flag is open again.")),
+        "dismiss": (moderation.dismiss_flag, found, _("Dismissed the flag on the work of %(work)s.")),
+        "hide": (moderation.hide_comments, found, _("Hid the comment on the work of %(work)s from the student.")),
+        "show": (moderation.show_comments, found, _("The comment on the work of %(work)s is no longer hidden.")),
+        "reopen": (
+            moderation.reopen_flag,
+            found,
+            _("The flag on the work of %(work)s is open again."),
+        ),
         "leave_out": (
             moderation.leave_out,
             found.review,
-            _("Left out the review of %(work)s. A released grade changes only when you release it again."),
+            _("Left out the review of the work of %(work)s. A released grade changes only when you release it again."),
         ),
         "count_again": (
             moderation.count_again,
             found.review,
-            _("The review of %(work)s counts again. A released grade changes only when you release it again."),
+            _(
+                "The review of the work of %(work)s counts again. "
+                "A released grade changes only when you release it again."
+            ),
         ),
     }
     if request.POST.get("choice") not in choices:
@@ -87,10 +97,10 @@ def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpRes
     action, subject, done = choices[request.POST["choice"]]
     with showing_errors(request):
         action(subject, by=request.access.actor)
-        messages.success(request, done % {"work": found.review.submission})
+        messages.success(request, done % {"work": found.review.submission.name})
     if request.POST.get("from") == "submission":
-        return redirect("peer_review:submission", request.access.course.slug, assignment.pk, found.review.submission_id)
-    return _back_to_queue(request, assignment)
+        return back_to(request, "submission", assignment.pk, found.review.submission_id)
+    return back_to(request, "flags", assignment.pk)
 
 
 @course_view(permissions.is_staff)
@@ -109,4 +119,4 @@ def decide_many(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         else:
             done = ngettext("Opened %(count)s flag again.", "Opened %(count)s flags again.", count)
         messages.success(request, done % {"count": count})
-    return _back_to_queue(request, assignment)
+    return back_to(request, "flags", assignment.pk)

@@ -1,5 +1,6 @@
 """Each student's final grade, and what an instructor decides about it."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -7,7 +8,6 @@ from django.contrib import messages
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
@@ -16,7 +16,6 @@ from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades import decisions
 from peer_review.domain.grades.parts import authorships_in
-from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_author, without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.workflows import asks_for_work
@@ -24,7 +23,7 @@ from peer_review.models import Assignment, Rater, StudentGrade
 from peer_review.models.student_grades import GradeState, GradeStatus, LateRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, MomentField, field_of, posted_key
-from peer_review.views.paging import paged, search_text
+from peer_review.views.listing import Listing, back_to
 
 
 def _groups(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Rater]]]:
@@ -55,14 +54,17 @@ def _describe(assignment: Assignment, students: list[Any]) -> None:
         student.rivals = rivals if len(rivals) > 1 else []
 
 
+def listed_students(request: CourseRequest, assignment: Assignment) -> Listing:
+    listing, groups = Listing(request, "student_grades"), _groups(assignment)
+    show = listing.choose("show", _("Show"), {name: label for name, (label, _people) in groups.items()})
+    students = listing.narrow(groups[show][1], person="pk")
+    return listing.show(students.order_by("sort_name", "pk"), partial(remembered_count, assignment))
+
+
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    groups, show = _groups(assignment), request.GET.get("show", "")
-    show = show if show in groups else ""
-    students = groups[show][1]
-    if text := search_text(request):
-        students = students.filter(pk__in=search_people(assignment.course, text))
-    rows = paged(request, students.order_by("name", "external_id"), under=assignment)
+    listing, show = listed_students(request, assignment), request.GET.get("show")
+    rows = listing.page()
     _describe(assignment, list(rows))
     decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)
     open_cases = decisions.missing_work(assignment).filter(~Exists(decided))
@@ -71,15 +73,11 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         "grades/by_student",
         rows=rows,
         show=show,
-        groups={name: label for name, (label, _people) in groups.items()},
+        listing=listing,
         unmatched=show == "missing" and remembered_count(assignment, without_author(assignment)),
-        open_cases=remembered_count(assignment, open_cases) if show == "missing" and not text else 0,
+        # The offer to decide for all is made only where all are listed.
+        open_cases=remembered_count(assignment, open_cases) if show == "missing" and not listing.is_narrowed else 0,
     )
-
-
-def _back(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    address = reverse("peer_review:student_grades", args=[assignment.course.slug, assignment.pk])
-    return redirect(f"{address}?{request.GET.urlencode()}")
 
 
 def _decide_missing(request: CourseRequest, assignment: Assignment, people: list[int] | None) -> None:
@@ -99,7 +97,7 @@ def _decide_missing(request: CourseRequest, assignment: Assignment, people: list
 def decide_all_missing(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     with showing_errors(request):
         _decide_missing(request, assignment, None)
-    return _back(request, assignment)
+    return back_to(request, "student_grades", assignment.pk)
 
 
 @course_view(permissions.is_instructor)
@@ -120,7 +118,7 @@ def decide(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
             messages.success(request, done % names)
         else:
             _decide_missing(request, assignment, [person.pk])
-    return _back(request, assignment)
+    return back_to(request, "student_grades", assignment.pk)
 
 
 class LateRuleForm(Form):

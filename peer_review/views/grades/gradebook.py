@@ -1,5 +1,6 @@
 """The term's gradebook: the class for staff, and a student's own row."""
 
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -14,12 +15,11 @@ from consensus_grading.files import ReadOptions
 from consensus_grading.files.gradebooks import PLATFORMS, as_csv, grade_columns
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
-from peer_review.db.cached_counts import recent, recent_count
+from peer_review.db.cached_counts import recent_count
 from peer_review.domain.exports import csv_file, off_the_roster
-from peer_review.domain.grades.gradebook import assignments_in, lines_of, sections_in, set_weights, students_in
+from peer_review.domain.grades.gradebook import assignments_in, lines_of, set_weights, students_in
 from peer_review.domain.grades.gradebook_files import term_file, term_table
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
-from peer_review.domain.people.members import search_people
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course
 from peer_review.models.imports import Upload
@@ -27,11 +27,7 @@ from peer_review.views.access import CourseRequest, course_view, page, showing_e
 from peer_review.views.exports.pages import CSV, GradebookForm, download
 from peer_review.views.forms import Form, field_of
 from peer_review.views.imports.reading import ROWS_SHOWN, find_upload
-from peer_review.views.paging import paged, search_text
-
-
-def _section(request: CourseRequest) -> str:
-    return request.GET.get("section", "").replace("\0", "")
+from peer_review.views.listing import Listing, chosen_section
 
 
 def _is_weighted(assignments: list[Assignment]) -> bool:
@@ -41,10 +37,9 @@ def _is_weighted(assignments: list[Assignment]) -> bool:
 @course_view(permissions.is_staff)
 def table(request: CourseRequest) -> HttpResponse:
     course = request.access.course
-    students, assignments = students_in(course, _section(request)), assignments_in(course)
-    if text := search_text(request):
-        students = students.filter(pk__in=search_people(course, text))
-    rows = paged(request, students.order_by("name", "pk"), total=recent_count(course, students))
+    listing, assignments = Listing(request), assignments_in(course)
+    students = listing.narrow(students_in(course), person="pk")
+    rows = listing.show(students.order_by("sort_name", "pk"), partial(recent_count, course)).page()
     return page(
         request,
         "grades/gradebook",
@@ -53,8 +48,7 @@ def table(request: CourseRequest) -> HttpResponse:
         assignments=assignments,
         weighted=_is_weighted(assignments),
         has_released=any(each.released_at for each in assignments),
-        sections=recent(course, "sections", lambda: sections_in(course)),
-        section=_section(request),
+        listing=listing,
     )
 
 
@@ -118,7 +112,7 @@ class TermFileForm(GradebookForm):
 
 @course_view(permissions.is_staff)
 def export(request: CourseRequest) -> HttpResponseBase:
-    course, form, section = request.access.course, TermFileForm(*submitted(request)), _section(request)
+    course, form, section = request.access.course, TermFileForm(*submitted(request)), chosen_section(request)
     if form.is_valid():
         platform, contents, file = (form.cleaned_data[name] for name in ("platform", "contents", "file"))
         with showing_errors(request, form):
@@ -143,7 +137,7 @@ def export(request: CourseRequest) -> HttpResponseBase:
 @course_view(permissions.is_staff)
 def records(request: CourseRequest) -> HttpResponseBase:
     course = request.access.course
-    return download(course, "gradebook.csv", csv_file(term_table(course, _section(request))), CSV)
+    return download(course, "gradebook.csv", csv_file(term_table(course, chosen_section(request))), CSV)
 
 
 @course_view(permissions.is_staff)
@@ -153,7 +147,7 @@ def fill(request: CourseRequest, upload: int) -> HttpResponseBase:
     platform, total_only = request.GET.get("platform", ""), request.GET.get("contents") == "total"
     if platform not in PLATFORMS or file.assignment:
         return redirect("peer_review:gradebook_export", course.slug)
-    column, section = request.GET.get("column", ""), _section(request)
+    column, section = request.GET.get("column", ""), chosen_section(request)
     shown: dict[str, Any] = {"platform_name": PLATFORMS[platform], "column": column}
     with showing_errors(request):
         theirs = open_sheet(bytes(file.content), ReadOptions(max_cells=MAX_CELLS))

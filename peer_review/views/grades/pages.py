@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
@@ -18,18 +20,18 @@ from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades.decisions import missing_work
 from peer_review.domain.grades.preview import falls_in, grade_counts, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
-from peer_review.domain.people.members import search_people
 from peer_review.domain.ratings.authors import without_author
 from peer_review.errors import NeedsConfirmation
-from peer_review.models import Assignment, Authorship, Grade, StudentGrade
+from peer_review.models import Assignment, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.paging import paged, search_text, sorting
+from peer_review.views.listing import Listing
+from peer_review.views.paging import sorting
 
 FALLS_PER_PAGE = 500
 COLUMNS = {
-    "submission": "submission__external_id",
+    "submission": "submission__sort_name submission_id",
     "grade": "final",
     "mean": "mean",
     "median": "median",
@@ -43,7 +45,7 @@ def attach_finals(grades: Iterable[Grade]) -> None:
     by_work: dict[int | None, Any] = {grade.submission_id: grade for grade in grades}
     resting: dict[int | None, list[StudentGrade]] = {}
     rows = StudentGrade.objects.filter(Q(submission__in=by_work) | Q(released_submission__in=by_work))
-    for own in rows.select_related("rater").order_by("rater__name", "pk"):
+    for own in rows.select_related("rater").order_by("rater__sort_name", "pk"):
         resting.setdefault(own.standing["submission_id"], []).append(own)
     for key, grade in by_work.items():
         finals = resting.get(key, [])
@@ -75,18 +77,11 @@ def _with_final(assignment: Assignment, grades: GradeQuerySet, *, highest: bool)
     return grades.alias(final=Coalesce(*map(Subquery, finals), "value"))
 
 
-@course_view(permissions.is_staff)
-def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    grades, sort = Grade.objects.filter(assignment=assignment), sorting(request, COLUMNS, "submission")
-    if text := search_text(request):
-        written = Authorship.objects.filter(rater__in=search_people(assignment.course, text)).values("submission")
-        grades = grades.filter(Q(submission__external_id__icontains=text) | Q(submission__in=written))
-    status = request.GET.get("status", "")
-    if status in Grade.Status.values:
+def listed_grades(request: CourseRequest, assignment: Assignment) -> Listing:
+    listing, sort = Listing(request, "grades"), sorting(request, COLUMNS, "submission")
+    grades = listing.narrow(Grade.objects.filter(assignment=assignment), work="submission")
+    if status := listing.choose("status", _("Status"), {"": _("Any"), **dict(Grade.Status.choices)}):
         grades = grades.with_status(status)
-    if sort.key.endswith("submission"):
-        # Lets the database read the submissions' index in order.
-        grades = grades.filter(submission__assignment=assignment)
     if sort.key.endswith("grade"):
         grades = _with_final(assignment, grades, highest=sort.key.startswith("-"))
     rows = (
@@ -95,15 +90,20 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         .defer("submission__text", "result__reviews", "result__criteria")
         .prefetch_related("submission__authors")
     )
-    shown = paged(request, rows, under=assignment)
+    return listing.show(rows, partial(remembered_count, assignment))
+
+
+@course_view(permissions.is_staff)
+def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
+    listing = listed_grades(request, assignment)
+    shown = listing.page()
     attach_finals(shown)
     return page(
         request,
         "grades/table",
+        listing=listing,
         rows=shown,
-        sort=sort,
-        statuses=Grade.Status.choices,
-        chosen=status,
+        sort=sorting(request, COLUMNS, "submission"),
         counts=grade_counts(assignment),
     )
 

@@ -1,5 +1,7 @@
 """What reached the gradebook, what did not, and who is unknown to the LMS."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -9,14 +11,14 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.lti import identity, links, passback, roster
 from peer_review.domain.lti.columns import gradebooks
-from peer_review.domain.people.members import search_people
 from peer_review.models import Assignment, Rater
 from peer_review.models.lti import LtiDelivery
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.paging import paged, search_text
+from peer_review.views.listing import Listing, back_to
 
 
 def _posted_key(request: CourseRequest, name: str) -> int:
@@ -26,17 +28,15 @@ def _posted_key(request: CourseRequest, name: str) -> int:
 
 @course_view(permissions.is_staff)
 def status(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rows, chosen = passback.deliveries_of(assignment), request.GET.get("status")
-    if chosen in LtiDelivery.State.values:
+    listing = Listing(request)
+    rows = listing.narrow(passback.deliveries_of(assignment), person="rater")
+    if chosen := listing.choose("status", _("Status"), {"": _("Any"), **dict(LtiDelivery.State.choices)}):
         rows = rows.filter(state=chosen)
-    if text := search_text(request):
-        rows = rows.filter(rater__in=search_people(assignment.course, text))
     return page(
         request,
         "lti/status",
-        rows=paged(request, rows.select_related("rater").order_by("rater_id", "pk")),
-        statuses=LtiDelivery.State.choices,
-        chosen=chosen,
+        listing=listing,
+        rows=listing.show(rows.select_related("rater").order_by("rater__sort_name", "rater_id", "pk")).page(),
         columns=assignment.lti_columns.select_related("context__platform").order_by("pk"),
         links=assignment.lti_links.order_by("pk"),
     )
@@ -58,19 +58,21 @@ def act(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         passback.forget_withdrawn(assignment, by=by)
     elif "forget" in request.POST:
         passback.forget_column(get_object_or_404(assignment.lti_columns, pk=_posted_key(request, "forget")), by=by)
-    return redirect("peer_review:lti_gradebook", assignment.course.slug, assignment.pk)
+    return back_to(request, "lti_gradebook", assignment.pk)
 
 
 @course_view(permissions.is_staff)
 def unmatched(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rows = paged(request, passback.unmatched(assignment).order_by("name", "pk"), under=assignment)
-    return page(request, "lti/unmatched", rows=rows)
+    listing = Listing(request)
+    people = listing.narrow(passback.unmatched(assignment), person="pk").order_by("sort_name", "pk")
+    rows = listing.show(people, partial(remembered_count, assignment)).page()
+    return page(request, "lti/unmatched", listing=listing, rows=rows)
 
 
 @course_view(permissions.is_instructor)
 def match(request: CourseRequest, assignment: Assignment, person: Rater) -> HttpResponse:
     course = assignment.course
-    others = passback.without_work(assignment) & search_people(course, search_text(request))
+    others = passback.without_work(assignment)
     if request.method == "POST":
         with showing_errors(request):
             identity.match_student(
@@ -79,8 +81,10 @@ def match(request: CourseRequest, assignment: Assignment, person: Rater) -> Http
             passback.catch_up(course, person)
             messages.success(request, _("The two records are now one."))
         return redirect("peer_review:lti_unmatched", course.slug, assignment.pk)
-    rows = paged(request, others.order_by("name", "pk"), under=assignment)
-    return page(request, "lti/match", person=person, rows=rows)
+    listing = Listing(request)
+    others = listing.narrow(others, person="pk").order_by("sort_name", "pk")
+    rows = listing.show(others, partial(remembered_count, assignment)).page()
+    return page(request, "lti/match", person=person, listing=listing, rows=rows)
 
 
 @course_view(permissions.is_instructor)

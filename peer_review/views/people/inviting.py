@@ -92,8 +92,8 @@ def invite(request: CourseRequest) -> HttpResponse:
         uninvited=invitations.not_yet_invited(course).count,
         link=link and request.build_absolute_uri(reverse("peer_review:join", args=[link.code])),
         waiting=notices.filter(state=Notice.State.WAITING).count(),
-        unreached=course.raters.filter(pk__in=failed).order_by("name", "pk")[:MAX_FAILURES_SHOWN],
-        rows=paged(request, places.unconfirmed(course.pk).select_related("user").order_by("pk")),
+        unreached=course.raters.filter(pk__in=failed).order_by("sort_name", "pk")[:MAX_FAILURES_SHOWN],
+        rows=paged(request, places.unconfirmed(course.pk).select_related("user").order_by("sort_name", "pk")),
     )
 
 

@@ -1,5 +1,6 @@
 """The rater bias report: the class, and each rater. It shows what the newest run stored."""
 
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -8,14 +9,15 @@ from django.http import FileResponse, HttpResponse
 from django.utils.translation import gettext as _
 
 from peer_review import permissions
-from peer_review.domain.people.members import search_people
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.rater_reports.reports import bias_by_criterion, rater_table
 from peer_review.models import Assignment, GradingRun, Rater, RaterResult, Review
 from peer_review.views.access import CourseRequest, course_view, page
-from peer_review.views.paging import paged, search_text, sorting
+from peer_review.views.listing import Listing
+from peer_review.views.paging import paged, sorting
 
 COLUMNS = {
-    "reviewer": "rater__name rater__external_id",
+    "reviewer": "rater__sort_name rater_id",
     "reviews": "ratings",
     "bias": "bias",
     "competence": "competence",
@@ -38,24 +40,21 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     if run is None or "class" not in run.summary:
         return page(request, "rater_reports/overview")
     summary, report = run.summary, ClassReport.from_dict(run.summary["class"])
-    results, sort = assignment.rater_results.select_related("rater"), sorting(request, COLUMNS, "bias")
+    results, sort = assignment.rater_results.select_related("rater"), sorting(request, COLUMNS, "reviewer")
     charted = list(results.filter(rater__in=summary["charted"]))
-    if text := search_text(request):
-        results = results.filter(rater__in=search_people(assignment.course, text))
-    if (chosen := request.GET.get("note", "")) in NOTES:
+    listing = Listing(request)
+    results = listing.narrow(results, person="rater")
+    if chosen := listing.choose("note", _("Notes"), {"": _("Any"), **wording.note_names()}):
         results = results.filter(NOTES[chosen])
-    if sort.key.endswith("reviewer"):
-        # Lets the database read the people's index in order.
-        results = results.filter(rater__course=assignment.course_id)
     return page(
         request,
         "rater_reports/overview",
         report=report,
         findings=wording.class_findings(report),
         notes=[(note, name, summary["notes"][note]) for note, name in wording.note_names().items()],
-        chosen=chosen,
+        listing=listing,
         charted=len(charted),
-        rows=paged(request, results.order_by(*sort.order), under=assignment),
+        rows=listing.show(results.order_by(*sort.order), partial(remembered_count, assignment)).page(),
         sort=sort,
         anchor="each",
         glossary=wording.glossary(),
@@ -116,7 +115,7 @@ def detail(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
         person.reviews.filter(assignment=assignment, kind=Review.Kind.PEER, state=Review.State.SUBMITTED)
         .select_related("submission__grade__result")
         .defer("submission__text")
-        .order_by("submission__external_id", "pk")
+        .order_by("submission__sort_name", "pk")
     )
     rows, ratings = paged(request, reviews), []
     for review in rows:

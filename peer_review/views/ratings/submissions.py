@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.db.models import Q
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
@@ -27,15 +27,12 @@ from peer_review.models import Assignment, Grade, Rater, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.grades.pages import LoweringForm, attach_finals
+from peer_review.views.listing import back_to
 from peer_review.views.numbers import NumberField
 from peer_review.views.paging import PAGE_SIZE, paged
+from peer_review.views.ratings.neighbours import neighbours
 
 EXAMPLES = 5
-
-
-def _back_to(submission: Submission) -> HttpResponseRedirect:
-    assignment = submission.assignment
-    return redirect("peer_review:submission", assignment.course.slug, assignment.pk, submission.pk)
 
 
 @course_view(permissions.is_staff)
@@ -46,7 +43,8 @@ def detail(request: CourseRequest, assignment: Assignment, submission: Submissio
         request,
         "ratings/submission",
         submission=submission,
-        authors=submission.authors.all(),
+        authors=submission.authors.order_by("sort_name", "pk"),
+        neighbours=neighbours(request, submission),
         grade=grade,
         steps=work_steps(assignment, grade) if grade else [],
         evidence=evidence_for(submission, grade.result if grade else None),
@@ -92,13 +90,13 @@ def override(request: CourseRequest, assignment: Assignment, submission: Submiss
             else:
                 override_grade(submission, value, reason, by=request.access.actor, confirm_lowering=confirmed)
             messages.success(request, _("The grade was changed."))
-            return _back_to(submission)
+            return back_to(request, "submission", assignment.pk, submission.pk)
     released = submission.released_grades.exists()
     return page(
         request,
         "form",
         form=form,
-        heading=_("Override the grade of %(submission)s") % {"submission": submission},
+        heading=_("Override the grade of %(submission)s") % {"submission": submission.name},
         lead=_("This grade is released, so the student sees the change at once. No other grade moves.")
         if released
         else _("No other grade moves, and the override stays if you grade again."),
@@ -121,7 +119,9 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         done = ngettext("Matched %(count)s submission.", "Matched %(count)s submissions.", count)
         messages.success(request, done % {"count": count})
         return redirect(request.path)
-    rows = paged(request, unmatched.order_by("external_id").defer("text").prefetch_related("authors"), under=assignment)
+    rows = paged(
+        request, unmatched.order_by("sort_name", "pk").defer("text").prefetch_related("authors"), under=assignment
+    )
     absent_count = remembered_count(assignment, absent)
     match_count, examples = _proposed_matches(assignment) if rows and absent_count else (0, [])
     work = Submission.objects.only("external_id").in_bulk([key for key, _person in examples])
@@ -132,7 +132,7 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         match_count=match_count,
         examples=[(work[key], people[person]) for key, person in examples],
         rows=rows,
-        absent=absent.order_by("name", "pk")[: min(absent_count, PAGE_SIZE)],
+        absent=absent.order_by("sort_name", "pk")[: min(absent_count, PAGE_SIZE)],
         absent_count=absent_count,
     )
 
@@ -161,8 +161,10 @@ def edit_authors(request: CourseRequest, assignment: Assignment, submission: Sub
                 form.add_error("ids", _("Nobody in this course has the id or address “%(id)s”.") % {"id": id_})
         if not form.errors:
             set_authors(submission, found.values(), by=request.access.actor)
-            return _back_to(submission)
-    heading = _("Who wrote %(submission)s?") % {"submission": submission}
+            return back_to(request, "submission", assignment.pk, submission.pk)
+    heading = (
+        _("Who wrote this work?") if submission.byline else _("Who wrote %(submission)s?") % {"submission": submission}
+    )
     return page(request, "form", form=form, heading=heading, button=_("Save"))
 
 
@@ -182,7 +184,7 @@ def remove(request: CourseRequest, assignment: Assignment, submission: Submissio
         request,
         "form",
         form=form,
-        heading=_("Remove %(submission)s?") % {"submission": submission},
+        heading=_("Remove the work of %(submission)s?") % {"submission": submission.name},
         lead=_("The work, its reviews and its grade are deleted. This cannot be undone."),
         button=_("Remove the submission"),
         danger=True,

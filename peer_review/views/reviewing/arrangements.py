@@ -32,7 +32,11 @@ class PairForm(Form):
 @course_view(permissions.is_instructor)
 def kept_apart(request: CourseRequest) -> HttpResponse:
     course, by = request.access.course, request.access.actor
-    pairs = KeptApart.objects.filter(first__course=course).select_related("first", "second").order_by("-pk")
+    pairs = (
+        KeptApart.objects.filter(first__course=course)
+        .select_related("first", "second")
+        .order_by("first__sort_name", "pk")
+    )
     if key := _to_remove(request):
         arrangements.allow_together(get_object_or_404(pairs, pk=key), by=by)
         return redirect(request.get_full_path())

@@ -1,6 +1,7 @@
 """Staff follow a peer review, and step in for one student, one piece of work or one review."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -16,7 +17,6 @@ from django.views.decorators.http import require_POST
 from peer_review import permissions
 from peer_review.db.cached_counts import recent_count
 from peer_review.domain.flags.moderation import count_again, leave_out
-from peer_review.domain.people.members import search_people
 from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.arrangements import extend, team_of
 from peer_review.domain.reviewing.deadlines import review_deadline, students_with_deadlines
@@ -28,7 +28,7 @@ from peer_review.models.self_paced import SELF_PACED, Standing
 from peer_review.models.talks import TALKS
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, MomentField
-from peer_review.views.paging import paged, search_text
+from peer_review.views.listing import Listing, back_to
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 
 MAX_REPORTS_SHOWN = 20
@@ -70,7 +70,8 @@ def _describe(plan: Plan, students: list[Any]) -> None:
         "submission"
     )
     works = {
-        a.rater_id: a.submission for a in authorships.select_related("submission__hand_in").defer("submission__text")
+        a.rater_id: a.submission
+        for a in authorships.select_related("submission__hand_in", "submission__talk").defer("submission__text")
     }
     live = progress.peer_reviews(assignment).exclude(state=Review.State.VOID)
     given, received = defaultdict(list), defaultdict(list)
@@ -98,14 +99,17 @@ def _describe(plan: Plan, students: list[Any]) -> None:
         student.extended = student.submit_by > plan.submit_by or student.review_by > plan.review_by
 
 
+def listed_progress(request: CourseRequest, assignment: Assignment) -> Listing:
+    listing, groups = Listing(request, "review_progress"), _groups(plan_or_404(assignment))
+    show = listing.choose("show", _("Show"), {name: label for name, (label, _students) in groups.items()})
+    students = listing.narrow(groups[show][1], person="pk")
+    return listing.show(students.order_by("sort_name", "pk"), partial(recent_count, assignment.course))
+
+
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    plan = plan_or_404(assignment)
-    groups, show, text = _groups(plan), request.GET.get("show", ""), search_text(request)
-    students = groups.get(show, groups[""])[1]
-    if text:
-        students = students.filter(pk__in=search_people(assignment.course, text))
-    rows = paged(request, students.order_by("name", "pk"), total=recent_count(assignment.course, students))
+    plan, listing = plan_or_404(assignment), listed_progress(request, assignment)
+    rows = listing.page()
     _describe(plan, list(rows))
     reports = progress.open_reports(assignment).select_related("review__rater", "review__submission")
     return page(
@@ -113,9 +117,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         "reviewing/progress",
         plan=plan,
         rows=rows,
-        groups=[(name, label) for name, (label, _students) in groups.items()],
-        show=show,
-        text=text,
+        listing=listing,
         reports=reports.order_by("pk")[:MAX_REPORTS_SHOWN],
     )
 
@@ -137,7 +139,7 @@ def student(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
         with showing_errors(request, form):
             extend(plan, person, by=request.access.actor, **form.cleaned_data)
             messages.success(request, _("Saved."))
-            return redirect(request.path)
+            return redirect(request.get_full_path())
     agenda = agenda_for(plan, person)
     own = writing.reviews_by(plan, person).select_related("submission", "optional", "unreadable")
     return page(
@@ -160,7 +162,7 @@ def give_back(request: CourseRequest, assignment: Assignment, submission: Submis
         with showing_errors(request):
             work.give_back(plan, submission, by=request.access.actor)
             messages.success(request, _("The authors can now hand in again."))
-            return redirect("peer_review:review_progress", assignment.course.slug, assignment.pk)
+            return back_to(request, "review_progress", assignment.pk)
     return page(
         request,
         "form",
@@ -177,7 +179,7 @@ def give_back(request: CourseRequest, assignment: Assignment, submission: Submis
 @require_POST
 def dismiss_reports(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     work.settle_reports(plan_or_404(assignment), submission)
-    return redirect("peer_review:review_progress", assignment.course.slug, assignment.pk)
+    return back_to(request, "review_progress", assignment.pk)
 
 
 class ReasonForm(Form):
@@ -225,5 +227,5 @@ def change_review(request: CourseRequest, assignment: Assignment, review: int, a
             else:
                 (leave_out if action == "exclude" else count_again)(found, by=by, reason=reason)
             messages.success(request, _("Saved."))
-            return redirect("peer_review:submission", assignment.course.slug, assignment.pk, found.submission_id)
+            return back_to(request, "submission", assignment.pk, found.submission_id)
     return page(request, "form", form=form, heading=heading, lead=lead, button=heading)

@@ -1,24 +1,27 @@
 """The reviewing grades, for staff."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
-from peer_review.domain.people.members import search_people
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.reviewing_grades.releasing import pending_changes, set_by_hand, update_released
 from peer_review.domain.reviewing_grades.scoring import is_scored
 from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.grades.pages import LoweringForm, ReleaseForm
+from peer_review.views.listing import Listing, back_to
 from peer_review.views.numbers import WholeNumberField
-from peer_review.views.paging import paged, search_text, sorting
+from peer_review.views.paging import sorting
 
-COLUMNS = {"student": "rater__name rater__external_id", "grade": "share"}
+COLUMNS = {"student": "rater__sort_name rater_id", "grade": "share"}
 
 
 class ByHandForm(LoweringForm):
@@ -32,24 +35,17 @@ class ByHandForm(LoweringForm):
     reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
 
 
-def to_reviewing_grades(assignment: Assignment) -> HttpResponse:
-    return redirect("peer_review:reviewing_grades", assignment.course.slug, assignment.pk)
-
-
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rules, sort = Policy.of(assignment), sorting(request, COLUMNS, "grade")
-    rows = assignment.reviewing_grades.select_related("rater").order_by(*sort.order)
-    if text := search_text(request):
-        rows = rows.filter(rater__in=search_people(assignment.course, text))
-    if sort.key.endswith("student"):
-        # Lets the database read the people's index in order.
-        rows = rows.filter(rater__course=assignment.course_id)
+    rules, sort = Policy.of(assignment), sorting(request, COLUMNS, "student")
+    listing = Listing(request)
+    rows = listing.narrow(assignment.reviewing_grades.select_related("rater"), person="rater").order_by(*sort.order)
     return page(
         request,
         "reviewing_grades/table",
         policy=rules,
-        rows=paged(request, rows, under=assignment),
+        listing=listing,
+        rows=listing.show(rows, partial(remembered_count, assignment)).page(),
         sort=sort,
         working=_is_working(assignment, rules),
     )
@@ -78,7 +74,7 @@ def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             count = update_released(assignment, form.cleaned_data["reason"], by=request.access.actor, lower=lower)
             done = ngettext("Updated %(count)s grade.", "Updated %(count)s grades.", count)
             messages.success(request, done % {"count": count})
-            return to_reviewing_grades(assignment)
+            return back_to(request, "reviewing_grades", assignment.pk)
     return page(request, "reviewing_grades/update", form=form, pending=pending)
 
 
@@ -93,7 +89,7 @@ def by_hand(request: CourseRequest, assignment: Assignment, person: Rater) -> Ht
         with showing_errors(request, form), form.asking() as confirmed:
             set_by_hand(row, share, reason, by=by, confirm_lowering=confirmed)
             messages.success(request, _("Saved."))
-            return to_reviewing_grades(assignment)
+            return back_to(request, "reviewing_grades", assignment.pk)
     heading = _("Reviewing grade of %(person)s") % {"person": person}
     lead = _("The computed one is %(percent)s%%.") % {"percent": round(100 * row.share)}
     return page(request, "form", form=form, heading=heading, lead=lead, button=_("Save"))

@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -18,7 +17,7 @@ from peer_review.domain.spot_checks.guidance import guidance
 from peer_review.domain.spot_checks.queue import Suggestion, queue, share_of
 from peer_review.models import Assignment, Criterion, GradingRun, Review, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.paging import paged
+from peer_review.views.listing import Listing, back_to, chosen_section
 from peer_review.views.reviewing.writing_forms import ReviewForm, score_field, score_name
 
 
@@ -63,34 +62,37 @@ def _staff_grade(submission: Submission) -> Review | None:
 
 @course_view(permissions.is_staff)
 def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    rows = checks.with_totals(checks.staff_grades(assignment)).select_related("rater", "submission__grade")
-    share = share_of(assignment, request.access)
+    listing = Listing(request, searchable=False)
+    done = listing.narrow(checks.staff_grades(assignment), work="submission")
+    rows = checks.with_totals(done).select_related("rater", "submission__grade").defer("submission__text")
+    share = share_of(assignment, request.access, listing.section)
     return page(
         request,
         "spot_checks/overview",
         queue=queue(assignment, share=share),
         share=share,
         guide=guidance(assignment),
-        rows=paged(request, rows.defer("submission__text").order_by("-pk")),
+        listing=listing,
+        rows=listing.show(rows.order_by("submission__sort_name", "pk")).page(),
     )
 
 
 def _following(request: CourseRequest, assignment: Assignment) -> Suggestion | None:
-    return next(iter(queue(assignment, 1, share_of(assignment, request.access))), None)
+    return next(iter(queue(assignment, 1, share_of(assignment, request.access, chosen_section(request)))), None)
 
 
 @course_view(permissions.is_staff)
 def start(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     if following := _following(request, assignment):
-        return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, following.submission.pk)
-    return redirect("peer_review:spot_checks", request.access.course.slug, assignment.pk)
+        return back_to(request, "spot_check", assignment.pk, following.submission.pk)
+    return back_to(request, "spot_checks", assignment.pk)
 
 
 @course_view(permissions.is_staff)
 def check(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     earlier, access = _staff_grade(submission), request.access
     after = "submission" if assignment.feedback_only else "spot_check_effect"
-    done = redirect(f"peer_review:{after}", access.course.slug, assignment.pk, submission.pk)
+    done = back_to(request, after, assignment.pk, submission.pk)
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
     if form.is_valid():
         with showing_errors(request, form):
@@ -116,7 +118,7 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
 def effect(request: CourseRequest, assignment: Assignment, submission: Submission) -> HttpResponse:
     review = _staff_grade(submission)
     if review is None:
-        return redirect("peer_review:spot_check", request.access.course.slug, assignment.pk, submission.pk)
+        return back_to(request, "spot_check", assignment.pk, submission.pk)
     if not checks.is_check(review):
         shown: dict[str, Any] = {"review": review, "may_change": checks.may_change(request.access, review)}
         scores, following = Verdict.of(review).scores.items(), _following(request, assignment)
@@ -149,4 +151,4 @@ def withdraw(request: CourseRequest, assignment: Assignment, submission: Submiss
         with showing_errors(request):
             checks.withdraw_check(review, request.access)
             messages.success(request, _("The staff grade was withdrawn."))
-    return redirect("peer_review:spot_checks", request.access.course.slug, assignment.pk)
+    return back_to(request, "spot_checks", assignment.pk)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
+from peer_review.db.names import sort_key
 from peer_review.domain.reviewing.arrangements import dissolve_team, set_teams
 from peer_review.domain.teams import forming
 from peer_review.domain.teams.rating import set_team_rule
@@ -17,8 +18,8 @@ from peer_review.models import Assignment
 from peer_review.models.teams import TeamRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form, field_of, posted_key
+from peer_review.views.listing import Listing
 from peer_review.views.numbers import WholeNumberField
-from peer_review.views.paging import paged
 from peer_review.views.reviewing.fields import TextArea, plan_or_404
 
 
@@ -86,6 +87,14 @@ def teams(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         if done:
             messages.success(request, done)
             return redirect(request.get_full_path())
+    listing, members = Listing(request), assignment.team_members.select_related("student")
+    # A team is listed whole if any member is asked for.
+    asked = listing.narrow(assignment.team_members.all(), person="student")
+    if listing.text:
+        named = assignment.team_members.filter(sort_name__contains=sort_key(listing.text))
+        asked |= named.filter(student__section=listing.section) if listing.section else named
+    if listing.is_narrowed:
+        members = members.filter(team__in=asked.values("team"))
     return page(
         request,
         "teams/teams",
@@ -93,6 +102,7 @@ def teams(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         draw=draw,
         by_students=by_students,
         rule=rule,
-        rows=paged(request, assignment.team_members.select_related("student").order_by("team", "pk")),
+        listing=listing,
+        rows=listing.show(members.order_by("sort_name", "team", "pk")).page(),
         roster_has_teams=forming.in_roster_teams(assignment.course).exists(),
     )

@@ -17,6 +17,7 @@ from peer_review.models import Assignment, Rater, Submission
 from peer_review.models.teams import TeamRule
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, field_of
+from peer_review.views.listing import Listing, place_in
 
 TEAMS_ON_A_PAGE = 20
 
@@ -51,12 +52,32 @@ def rule(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     return page(request, "form", form=form, heading=_("Team-mate ratings"), lead=lead, button=_("Save"))
 
 
+class TeamListing(Listing):
+    """Its order rests on the ratings, so it is a list of keys and no query."""
+
+    def __init__(self, request: CourseRequest, assignment: Assignment) -> None:
+        super().__init__(request, "team_ratings", size=TEAMS_ON_A_PAGE)
+        self.counts, asked = overview(assignment), self.narrow(assignment.submissions.all(), work="pk")
+        self.works = self.counts.works
+        if self.is_narrowed:
+            wanted = set(asked.values_list("pk", flat=True))
+            self.works = [key for key in self.works if key in wanted]
+        self.total = len(self.works)
+
+    def keys(self, start: int, stop: int) -> list[int]:
+        return self.works[start:stop]
+
+
 @course_view(permissions.is_staff)
 def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    counts = overview(assignment)
-    rows = Paginator(counts.works, TEAMS_ON_A_PAGE).get_page(request.GET.get("page"))
-    teams = team_reports(assignment, list(rows))
-    return page(request, "teams/ratings", rule=TeamRule.of(assignment), counts=counts, rows=rows, teams=teams)
+    listing = TeamListing(request, assignment)
+    rows = Paginator(listing.works, listing.size).get_page(request.GET.get("page"))
+    teams = [
+        (team, place_in(request, listing.name, position))
+        for position, team in enumerate(team_reports(assignment, list(rows)), rows.start_index() - 1)
+    ]
+    rule = TeamRule.of(assignment)
+    return page(request, "teams/ratings", rule=rule, counts=listing.counts, listing=listing, rows=rows, teams=teams)
 
 
 @course_view(permissions.is_instructor)
@@ -67,7 +88,7 @@ def count(request: CourseRequest, assignment: Assignment, submission: Submission
     said = _("The ratings that %(name)s gave count.") if counted else _("The ratings that %(name)s gave are left out.")
     messages.success(request, said % {"name": person})
     # Leaving a rater out can end a conflict, which moves the team down the list.
-    works = overview(assignment).works
-    number = works.index(submission.pk) // TEAMS_ON_A_PAGE + 1 if submission.pk in works else 1
+    works, query = TeamListing(request, assignment).works, request.GET.copy()
+    query["page"] = str(works.index(submission.pk) // TEAMS_ON_A_PAGE + 1 if submission.pk in works else 1)
     address = reverse("peer_review:team_ratings", args=[assignment.course.slug, assignment.pk])
-    return redirect(f"{address}?page={number}#team-{submission.pk}")
+    return redirect(f"{address}?{query.urlencode()}#team-{submission.pk}")
