@@ -86,10 +86,7 @@ def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpRes
         "count_again": (
             moderation.count_again,
             found.review,
-            _(
-                "The review of the work of %(work)s counts again. "
-                "A released grade changes only when you release it again."
-            ),
+            _("The review for %(work)s counts again. A released grade changes only when you release it again."),
         ),
     }
     if request.POST.get("choice") not in choices:

@@ -42,9 +42,9 @@ class Link:
 def _all_work(request: CourseRequest, submission: Submission) -> tuple[Listing, int]:
     """For those who came from no list: all work by name, and where this stands in it."""
     listing, assignment = Listing(request), submission.assignment
-    rows = listing.narrow(
-        assignment.submissions.exclude(pk__in=assignment.submissions.filter(is_sample=True)), work="pk"
-    )
+    # Leaving the samples out by key keeps to the index of names.
+    samples = assignment.submissions.filter(is_sample=True).values_list("pk", flat=True)
+    rows = listing.narrow(assignment.submissions.exclude(pk__in=list(samples)), work="pk")
     listing.show(rows.order_by("sort_name", "pk"), lambda rows: recent_count(assignment.course, rows))
     before = rows.filter(Q(sort_name__lt=submission.sort_name) | Q(pk__lt=submission.pk))
     return listing, before.filter(sort_name__lte=submission.sort_name).count()

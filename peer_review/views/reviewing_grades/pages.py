@@ -5,7 +5,7 @@ from functools import partial
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -33,6 +33,10 @@ class ByHandForm(LoweringForm):
         required=False,
     )
     reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+
+def to_reviewing_grades(assignment: Assignment) -> HttpResponse:
+    return redirect("peer_review:reviewing_grades", assignment.course.slug, assignment.pk)
 
 
 @course_view(permissions.is_staff)
