@@ -60,9 +60,5 @@ def sorting(request: HttpRequest, columns: Mapping[str, str], default: str) -> S
     return Sorting(key, tuple(sign + lookup for lookup in (*columns[key.removeprefix("-")].split(), "pk")))
 
 
-def search_text(request: HttpRequest) -> str:
-    return request.GET.get("q", "").replace("\0", "").strip()[:200]
-
-
 def waiting_first(waiting: Q) -> Case:
     return Case(When(waiting, then=0), default=1)

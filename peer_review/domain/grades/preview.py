@@ -7,6 +7,7 @@ from django.db.models import CharField, Count, F, Q, QuerySet, Value
 from django.db.models.functions import Abs, Coalesce, NullIf
 
 from peer_review.db.cached_counts import remembered
+from peer_review.domain.people.sections import work_in
 from peer_review.models import Assignment, Grade
 from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD, GradeQuerySet
 from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
@@ -85,21 +86,27 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
     )
 
 
+def _farthest(grades: GradeQuerySet) -> list[int]:
+    return list(grades.releasable().order_by(Abs(CHANGE).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
+
+
 @remembered
 def _largest_changes(assignment: Assignment) -> list[int]:
-    grades = Grade.objects.filter(assignment=assignment).releasable()
-    return list(grades.order_by(Abs(CHANGE).desc(), "pk").values_list("pk", flat=True)[:PREVIEW_ROWS])
+    return _farthest(Grade.objects.filter(assignment=assignment))
 
 
-def preview_release(assignment: Assignment) -> Preview:
-    largest = Grade.objects.filter(pk__in=_largest_changes(assignment)).annotate(change=CHANGE)
+def preview_release(assignment: Assignment, section: str = "") -> Preview:
+    """A `section` narrows the largest changes, and nothing else."""
+    theirs = Grade.objects.filter(work_in(assignment.course, section), assignment=assignment)
+    keys = _farthest(theirs) if section else _largest_changes(assignment)
+    largest = Grade.objects.filter(pk__in=keys).annotate(change=CHANGE)
     shown = (
         largest.order_by(Abs(CHANGE).desc(), "pk").select_related("submission").prefetch_related("submission__authors")
     )
     return Preview(**asdict(grade_counts(assignment)), largest=tuple(shown), revision=assignment.revision)
 
 
-def falls_in(assignment: Assignment, *, kept: bool = False) -> QuerySet[Any]:
+def falls_in(assignment: Assignment, *, kept: bool = False, section: str = "") -> QuerySet[Any]:
     """Every grade that would fall, or that was `kept` from falling, by student. Work is listed where no student is.
 
     Each has `learner`, `name`, `work_id`, `before` and `after`, which is None where the grade would be taken away.
@@ -107,7 +114,14 @@ def falls_in(assignment: Assignment, *, kept: bool = False) -> QuerySet[Any]:
     students = assignment.student_grades.filter(status=GradeStatus.KEPT if kept else GradeStatus.FALLING)
     works = assignment.grades.kept() if kept else assignment.grades.falling()
     rest = {"work_id": F("submission__external_id"), "before": F("released_value"), "after": F("value")}
-    name, nobody = Coalesce(NullIf("rater__name", Value("")), "rater__external_id"), Value(None, CharField())
-    unlisted = works.exclude(_works_of(students)).values(learner=nobody, name=nobody, **rest)
-    listed: QuerySet[Any] = students.values(learner=F("rater__external_id"), name=name, **rest)
-    return listed.union(unlisted, all=True).order_by("name", "learner", "work_id")
+    works = works.exclude(_works_of(students))
+    if section:
+        students, works = students.filter(rater__section=section), works.filter(work_in(assignment.course, section))
+
+    def called(owner: str, name: str) -> dict[str, Any]:
+        shown = Coalesce(NullIf(f"{owner}__{name}", Value("")), f"{owner}__external_id")
+        return {"name": shown, "sort_name": F(f"{owner}__sort_name")}
+
+    unlisted = works.values(learner=Value(None, CharField()), **called("submission", "byline"), **rest)
+    listed: QuerySet[Any] = students.values(learner=F("rater__external_id"), **called("rater", "name"), **rest)
+    return listed.union(unlisted, all=True).order_by("sort_name", "learner", "work_id")

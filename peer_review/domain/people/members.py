@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
@@ -75,10 +75,6 @@ def resolve_people(course: Course, ids: Iterable[str], source: str = "") -> dict
         aliases = pl.DataFrame({"value": list(added), "rater_id": list(added.values())})
         write_frame(OutsideId, aliases, course_id=course.pk, source=source)
     return found | added
-
-
-def search_people(course: Course, text: str) -> QuerySet[Rater]:
-    return course.raters.filter(Q(name__icontains=text) | Q(external_id__icontains=text) | Q(email__icontains=text))
 
 
 @transaction.atomic

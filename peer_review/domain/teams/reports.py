@@ -53,7 +53,6 @@ class Member:
 @dataclass(frozen=True)
 class TeamReport:
     work: Submission
-    name: str
     members: list[Member]
 
     @property
@@ -68,7 +67,8 @@ def overview(assignment: Assignment) -> Overview:
     found = standings(TeamRule.of(assignment))
     teams = found.group_by("submission_id").agg(pl.col("conflict", "inflated").any())
     urgency = {key: 2 * conflict + inflated for key, conflict, inflated in teams.iter_rows()}
-    works = sorted({*sizes, *urgency}, key=lambda key: (-urgency.get(key, 0), key))
+    by_name = assignment.submissions.order_by("sort_name", "pk").values_list("pk", flat=True)
+    works = sorted((key for key in by_name if key in sizes or key in urgency), key=lambda key: -urgency.get(key, 0))
     rated = ratings_in(assignment).filter(submission__authors=F("rater")).values("submission", "rater").distinct()
     return Overview(
         works, int(teams["conflict"].sum()), int(found["inflated"].sum()), sum(sizes.values()), rated.count()
@@ -81,10 +81,12 @@ def team_reports(assignment: Assignment, works: list[int]) -> list[TeamReport]:
     def member(work: int, student: Rater) -> Member:
         return teams[work].setdefault(student.pk, Member(student))
 
-    for each in Authorship.objects.filter(submission__in=works).select_related("rater").order_by("rater__name", "pk"):
+    for each in (
+        Authorship.objects.filter(submission__in=works).select_related("rater").order_by("rater__sort_name", "pk")
+    ):
         member(each.submission_id, each.rater).is_author = True
     ratings = TeamRating.objects.filter(submission__in=works).select_related("rater", "teammate")
-    for rating in ratings.order_by("rater__name", "pk"):
+    for rating in ratings.order_by("rater__sort_name", "pk"):
         member(rating.submission_id, rating.rater).given.append(rating)
         rated = member(rating.submission_id, rating.teammate)
         if rating.rater_id == rating.teammate_id:
@@ -96,16 +98,5 @@ def team_reports(assignment: Assignment, works: list[int]) -> list[TeamReport]:
     for row in standings(TeamRule.of(assignment), works).iter_rows(named=True):
         if known := teams[row["submission_id"]].get(row["rater_id"]):
             known.standing = row
-    places = assignment.team_members.filter(student__submissions__in=works)
-    names = {place.student_id: place.title for place in places}
     found = assignment.submissions.defer("text").in_bulk(works)
-    return [
-        TeamReport(
-            found[key],
-            next((names[each] for each, one in teams[key].items() if one.is_author and each in names), "")
-            or found[key].external_id,
-            list(teams[key].values()),
-        )
-        for key in works
-        if key in found
-    ]
+    return [TeamReport(found[key], list(teams[key].values())) for key in works if key in found]

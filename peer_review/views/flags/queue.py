@@ -73,11 +73,7 @@ def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpRes
         "dismiss": (moderation.dismiss_flag, found, _("Dismissed the flag on the work of %(work)s.")),
         "hide": (moderation.hide_comments, found, _("Hid the comment on the work of %(work)s from the student.")),
         "show": (moderation.show_comments, found, _("The comment on the work of %(work)s is no longer hidden.")),
-        "reopen": (
-            moderation.reopen_flag,
-            found,
-            _("The flag on the work of %(work)s is open again."),
-        ),
+        "reopen": (moderation.reopen_flag, found, _("The flag on the work of %(work)s is open again.")),
         "leave_out": (
             moderation.leave_out,
             found.review,

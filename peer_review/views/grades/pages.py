@@ -26,7 +26,7 @@ from peer_review.models import Assignment, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.listing import Listing
+from peer_review.views.listing import Listing, chosen_section
 from peer_review.views.paging import sorting
 
 FALLS_PER_PAGE = 500
@@ -144,12 +144,14 @@ class ReleaseForm(Form):
 
 
 def _falls(request: CourseRequest, assignment: Assignment, *, kept: bool) -> "Page[Any]":
-    return Paginator(falls_in(assignment, kept=kept), FALLS_PER_PAGE).get_page(request.GET.get("page"))
+    falls = falls_in(assignment, kept=kept, section=chosen_section(request))
+    return Paginator(falls, FALLS_PER_PAGE).get_page(request.GET.get("page"))
 
 
 @course_view(permissions.is_instructor)
 def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    preview = preview_release(assignment)
+    listing = Listing(request, searchable=False)
+    preview = preview_release(assignment, listing.section)
     form = ReleaseForm(*submitted(request), initial={"revision": preview.revision})
     if not preview.falling:
         del form.fields["falling"]
@@ -182,8 +184,12 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     return page(
         request,
         "grades/release",
+        listing=listing,
         falls=_falls(request, assignment, kept=False) if preview.falling else None,
         kept=_falls(request, assignment, kept=True) if preview.kept else None,
+        # The decision is about every section, and so are these counts.
+        fall_count=falls_in(assignment).count() if preview.falling else 0,
+        kept_count=falls_in(assignment, kept=True).count() if preview.kept else 0,
         zeros=remembered_count(assignment, due.filter(state=StudentGrade.State.MISSING)),
         penalties=remembered_count(assignment, due.filter(penalty__gt=0)),
         form=form,

@@ -1,5 +1,6 @@
 """The people in a course, their sign-in links and their records."""
 
+from functools import partial
 from io import BytesIO
 
 import polars as pl
@@ -14,16 +15,17 @@ from django.views.decorators.http import require_POST
 from consensus_grading.files import write_csv
 from peer_review import permissions
 from peer_review.conf import options
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain import audit
 from peer_review.domain.grading.evidence import evidence_for, student_history
 from peer_review.domain.grading.explanation import student_steps
-from peer_review.domain.people.members import add_person, end_sign_ins, search_people, update_person
+from peer_review.domain.people.members import add_person, end_sign_ins, update_person
 from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models import Rater, Review, Role, StudentGrade
 from peer_review.models.mail import Notice
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.paging import paged, search_text
+from peer_review.views.listing import Listing
 
 
 class PersonForm(Form):
@@ -59,9 +61,10 @@ class EditPersonForm(PersonForm):
 
 @course_view(permissions.is_staff)
 def table(request: CourseRequest) -> HttpResponse:
-    course, text = request.access.course, search_text(request)
-    people = search_people(course, text) if text else course.raters.all()
-    return page(request, "people/table", rows=paged(request, people.order_by("role", "name", "pk"), under=course))
+    course, listing = request.access.course, Listing(request)
+    people = listing.narrow(course.raters.all(), person="pk").order_by("role", "sort_name", "pk")
+    rows = listing.show(people, partial(remembered_count, course)).page()
+    return page(request, "people/table", listing=listing, rows=rows)
 
 
 @course_view(permissions.is_instructor)
@@ -114,7 +117,7 @@ def sign_in_link(request: CourseRequest, person: Rater) -> HttpResponse:
 @require_POST
 def sign_in_links(request: CourseRequest) -> FileResponse:
     course, site = request.access.course, request.build_absolute_uri("/").rstrip("/")
-    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("name", "external_id")
+    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("sort_name", "pk")
     rows = [(each.external_id, each.name, each.email, site + sign_in_path(each)) for each in students.iterator()]
     audit.record("give_sign_in_links", course, request.access.actor, count=len(rows))
     file = BytesIO()

@@ -12,7 +12,7 @@ from peer_review.domain.reviewing.arrangements import find_students
 from peer_review.models.reviewing import Accommodation
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form, field_of, posted_key
-from peer_review.views.paging import paged
+from peer_review.views.listing import Listing
 from peer_review.views.reviewing.fields import TextArea
 
 
@@ -33,7 +33,7 @@ def accommodations(request: CourseRequest) -> HttpResponse:
         student = get_object_or_404(course.raters, pk=posted_key(request, "remove"))
         set_accommodations(course, {student.pk: 0}, by=by)
         messages.success(request, _("Removed. Where the class's work was already due, the extra days still hold."))
-        return redirect(request.path)
+        return redirect(request.get_full_path())
     form = AccommodationForm(*submitted(request), initial={"students": request.GET.get("student", "")})
     if form.is_valid():
         with showing_errors(request, form):
@@ -45,5 +45,7 @@ def accommodations(request: CourseRequest) -> HttpResponse:
                 note = _("Grading of “%(title)s” now closes later, when the extra days are over.")
                 messages.info(request, note % {"title": assignment.title})
             return redirect(request.path)
-    rows = accommodations_in(course).select_related("student").order_by("student__name", "pk")
-    return page(request, "reviewing/accommodations", form=form, rows=paged(request, rows))
+    listing = Listing(request)
+    rows = listing.narrow(accommodations_in(course), person="student").select_related("student")
+    listing.show(rows.order_by("student__sort_name", "pk"))
+    return page(request, "reviewing/accommodations", form=form, listing=listing, rows=listing.page())

@@ -14,7 +14,7 @@ from peer_review.domain.reviewing import arrangements
 from peer_review.models.reviewing import KeptApart
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.paging import paged
+from peer_review.views.listing import Listing
 
 HOW_TO_NAME = gettext_lazy("Their id, email address or full name.")
 
@@ -32,11 +32,7 @@ class PairForm(Form):
 @course_view(permissions.is_instructor)
 def kept_apart(request: CourseRequest) -> HttpResponse:
     course, by = request.access.course, request.access.actor
-    pairs = (
-        KeptApart.objects.filter(first__course=course)
-        .select_related("first", "second")
-        .order_by("first__sort_name", "pk")
-    )
+    pairs = KeptApart.objects.filter(first__course=course).select_related("first", "second")
     if key := _to_remove(request):
         arrangements.allow_together(get_object_or_404(pairs, pk=key), by=by)
         return redirect(request.get_full_path())
@@ -48,4 +44,7 @@ def kept_apart(request: CourseRequest) -> HttpResponse:
             arrangements.keep_apart(*(course.raters.get(pk=keys[name]) for name in names), by=by)
             messages.success(request, _("Saved."))
             return redirect(request.path)
-    return page(request, "reviewing/kept_apart", form=form, rows=paged(request, pairs))
+    listing = Listing(request)
+    either = listing.narrow(pairs, person="second") | listing.narrow(pairs, person="first")
+    rows = listing.show(either.order_by("first__sort_name", "pk")).page()
+    return page(request, "reviewing/kept_apart", form=form, listing=listing, rows=rows)

@@ -17,6 +17,7 @@ from peer_review.models import Assignment, Submission
 from peer_review.models.reviewing import Plan
 from peer_review.models.talks import TALKS
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.listing import back_to
 from peer_review.views.reviewing.fields import plan_or_404
 from peer_review.views.talks.forms import SpeakersForm
 
@@ -75,4 +76,4 @@ def switch(request: CourseRequest, assignment: Assignment, submission: Submissio
             programme.open_talks(plan, submission, alone=action == "turn")
     if "from_code" in request.POST:
         return redirect("peer_review:talks_code", request.access.course.slug, assignment.pk)
-    return redirect(assignment)
+    return back_to(request, "assignment", assignment.pk)
