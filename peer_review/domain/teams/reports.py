@@ -81,9 +81,8 @@ def team_reports(assignment: Assignment, works: list[int]) -> list[TeamReport]:
     def member(work: int, student: Rater) -> Member:
         return teams[work].setdefault(student.pk, Member(student))
 
-    for each in (
-        Authorship.objects.filter(submission__in=works).select_related("rater").order_by("rater__sort_name", "pk")
-    ):
+    written = Authorship.objects.filter(submission__in=works).select_related("rater")
+    for each in written.order_by("rater__sort_name", "pk"):
         member(each.submission_id, each.rater).is_author = True
     ratings = TeamRating.objects.filter(submission__in=works).select_related("rater", "teammate")
     for rating in ratings.order_by("rater__sort_name", "pk"):

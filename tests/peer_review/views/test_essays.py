@@ -50,7 +50,7 @@ def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast):
     assert disagreements(assignment)[0].submission == odd
     assert disagreements(assignment).count() <= 4
     for name in ("essays", "spot_checks"):
-        assert odd.external_id in client.get(cast.url(name, assignment)).text
+        assert odd.authors.get().name in client.get(cast.url(name, assignment)).text
     assert "the text suggests" in client.get(cast.url("submission", assignment, odd)).text
 
     student = signed_in(odd.authors.get())
@@ -128,5 +128,5 @@ def test_an_instructor_switches_it_on_and_a_worker_answers(page, transactional_d
     page.goto(assignment.get_absolute_url())
     page.get_by_role("link", name="Second opinion").click()
     page.get_by_role("button", name="Switch it on").click()
-    expect(page.get_by_role("link", name=odd.external_id, exact=True)).to_be_visible()
+    expect(page.get_by_role("link", name=odd.authors.get().name, exact=True)).to_be_visible()
     assert not accessibility_faults(page)

@@ -172,7 +172,7 @@ def test_the_queue_works_by_keyboard(page, transactional_db):
     enter_as(page, cast.instructor)
     page.goto(cast.url("flags", assignment))
     page.get_by_role("button", name="Keep it hidden").press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("Hid the comment on work-1")
+    expect(page.get_by_role("status")).to_contain_text("Hid the comment on the work of Student 001")
     page.goto(cast.url("flags", assignment) + "?show=decided")
     assert accessibility_faults(page) == []
     page.get_by_role("button", name="Undo").press("Enter")
