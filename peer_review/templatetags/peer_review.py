@@ -7,9 +7,9 @@ from typing import Any
 from django import template
 from django.template.defaultfilters import floatformat
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.html import format_html
 
+from peer_review.domain.moments import spell_moment
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Plan
 from peer_review.views.paging import Sorting
@@ -79,4 +79,4 @@ def sort_heading(context: template.Context, name: str, label: str, css_class: st
 @register.filter(expects_localtime=True)
 def moment(value: datetime | None) -> str:
     """A date and time in the course's time zone, which is named."""
-    return f"{date_format(value, 'D j M Y, H:i')} {value.tzname()}" if value else ""
+    return spell_moment(value) if value else ""

@@ -34,6 +34,8 @@ class ReviewEvidence:
     habits: RaterResult | None
     # As its authors know a peer review.
     number: int | None
+    # The work was graded without it. Before the first grading, that cannot be said of any review.
+    is_left_out: bool
 
     @property
     def total(self) -> float | None:
@@ -80,6 +82,7 @@ def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEv
                 list(review.comments.all()),
                 habits.get(review.rater_id or 0) if used else None,
                 numbers.get(review.pk),
+                is_left_out=result is not None and used is None and not is_staffs,
             )
         )
     return sorted(evidence, key=lambda each: (each.counted is None, -(each.total or 0)))

@@ -36,7 +36,7 @@ def advice_for(assignment: Assignment, student: Rater) -> list[str]:
     elif result.label == "harsh":
         advice.append(_("You tend to score lower than others. Look for what the work does well, too."))
     elif result.ratings < MIN_REVIEWS:
-        advice.append(_("You wrote too few reviews to say much about how you grade."))
+        advice.append(_("It takes more reviews to tell whether you score higher or lower than others."))
     else:
         advice.append(_("There is no clear sign that you score higher or lower than others."))
     return advice + _on_helpfulness(assignment, student)

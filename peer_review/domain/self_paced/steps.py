@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from peer_review.domain.moments import spell_moment
 from peer_review.domain.reviewing.allocation_state import MAX_FAVOURS
@@ -124,7 +125,9 @@ class SelfPacedAgenda(Agenda):
             if assignment.auto_release and not in_conflict(assignment, assignment.grades.filter(submission=work)):
                 return _("Your work has been reviewed. Your grade will appear here soon.")
             return _("Your work has been reviewed. Your grade will appear here once your instructor releases it.")
-        said = [_("Reviews of your work so far: %(count)s.") % {"count": queued.received}]
+        count = queued.received
+        so_far = ngettext("Your work has %(count)s review so far.", "Your work has %(count)s reviews so far.", count)
+        said = [so_far % {"count": count} if count else _("Your work has no review yet.")]
         if queued.standing == Standing.STUCK:
             said.append(
                 _(

@@ -9,6 +9,7 @@ from django.urls import reverse
 from peer_review import permissions
 from peer_review.domain.appeals import terms_for
 from peer_review.domain.flags.reports import notes_for
+from peer_review.domain.grades.shown import shown_grade
 from peer_review.domain.grading.explanation import AnonymousReview, Explanation, explain_to_student
 from peer_review.domain.reviewing_grades.advice import advice_for
 from peer_review.models import Assignment, Rater
@@ -24,12 +25,8 @@ def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     student = request.access.member
     if explanation := explain_to_student(assignment, student):
         return page(request, "grades/my_grade", explanation=explanation, **_after_release(explanation, student))
-    own = student.grades.filter(assignment=assignment).first()
-    # That work is held says nothing of its grade, but is news only once classmates have theirs.
-    status = own.status if own and (assignment.released_at or assignment.auto_release) else ""
     has_work = assignment.submissions.filter(authors=student).exists()
-    excused = own is not None and own.released_state == own.State.EXCUSED
-    return page(request, "grades/my_grade", waiting=status, has_work=has_work, excused=excused)
+    return page(request, "grades/my_grade", shown=shown_grade(assignment, student), has_work=has_work)
 
 
 def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain.flags.reports import notes_for
+from peer_review.domain.grades.shown import shown_grade
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.domain.reviewing.deadlines import plan_of
@@ -38,7 +39,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         "reviewing/my_assignment",
         plan=plan,
         agenda=agenda_for(plan, student),
-        released=assignment.pk in released_to(student),
+        shown=shown_grade(assignment, student),
         teammates=team_of(assignment, student).exclude(pk=student.pk),
     )
 

@@ -45,7 +45,7 @@ class WorkForm(Form):
     ) -> None:
         super().__init__(*args, **kwargs)
         if plan.accepts_text or (work and work.text):
-            self.fields["text"] = TextArea(label=_("Text"), rows=14, longest=LONGEST_WORK, required=False)
+            self.fields["text"] = TextArea(label=_("Text"), rows=10, longest=LONGEST_WORK, required=False)
         if plan.accepts_link or (work and work.link):
             self.fields["link"] = forms.URLField(
                 label=_("Link"),

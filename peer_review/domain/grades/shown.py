@@ -1,0 +1,44 @@
+"""What a student may know of their grade at a glance: the released side, or why it is held."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from peer_review.models import Assignment, Rater
+from peer_review.models.reviewing import Plan
+from peer_review.models.self_paced import SELF_PACED
+from peer_review.models.student_grades import GradeState, GradeStatus, StudentGrade
+
+
+@dataclass(frozen=True)
+class ShownGrade:
+    value: float | None = None
+    is_excused: bool = False
+    why_held: str = ""
+
+
+def shown_grade(assignment: Assignment, student: Rater) -> ShownGrade:
+    own = student.grades.filter(assignment=assignment).first()
+    if own is None:
+        return ShownGrade()
+    if own.released_state != GradeState.NONE:
+        return ShownGrade(own.released_value, own.released_state == GradeState.EXCUSED)
+    return ShownGrade(why_held=_why_held(assignment, own))
+
+
+def _why_held(assignment: Assignment, own: StudentGrade) -> str:
+    # That work is held says nothing of its grade, but is news only once classmates have theirs.
+    if own.state != GradeState.HELD or not (assignment.released_at or assignment.auto_release):
+        return ""
+    if own.status == GradeStatus.UNDECIDED:
+        return _(
+            "More than one piece of work is in your name. "
+            "Your grade is waiting for your instructor to say which counts."
+        )
+    # There, waiting for reviews is the usual course of things, and the student's next step tells of it.
+    if assignment.is_open and Plan.objects.filter(assignment=assignment, kind=SELF_PACED).exists():
+        return ""
+    return _(
+        "Your work has too few scores for a fair grade, so it is waiting for more reviews or for staff. "
+        "You lose nothing by this."
+    )

@@ -1,0 +1,63 @@
+"""A student's pages agree on their grade, or on why they have none."""
+
+import polars as pl
+
+from peer_review import host
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.reviewing.progress import peer_reviews
+from tests.peer_review.cast import ratings_table, run_jobs, signed_in
+from tests.peer_review.reviewing_cast import all_hand_in, do_reviews, new_plan, pass_days, reviewing
+
+HELD = "too few scores for a fair grade"
+
+
+def pages_of(cast, student, assignment):
+    urls = cast.url("course"), cast.url("my_assignment", assignment), cast.url("my_grade", assignment)
+    client = signed_in(student)
+    return [client.get(url, follow=True).text for url in urls]
+
+
+def close(cast, assignment):
+    close_assignment(assignment, by=cast.by)
+    run_jobs()
+    assignment.refresh_from_db()
+
+
+def test_a_held_student_is_told_why_once_classmates_have_their_grades(cast):
+    plan, student = reviewing(cast, cast.students[:4]), cast.students[0]
+    do_reviews(plan, cast.students[:4])
+    for review in peer_reviews(plan.assignment).filter(submission__authors=student)[:2]:
+        review.state = review.State.EXCLUDED
+        review.save()
+    close(cast, plan.assignment)
+    assert not any(HELD in page for page in pages_of(cast, student, plan.assignment))
+    release_grades(plan.assignment, by=cast.by)
+    assert all(HELD in page for page in pages_of(cast, student, plan.assignment))
+    assert not any(HELD in page for page in pages_of(cast, cast.students[1], plan.assignment))
+
+
+def test_the_home_page_shows_the_released_grade_and_no_other(cast):
+    essay, student = cast.graded(table=ratings_table().with_columns(score=pl.lit(7))), cast.students[0]
+    assert "7.00" not in signed_in(student).get(cast.url("course")).text
+    release_grades(essay, by=cast.by)
+    assert host.released_grades(essay)["s0"] == 7
+    assert "<strong>7.00</strong> / 10" in signed_in(student).get(cast.url("course")).text
+
+
+def test_an_excused_student_is_not_told_that_a_grade_is_ready(cast):
+    plan, student = new_plan(cast), cast.students[4]
+    all_hand_in(plan, cast.students[:4])
+    pass_days(plan, 8)
+    do_reviews(plan, cast.students[:4])
+    close(cast, plan.assignment)
+    signed_in(cast.instructor).post(cast.url("decide_grade", plan.assignment, student), {"if_missing": "excused"})
+    release_grades(plan.assignment, by=cast.by)
+    for page in pages_of(cast, student, plan.assignment):
+        assert "excused" in page.lower() and "is ready" not in page
+
+
+def test_no_review_is_called_not_counted_before_the_first_grading(cast):
+    essay, teacher = cast.rated(), signed_in(cast.instructor)
+    page = teacher.get(cast.url("submission", essay, essay.submissions.first())).text
+    assert "needs evidence" in page and "Not counted" not in page
