@@ -191,3 +191,9 @@ def is_summary(text: str) -> bool:
     )
     final = "final(score|grade|mark)|notafinal|percent(age)?"
     return bool(re.fullmatch(f"({before})?({words})(of)?({after})?|{final}", _spelling(text)))
+
+
+def is_verdict(heading: str) -> bool:
+    """Whether it heads a mark for the whole work. "Overall impression" is a line of many rubrics, and does not."""
+    whole, mark = "overall|holistic|global|final|geral|gesamt", "score|grade|mark|rating|points|nota|avaliacao|note"
+    return bool(re.fullmatch(f"({mark})?({whole})({mark})?", _spelling(criterion_in(heading))))

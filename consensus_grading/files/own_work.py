@@ -17,17 +17,23 @@ from consensus_grading.translation import gettext as _
 SMALL_NUMBER = r"^\d{1,4}$"  # As ids of work and of people, these may well coincide.
 _NAME_OR_ADDRESS = r"^[^\d@]+$|@"
 _NAME_WITH_ID = r"^([^0-9@(]+) \(([A-Za-z]*[0-9]+)\)$|^([A-Za-z]*[0-9]+) [-–] ([^0-9@]+)$"
+_INITIALS = r"^([a-z])[a-z]?([a-z])[0-9]+[a-z]{0,2}@"
 _SELF = r"(?i)^\(?((my|your)?self([ _-]?(assessment|evaluation|review|rating))?|auto-?avalia[çc][ãa]o|eu mesm[oa])\)?$"
 _RATED = pl.coalesce("author", "submission")
 
 
-def name_keys(text: str) -> tuple[set[str], set[str]]:
-    """The spellings of a name or an address in full, and the short forms that could stand for it."""
+def _name_parts(text: str) -> list[str]:
+    """Of a name or an address, from first to last."""
     local, at, _domain = text.partition("@")
     if not at and re.search(r"\d", text):
-        return set(), set()
+        return []
     local = " ".join(reversed(local.split(", "))) if local.count(", ") == 1 else local
-    parts = [simplified(part) for part in re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", local)]
+    return [simplified(part) for part in re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", local)]
+
+
+def name_keys(text: str) -> tuple[set[str], set[str]]:
+    """The spellings of a name or an address in full, and the short forms that could stand for it."""
+    parts = _name_parts(text)
     if len(parts) < 2:
         return set(parts), set()
     first, last = parts[0], parts[-1]
@@ -90,6 +96,8 @@ def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.Da
 
     taken = {name for pair in sure for name in pair}
     likely = {pair for pair in likely if taken.isdisjoint(pair)}
+    taken |= {name for pair in likely for name in pair}
+    likely |= {pair for pair in _same_initials(members) if taken.isdisjoint(pair)}
     if len(unsure := rows_of(likely)) and not {Assume.SELF_RATINGS, Assume.NO_SELF_RATINGS} & set(assumed):
         shown = listing(unsure.head(3).iter_rows(), lambda pair: f"{quoted(pair[0])} → {quoted(pair[2])}")
         raise Unclear(_question(_("Did these people rate themselves? %(pairs)s.") % {"pairs": shown}))
@@ -97,8 +105,36 @@ def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.Da
         table = table.with_columns(rated=_RATED).join(own, on=["rater", "rated"], how="left", maintain_order="left")
         table = table.with_columns(rater=pl.coalesce("member", "rater")).drop("rated", "member")
     if any(by_address) and table["author"].count() and not (sure or likely or raters & rated):
+        if Assume.NO_SELF_RATINGS not in assumed and (size := _closed_group(members)):
+            text = _(
+                "The same %(count)s addresses rated the same %(count)s names, so each may have rated themselves, and "
+                'nothing shows which rating that is. Add a column "Your name", or go on?'
+            )
+            go_on = _("Go on. Every rating counts, unless the site's roster shows that it is a self-rating.")
+            raise Unclear(Question(text % {"count": size}, [Answer.assuming(go_on, Assume.NO_SELF_RATINGS)]))
         return table, [_("One side goes by address and the other by name, so only a roster can show self-ratings.")]
     return table, []
+
+
+def _same_initials(members: pl.DataFrame) -> set[tuple[str, str]]:
+    """As am311@uni.example and Ada Moss have. Many share them, so they tell only if unique or if most raters match."""
+    letters = pl.col("rater").str.extract_groups(_INITIALS).struct
+    pairs = members.select("rater", "member", initials=letters[0] + letters[1]).drop_nulls().unique()
+    names = [name for name in members["member"].unique() if "@" not in name] if len(pairs) else []
+    initials = {name: parts[0][0] + parts[-1][0] for name in names if len(parts := _name_parts(name)) > 1}
+    found = [(rater, name) for rater, name, own in pairs.iter_rows() if initials.get(name) == own]
+    matches, sharing = Counter(rater for rater, _name in found), Counter(initials.values())
+    is_usual = len(matches) > pairs["rater"].n_unique() / 2
+    return {
+        (rater, name) for rater, name in found if matches[rater] == 1 and (is_usual or sharing[initials[name]] == 1)
+    }
+
+
+def _closed_group(members: pl.DataFrame) -> int:
+    """The size of a group in which as many raters as names all rated everyone, if most raters are in one. Else 0."""
+    groups = members.group_by("rater").agg(pl.col("member").unique().sort()).group_by("member").len()
+    closed = groups.filter(pl.col("len") == pl.col("member").list.len(), pl.col("len") > 2)["len"]
+    return max(closed) if closed.sum() > groups["len"].sum() / 2 else 0
 
 
 def _keys(person: str) -> tuple[set[str], set[str]]:

@@ -21,7 +21,7 @@ from consensus_grading.files.behaviour import (
     is_middle_of,
     may_count,
 )
-from consensus_grading.files.headings import ID_WORDS, is_summary, simplified, stated_range, words_of
+from consensus_grading.files.headings import ID_WORDS, is_summary, is_verdict, simplified, stated_range, words_of
 from consensus_grading.files.options import Expected
 from consensus_grading.files.problems import listing, quoted
 from consensus_grading.files.questions import Answer, Question
@@ -180,6 +180,8 @@ class ScoreColumns:
         for heading in kept if len(kept) > 1 else ():
             if heading in named_against:
                 doubts[heading] = _("Its heading does not sound like a score, but its values look like one.")
+            elif is_verdict(heading) and not are_parts and not self._expected.has_criterion(heading):
+                doubts[heading] = _("It may be a mark for the whole work, and not one more part of it.")
             elif heading not in sure and (doubt := self._doubt(heading, steady[heading], some_vary, kept)):
                 doubts.setdefault(heading, doubt)
         return kept, doubts, self._in_order(totals)
@@ -247,6 +249,8 @@ class ScoreColumns:
             Answer.ignoring(_("Leave %(column)s out.") % {"column": quoted(heading)}, [heading]),
             Answer.columns(_("Add up %(columns)s.") % {"columns": listing(rivals)}, "score", rivals),
         ]
+        if is_verdict(heading):
+            answers.append(Answer.columns(_("Use only %(column)s.") % {"column": quoted(heading)}, "score", [heading]))
         if 2 < len(doubtful) < len(rivals):  # One at a time, they would take more questions than advice follows.
             answers.insert(0, Answer.ignoring(_("Leave %(column)s out.") % {"column": listing(doubtful)}, doubtful))
         text = _("Is %(column)s a score that counts towards the grade?") % {"column": quoted(heading)}

@@ -184,6 +184,19 @@ UNCLEAR = {
         "work,judge,Skill,Confidence|a,x,8,3|a,y,6,1|b,x,5,2|b,y,3,4",
         [{"a": 7, "b": 4}, {"a": 9, "b": 7}],
     ),
+    "a mark for the whole work": (
+        "work,judge,A,B,Overall (0-10)|a,x,8,3,9|a,y,6,1,3|b,x,5,2,2|b,y,3,4,8",
+        [{"a": 9, "b": 7}, {"a": 15, "b": 12}, {"a": 6, "b": 5}],
+    ),
+    '"am311@x.edu" → "Moss, Ada"': (
+        'author,rater,score|"Moss, Ada",am311@x.edu,10|"Moss, Ada",bjl7@x.edu,4'
+        "|Ben Li,bjl7@x.edu,9|Ben Li,am311@x.edu,3",
+        [{"Moss, Ada": 4, "Ben Li": 3}, {"Moss, Ada": 7, "Ben Li": 6}],
+    ),
+    "nothing shows which rating that is": (
+        "author,rater,score|" + "|".join(f"{name},u{n}@x.edu,{n}" for name in ("Ada", "Ben", "Cy") for n in (1, 2, 6)),
+        [{"Ada": 3, "Ben": 3, "Cy": 3}],
+    ),
     "off the scale": ("work,judge,Skill,Length|a,x,8,300|a,y,6,120", [{"a": 7}]),
     "Is each criterion out of 10": ("work,judge,A,B,Total|a,x,5,5,10|a,y,4,2,6", [{"a": 8}, {"a": 8}]),
     "differ in": (
@@ -224,6 +237,17 @@ def test_the_rest_is_asked_about_and_each_answer_works(words):
 def test_a_name_with_its_id_may_be_the_raters_own(rater):
     outcomes = ask(f"author,rater,score|Ada Moss (1042),{rater},10|Ada Moss (1042),Ben Li,4")[1]
     assert outcomes == [{"Ada Moss (1042)": 4}, {"Ada Moss (1042)": 7}]
+
+
+def test_initials_that_two_share_are_no_sign_of_a_self_rating():
+    rows = "Ada Moss,am1@x.edu,8|Al Mori,bl2@x.edu,6|Ada Moss,cs3@x.edu,4"
+    assert means(read("author,rater,score|" + rows)) == {"Ada Moss": 6, "Al Mori": 6}
+
+
+def test_overall_is_a_criterion_where_the_rubric_or_a_total_says_so():
+    rubric = Rubric((Criterion("Pace", 0, 10), Criterion("Overall", 0, 10)))
+    assert means(read("work,judge,Pace,Overall|a,x,8,3|a,y,6,1", scales=rubric)) == {"a": 9}
+    assert means(read("work,judge,Pace,Overall,Total|a,x,8,3,11|a,y,6,1,7")) == {"a": 9}
 
 
 @pytest.mark.parametrize("heading", ["Minutes spent", "Helpfulness of the review", "Reviewer confidence"])
