@@ -1,4 +1,4 @@
-"""Who may see and do what, on the pages and in the admin. An API token reaches what `domain.api_tokens` says."""
+"""Who may see and do what, on the pages, in the admin and through the API."""
 
 import hashlib
 import time
@@ -13,6 +13,7 @@ from django.db.models.functions import MD5
 from django.http import HttpRequest
 
 from peer_review.models import Actor, Course, Rater, Role
+from peer_review.models.api_tokens import ApiToken
 from peer_review.models.lti import LtiMergedPass
 
 # In the session: a pass for each course, the LMS user who holds them, and a pass on its way into an account.
@@ -22,7 +23,7 @@ SECONDS_TO_KEEP = 15 * 60
 
 @dataclass(frozen=True)
 class Access:
-    """Someone's standing in one course. A site operator and an API token have no `rater`."""
+    """Someone's standing in one course. A site operator has no `rater`."""
 
     course: Course
     role: str
@@ -80,6 +81,17 @@ def is_operator(request: HttpRequest) -> bool:
 
 def can_create_course(request: HttpRequest) -> bool:
     return request.user.has_perm("peer_review.add_course")
+
+
+def courses_reached(token: ApiToken) -> QuerySet[Course]:
+    """A token acts as an instructor of its own course, or of those that its platform made."""
+    if token.course_id:
+        return Course.objects.filter(pk=token.course_id)
+    return Course.objects.filter(api_place__platform=token.platform_id)
+
+
+def can_write(token: ApiToken) -> bool:
+    return not token.read_only
 
 
 def address_mark(address: str) -> str:

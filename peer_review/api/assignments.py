@@ -23,12 +23,13 @@ from peer_review.api.endpoint import Call, answers
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import CourseQuery
 from peer_review.db.locks import lock_course
-from peer_review.domain.api_tokens.owners import course_id_of, courses_of
+from peer_review.domain.api_tokens.owners import course_id_of
 from peer_review.domain.assignments import editing
 from peer_review.domain.grading import runs
 from peer_review.domain.reviewing.plans import close_now
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Criterion, GradingRun
+from peer_review.permissions import courses_reached
 
 
 def _line(criterion: Criterion) -> RubricLine:
@@ -63,7 +64,7 @@ def _split(body: Settings) -> tuple[list[Criterion], dict[str, Any]]:
 
 def list_assignments(call: Call, query: AssignmentQuery) -> Page[AssignmentInfo]:
     """List assignments, or find one by your own id."""
-    courses = [call.course(CourseQuery(query.course))] if query.course else courses_of(call.token.owner)
+    courses = [call.course(CourseQuery(query.course))] if query.course else courses_reached(call.token)
     wanted = {name: value for name, value in query.given().items() if name in ("external_id", "state")}
     newest = GradingRun.objects.filter(assignment=OuterRef("assignment")).order_by("-number").values("number")[:1]
     rows = Assignment.objects.filter(course__in=courses, **wanted).select_related("course__api_place")

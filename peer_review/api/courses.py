@@ -9,10 +9,11 @@ from rest_framework.exceptions import PermissionDenied
 from peer_review.api.endpoint import Call, answers
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.shapes import NO_NUL, CourseQuery, Id, Input, Name
-from peer_review.domain.api_tokens.owners import course_id_of, courses_of, ensure_course
+from peer_review.domain.api_tokens.owners import course_id_of, ensure_course
 from peer_review.domain.courses import deletion
 from peer_review.models import Course
 from peer_review.models.api_tokens import ApiPlatform
+from peer_review.permissions import courses_reached
 
 
 class NewCourse(Input):
@@ -42,7 +43,7 @@ def _platform(call: Call) -> ApiPlatform:
 
 def list_courses(call: Call, query: PageQuery) -> Page[CourseInfo]:
     """List the courses that this token reaches."""
-    return page_of(call, courses_of(call.token.owner).select_related("api_place"), query, _show)
+    return page_of(call, courses_reached(call.token).select_related("api_place"), query, _show)
 
 
 @answers(201, 200)

@@ -23,9 +23,10 @@ from peer_review.api import policies
 from peer_review.api.errors import CODES, error_for
 from peer_review.api.reading import read_body, read_query
 from peer_review.api.shapes import CourseQuery, Input
-from peer_review.domain.api_tokens.owners import courses_of, find_course
+from peer_review.domain.api_tokens.owners import find_course
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.api_tokens import ApiToken
+from peer_review.permissions import courses_reached
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class Call:
 
     def course(self, query: CourseQuery) -> Course:
         if isinstance(query.course, str):
-            if course := find_course(self.token.owner, query.course):
+            if course := find_course(self.token, query.course):
                 return course
             raise Http404
         if self.token.course is None:
@@ -107,7 +108,7 @@ class Endpoint(APIView):
         if "\0" in request.path:
             raise Http404
         if "assignment" in named:
-            reachable = Assignment.objects.filter(course__in=courses_of(call.token.owner)).select_related("course")
+            reachable = Assignment.objects.filter(course__in=courses_reached(call.token)).select_related("course")
             named["assignment"] = get_object_or_404(reachable, pk=named["assignment"])
         query = read_query(request, shapes["query"])
         if shapes["query"] is not Input:

@@ -19,6 +19,7 @@ from peer_review.conf import options
 from peer_review.db import shared
 from peer_review.domain.api_tokens.issuing import find_token
 from peer_review.models.api_tokens import ApiToken
+from peer_review.permissions import can_write
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
@@ -49,7 +50,7 @@ class WritesNeedFullToken(BasePermission):
     message = gettext_lazy("This token can only read.")
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
-        return request.method in SAFE_METHODS or not token_of(request).read_only
+        return request.method in SAFE_METHODS or can_write(token_of(request))
 
 
 class TokenRate(SimpleRateThrottle):
