@@ -87,8 +87,9 @@ class AssignmentChange(Settings, kw_only=True):
 
 class Closing(Input):
     counts_unfinished: Annotated[
-        bool, Meta(description="In a peer review, reviews that were not yet due count against the reviewing grade.")
-    ] = False
+        bool | None,
+        Meta(description="Whether reviews that were not yet due count as missing. Required where reviewing is graded."),
+    ] = None
 
 
 class Reopening(Input):

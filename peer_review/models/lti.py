@@ -184,6 +184,13 @@ class Question(models.TextChoices):
             "If you have entered its grades there already, sending them makes the work count twice."
         ),
     )
+    UPLOADED = (
+        "uploaded",
+        _(
+            "These ratings came from a file, so the LMS may have a column for this work already. If it has, leave "
+            "one of the two out of the course total, or the work counts twice."
+        ),
+    )
     MOVED = "moved", _("The column that held these grades now belongs to another assignment.")
 
 

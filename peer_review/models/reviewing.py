@@ -198,11 +198,13 @@ class Handout(models.Model):
 
 
 class Draft(models.Model):
-    """What one browser tab has typed and not handed in: for a review, or else for the student's own work."""
+    """What one browser tab has typed and not handed in: for a review, a staff grade, or else the student's own work."""
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="+")
     student = models.ForeignKey(Rater, models.CASCADE, related_name="drafts")
     review = models.ForeignKey(Review, models.CASCADE, null=True, related_name="drafts")
+    # The work that a member of staff is grading. They have no review until they save one.
+    assessed = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
     tab = models.CharField(max_length=40)
     values = models.JSONField()
     saved_at = models.DateTimeField(default=timezone.now)

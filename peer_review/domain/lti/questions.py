@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment
 from peer_review.models.lti import LtiPassback, Question
 
@@ -19,3 +20,9 @@ def ask_about_earlier(course_id: int) -> None:
     earlier = Q(released_at__isnull=False) | Q(auto_release=True)
     for assignment in Assignment.objects.filter(earlier, course=course_id, lti_columns=None):
         ask(assignment, Question.EARLIER)
+
+
+def ask_about_upload(assignment: Assignment) -> None:
+    """Work that was rated elsewhere was often handed in to the LMS, whose own columns the tool cannot see."""
+    if not (assignment.lti_columns.exists() or assignment.released_at or plan_of(assignment)):
+        LtiPassback.objects.get_or_create(assignment=assignment, defaults={"question": Question.UPLOADED})

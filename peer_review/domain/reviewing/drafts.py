@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from peer_review.models import Assignment, Rater, Review
+from peer_review.models import Assignment, Rater, Review, Submission
 from peer_review.models.reviewing import Draft
 
 MAX_DRAFTS = 10
@@ -20,15 +20,15 @@ def version_of(draft: Draft) -> str:
 
 @dataclass(frozen=True)
 class Drafts:
-    """One student's drafts of one review, or with no `review`, of their own work."""
+    """One person's drafts of one review, of their staff grade for the work `assessed`, or else of their own work."""
 
     assignment: Assignment
     student: Rater
     review: Review | None = None
+    assessed: Submission | None = None
 
     def newest_first(self) -> QuerySet[Draft]:
-        own = Draft.objects.filter(assignment=self.assignment, student=self.student, review=self.review)
-        return own.order_by("-saved_at")
+        return Draft.objects.filter(**vars(self)).order_by("-saved_at")
 
     def _of_tab(self, tab: str, started_from: str) -> QuerySet[Draft]:
         """The tab's own draft, and the one that it was opened with unless that has changed since."""
@@ -40,9 +40,7 @@ class Drafts:
         # A save and a double click can arrive together, and must make one draft.
         Rater.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.student.pk)
         if not self._of_tab(tab, started_from).update(values=values, tab=tab, saved_at=timezone.now()):
-            Draft.objects.create(
-                assignment=self.assignment, student=self.student, review=self.review, tab=tab, values=values
-            )
+            Draft.objects.create(**vars(self), tab=tab, values=values)
             Draft.objects.filter(pk__in=list(self.newest_first().values_list("pk", flat=True)[MAX_DRAFTS:])).delete()
 
     def discard(self, tab: str) -> None:

@@ -33,6 +33,7 @@ from peer_review.domain.imports.ratings import (
     with_level_points,
 )
 from peer_review.domain.imports.uploads import forget_upload, keep_upload
+from peer_review.domain.lti.questions import ask_about_upload
 from peer_review.models import Assignment
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -187,6 +188,8 @@ def _import(
         shared = form.cleaned_data.get("for_authors", False)
         done = import_ratings(file.course, raw, targets, form.rubrics(), by=by, comments_for_authors=shared)
         outcome, notes, assignments = f"{done.summary} {done.understood}", done.notes, done.assignments
+        for assignment in assignments:
+            ask_about_upload(assignment)
     forget_upload(file.pk)
     messages.success(request, outcome)
     for note in notes:

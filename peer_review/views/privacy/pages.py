@@ -62,6 +62,8 @@ def erase(request: CourseRequest, person: Rater) -> HttpResponse:
         "Their name, ids, work and comments are deleted for good, and they lose their grades. "
         "The scores that they gave stay, without a name, so nobody else's grade moves."
     )
+    if person.lti_deliveries.exists():
+        lead += " " + _("Their grades and feedback in the LMS stay there until you remove them.")
     return page(request, "form", form=form, heading=heading, lead=lead, button=_("Erase for good"), danger=True)
 
 

@@ -78,7 +78,7 @@ class Drafting:
         labels = {name: str(field.label) for name, field in self.form.fields.items()}
         versions, seen = [], set(shown.values())
         for draft in self.drafts.newest_first():
-            words = {name: text for name, text in draft.values.items() if not name.startswith("score_")}
+            words = {name: text for name, text in draft.values.items() if not name.startswith(("score_", "replaces"))}
             unseen = {name: self._in_words(name, text) for name, text in words.items() if text not in seen}
             if texts := [(labels.get(name, ""), text) for name, text in unseen.items() if text]:
                 versions.append(Version(draft.saved_at, texts))

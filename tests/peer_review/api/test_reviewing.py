@@ -6,9 +6,11 @@ from base64 import b64encode
 import pytest
 from django.test import Client
 
+from peer_review.domain.assignments.policy import update_policy
 from peer_review.models.reviewing import Plan
+from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import run_jobs
-from tests.peer_review.reviewing_cast import in_days, sweep_up
+from tests.peer_review.reviewing_cast import do_reviews, in_days, reviewing, sweep_up
 
 LEARNERS = ("ann", "bo", "cy")
 
@@ -116,3 +118,13 @@ def test_a_sign_in_link_is_for_students_only(api, cast, is_student):
     link = api.post("sign-in-links/", {"learner": person.external_id}, 200 if is_student else 404)
     if is_student:
         assert Client().post(link["url"], follow=True).context["access"].rater == person
+
+
+def test_an_early_close_must_say_what_unwritten_reviews_cost_where_reviewing_is_graded(cast):
+    plan, api = reviewing(cast), Api(cast.course)
+    update_policy(plan.assignment, by=cast.by, reviewing_weight=20)
+    do_reviews(plan, cast.students[1:])
+    assert "reviews left to write" in api.post(address_of(plan.assignment) + "close/", status=409)["message"]
+    api.post(address_of(plan.assignment) + "close/?counts_unfinished=true", status=202)
+    run_jobs()
+    assert plan.assignment.reviewing_grades.get(rater=cast.students[0]).share == 0
