@@ -144,16 +144,23 @@ class AssignmentAdmin(ReadOnlyAdmin):
         return format_html_join(" · ", '<a href="{}">{}</a>', links)
 
 
+def _key(name: str, heading: Any) -> Any:
+    """A column with a related row's key, which needs no join."""
+    return admin.display(description=heading, ordering=name)(lambda row: getattr(row, name))
+
+
+_REVIEW = _key("review_id", _("review"))
+
 for model, columns in {
     models.Criterion: ["title", "assignment", "low", "high", "weight"],
     models.Submission: ["external_id", "assignment", "attempt"],
     models.Review: ["id", "submission", "kind", "state"],
-    models.Rating: ["id", "review_id", "criterion", "score"],
-    models.Comment: ["id", "review_id", "for_author", "visibility"],
+    models.Rating: ["id", _REVIEW, "criterion", "score"],
+    models.Comment: ["id", _REVIEW, "for_author", "visibility"],
     models.GradingRun: ["id", "assignment", "number", "state", "method", "finished_at"],
-    models.Result: ["id", "submission", "run_id", "grade", "mean", "median"],
+    models.Result: ["id", "submission", _key("run_id", _("grading run")), "grade", "mean", "median"],
     models.Grade: ["id", "submission", "value", "released_value", "version"],
-    models.StudentGrade: ["id", "rater_id", "status", "value", "released_value", "version"],
+    models.StudentGrade: ["id", _key("rater_id", _("person")), "status", "value", "released_value", "version"],
     models.AuditEntry: ["created_at", "course", "action", "actor_kind"],
     models.Job: ["name", "course", "run_after", "attempts", "leased_until"],
 }.items():

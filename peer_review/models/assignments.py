@@ -54,14 +54,16 @@ class BlankMeaning(models.TextChoices):
 class Assignment(models.Model):
     State = AssignmentState
 
-    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments", db_index=False)
+    course = models.ForeignKey(
+        Course, models.CASCADE, related_name="assignments", db_index=False, verbose_name=_("course")
+    )
     external_id = models.CharField(_("id"), max_length=ID_LENGTH)
     title = models.CharField(_("title"), max_length=ID_LENGTH)
     instructions = models.TextField(_("instructions"), blank=True, validators=[MaxLengthValidator(MAX_TEXT)])
     # The range of the grade: the weighted sum of the criteria's ranges.
     low = models.FloatField(editable=False)
     high = models.FloatField(editable=False)
-    state = models.CharField(max_length=10, choices=State, default=State.OPEN, editable=False)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.OPEN, editable=False)
     closes_at = models.DateTimeField(_("grading closes"), null=True, blank=True)
     method = models.CharField(_("grading method"), max_length=40, default="consensus", validators=[validate_method])
     min_ratings = models.PositiveSmallIntegerField(
@@ -85,13 +87,15 @@ class Assignment(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     ratings_changed_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
-    released_at = models.DateTimeField(null=True, editable=False)
+    released_at = models.DateTimeField(_("released"), null=True, editable=False)
     # Rises with each run and override, so that a release can tell whether its preview is still true.
     revision = models.PositiveIntegerField(default=0, editable=False)
     # New whenever anything in it may have changed.
     edition = models.UUIDField(default=uuid4, editable=False)
 
     class Meta:
+        verbose_name = _("assignment")
+        verbose_name_plural = _("assignments")
         constraints = [
             unique("assignment_id", "course", "external_id"),
             check("assignment_scale", Q(low__lt=F("high"))),
@@ -121,7 +125,9 @@ class Assignment(models.Model):
 
 
 class Criterion(models.Model):
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="criteria", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="criteria", db_index=False, verbose_name=_("assignment")
+    )
     # What files and the API call it. The title can be reworded; this cannot.
     key = models.CharField(max_length=ID_LENGTH)
     title = models.CharField(_("criterion"), max_length=ID_LENGTH)
@@ -137,8 +143,9 @@ class Criterion(models.Model):
     position = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
+        verbose_name = _("criterion")
+        verbose_name_plural = _("criteria")
         ordering = ["position", "id"]
-        verbose_name_plural = "criteria"
         constraints = [
             unique("criterion_key", "assignment", "key"),
             check("criterion_scale", Q(low__lt=F("high"), weight__gt=0) | Q(low=0, high=0, by_staff=False)),

@@ -5,6 +5,7 @@ from typing import Literal
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
 from peer_review.models.base import AppendOnly
@@ -30,17 +31,18 @@ REISSUES = ("restore", "merge")
 
 
 class AuditEntry(AppendOnly):
-    course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries")
+    course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries", verbose_name=_("course"))
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="audit_entries")
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="audit_entries")
-    action = models.CharField(max_length=40)
-    actor_kind = models.CharField(max_length=10)
+    action = models.CharField(_("action"), max_length=40)
+    actor_kind = models.CharField(_("done by"), max_length=10)
     actor_key = models.BigIntegerField(null=True)
     reason = models.TextField(blank=True)
     # Numbers and our own keys. Never a name or an outside id.
     details = models.JSONField(default=dict)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
 
     class Meta:
-        verbose_name_plural = "audit entries"
+        verbose_name = _("audit entry")
+        verbose_name_plural = _("audit entries")
         indexes = [models.Index(fields=["actor_key"])]

@@ -38,9 +38,13 @@ class Course(models.Model):
         _("language that students write in"), max_length=12, default="en", validators=[validate_language]
     )
     drop_lowest = models.PositiveSmallIntegerField(_("lowest grades to drop"), default=0, validators=between(0, 100))
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
     # New whenever its people may have changed.
     edition = models.UUIDField(default=uuid4, editable=False)
+
+    class Meta:
+        verbose_name = _("course")
+        verbose_name_plural = _("courses")
 
     def __str__(self) -> str:
         return self.title
@@ -58,10 +62,15 @@ class Role(models.TextChoices):
 class Rater(models.Model):
     """A person in a course, in any role, with or without an account."""
 
-    course = models.ForeignKey(Course, models.CASCADE, related_name="raters", db_index=False)
+    course = models.ForeignKey(Course, models.CASCADE, related_name="raters", db_index=False, verbose_name=_("course"))
     role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.STUDENT)
     user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="peer_review_raters"
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="peer_review_raters",
+        verbose_name=_("account"),
     )
     external_id = models.CharField(_("id"), max_length=ID_LENGTH)
     name = models.CharField(_("name"), max_length=200, blank=True)
@@ -73,7 +82,7 @@ class Rater(models.Model):
     # False for someone known only as an id in a ratings file.
     enrolled = models.BooleanField(default=False)
     # False once they have left the course. Their ratings still count.
-    active = models.BooleanField(default=True)
+    active = models.BooleanField(_("active"), default=True)
     # Raising it ends every sign-in link and session given out so far.
     pass_version = models.PositiveIntegerField(default=0, editable=False)
     # For lists. `domain/people/names.py` keeps them.
@@ -81,6 +90,8 @@ class Rater(models.Model):
     search_text = models.TextField(default="", editable=False)
 
     class Meta:
+        verbose_name = _("person")
+        verbose_name_plural = _("people")
         constraints = [
             unique("rater_id", "course", "external_id"),
             unique("rater_account", "course", "user", where=Q(user__isnull=False)),

@@ -68,12 +68,12 @@ class Grade(models.Model):
         KEPT = "kept", _("Higher grade kept")
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="grades", db_index=False)
-    submission = models.OneToOneField(Submission, models.CASCADE, related_name="grade")
+    submission = models.OneToOneField(Submission, models.CASCADE, related_name="grade", verbose_name=_("submission"))
 
     # The newest grade: the override if there is one, or else the result's. Empty without either.
     result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
     override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
-    value = models.FloatField(null=True)
+    value = models.FloatField(_("grade"), null=True)
     held = models.BooleanField(default=False)
     blocked = models.CharField(max_length=10, choices=Block, blank=True, default="")
     # The lower grade that an instructor declined to release.
@@ -89,15 +89,17 @@ class Grade(models.Model):
     # Only `publish` moves these.
     released_result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
     released_override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
-    released_value = models.FloatField(null=True)
+    released_value = models.FloatField(_("released grade"), null=True)
     released_at = models.DateTimeField(null=True)
-    version = models.PositiveIntegerField(default=0)
+    version = models.PositiveIntegerField(_("version"), default=0)
 
     changed_at = models.DateTimeField(default=timezone.now)
 
     objects = GradeQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("grade")
+        verbose_name_plural = _("grades")
         constraints = [
             check("grade_has_source", Q(value__isnull=True) | Q(result__isnull=False) | Q(override__isnull=False)),
             check("no_grade_is_held", Q(value__isnull=False) | Q(held=True)),

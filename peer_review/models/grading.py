@@ -33,15 +33,17 @@ class GradingRun(models.Model):
         SAVING = 3, _("Saving the grades")
         FINISHED = 4, _("Finished")
 
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="runs", db_index=False)
-    number = models.PositiveIntegerField()
-    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="runs", db_index=False, verbose_name=_("assignment")
+    )
+    number = models.PositiveIntegerField(_("number"))
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.QUEUED)
     stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
     # Caused by a change elsewhere in the course, so it leaves released grades alone.
     following = models.BooleanField(default=False)
     # The key of the run whose job carries this one out, from the same fit.
     leader = models.BigIntegerField(null=True)
-    method = models.CharField(max_length=40, blank=True)
+    method = models.CharField(_("method"), max_length=40, blank=True)
     method_version = models.CharField(max_length=40, blank=True)
     settings = models.JSONField(default=dict)
     # Which assignments were fitted, how many ratings, and a digest of them. Each Result holds its own scores.
@@ -49,9 +51,11 @@ class GradingRun(models.Model):
     summary = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
-    finished_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(_("finished"), null=True)
 
     class Meta:
+        verbose_name = _("grading run")
+        verbose_name_plural = _("grading runs")
         get_latest_by = "number"
         constraints = [
             unique("run_number", "assignment", "number"),
@@ -84,13 +88,13 @@ class CountedReview(NamedTuple):
 
 class Result(AppendOnly):
     run = models.ForeignKey(GradingRun, models.CASCADE, related_name="results", db_index=False)
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="results", verbose_name=_("submission"))
     # Rounded here, once. Every page, file and platform shows this number.
-    grade = models.FloatField()
+    grade = models.FloatField(_("grade"))
     low = models.FloatField()
     high = models.FloatField()
-    mean = models.FloatField(null=True)
-    median = models.FloatField(null=True)
+    mean = models.FloatField(_("average"), null=True)
+    median = models.FloatField(_("median"), null=True)
     ratings = models.PositiveIntegerField()
     reviewer_step = models.FloatField()
     class_step = models.FloatField()
@@ -105,6 +109,8 @@ class Result(AppendOnly):
     fingerprint = models.BigIntegerField()
 
     class Meta:
+        verbose_name = _("result")
+        verbose_name_plural = _("results")
         constraints = [
             unique("result_once", "run", "submission"),
             check("result_has_basis", Q(ratings__gte=1) | Q(checked=True)),

@@ -13,9 +13,11 @@ from peer_review.models.places import Place
 
 
 class Submission(models.Model):
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="submissions", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="submissions", db_index=False, verbose_name=_("assignment")
+    )
     external_id = models.CharField(_("id"), max_length=ID_LENGTH)
-    attempt = models.PositiveSmallIntegerField(default=1)
+    attempt = models.PositiveSmallIntegerField(_("attempt"), default=1)
     authors: "models.ManyToManyField[Rater, Authorship]" = models.ManyToManyField(
         Rater, through="Authorship", related_name="submissions"
     )
@@ -32,6 +34,8 @@ class Submission(models.Model):
     search_text = models.TextField(default="", editable=False)
 
     class Meta:
+        verbose_name = _("submission")
+        verbose_name_plural = _("submissions")
         constraints = [
             unique("submission_id", "assignment", "external_id"),
             check("submission_attempt", Q(attempt__gte=1)),
@@ -90,15 +94,17 @@ class Review(models.Model):
 
     # The submission's assignment, repeated so that a run reads its ratings without a third table.
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews", db_index=False)
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews")
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews", verbose_name=_("submission"))
     # Empty for a staff grade that came from a file or a platform without a name.
     rater = models.ForeignKey(Rater, models.CASCADE, null=True, blank=True, related_name="reviews")
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PEER)
-    state = models.CharField(max_length=10, choices=State, default=State.SUBMITTED)
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind, default=Kind.PEER)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.SUBMITTED)
     due_at = models.DateTimeField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        verbose_name = _("review")
+        verbose_name_plural = _("reviews")
         constraints = [
             unique("review_once", "submission", "rater", where=~Q(state="void") & ~Q(kind="spot_check")),
             unique("spot_check_once", "submission", where=~Q(state="void") & Q(kind="spot_check")),
@@ -114,13 +120,15 @@ class Review(models.Model):
 
 class Rating(models.Model):
     review = models.ForeignKey(Review, models.CASCADE, related_name="ratings", db_index=False)
-    criterion = models.ForeignKey(Criterion, models.RESTRICT, related_name="ratings")
-    score = models.FloatField()
+    criterion = models.ForeignKey(Criterion, models.RESTRICT, related_name="ratings", verbose_name=_("criterion"))
+    score = models.FloatField(_("score"))
     # The criterion's range, repeated so that the database itself refuses a score off the scale.
     low = models.FloatField(editable=False)
     high = models.FloatField(editable=False)
 
     class Meta:
+        verbose_name = _("rating")
+        verbose_name_plural = _("ratings")
         constraints = [
             unique("rating_once", "review", "criterion"),
             check("rating_on_scale", Q(score__gte=F("low"), score__lte=F("high"))),
@@ -144,10 +152,12 @@ class Comment(models.Model):
     criterion = models.ForeignKey(Criterion, models.CASCADE, null=True, blank=True, related_name="+")
     place = models.JSONField(null=True, blank=True)
     text = models.TextField()
-    for_author = models.BooleanField(default=False)
-    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PENDING)
+    for_author = models.BooleanField(_("for the author"), default=False)
+    visibility = models.CharField(_("visibility"), max_length=10, choices=Visibility, default=Visibility.PENDING)
 
     class Meta:
+        verbose_name = _("comment")
+        verbose_name_plural = _("comments")
         constraints = [
             unique("comment_once", "review", "criterion", where=Q(criterion__isnull=False)),
             unique("overall_comment_once", "review", where=Q(criterion__isnull=True, place__isnull=True)),

@@ -80,7 +80,7 @@ class StudentGrade(models.Model):
     # The lower grade that they declined to release.
     declined = models.FloatField(null=True)
 
-    status = models.CharField(max_length=10, choices=Status, default=Status.RELEASED)
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.RELEASED)
 
     state = models.CharField(max_length=10, choices=State, default=State.NONE)
     submission = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="pending_grades")
@@ -97,7 +97,7 @@ class StudentGrade(models.Model):
     # What the rule takes, in percent of full marks, and the points that this came to.
     late_percent = models.FloatField(default=0)
     penalty = models.FloatField(default=0)
-    value = models.FloatField(null=True)
+    value = models.FloatField(_("grade"), null=True)
 
     released_state = models.CharField(max_length=10, choices=State, default=State.NONE)
     released_submission = models.ForeignKey(Submission, models.RESTRICT, null=True, related_name="released_grades")
@@ -110,9 +110,9 @@ class StudentGrade(models.Model):
     released_days_late = models.PositiveIntegerField(default=0)
     released_late_percent = models.FloatField(default=0)
     released_penalty = models.FloatField(default=0)
-    released_value = models.FloatField(null=True)
+    released_value = models.FloatField(_("released grade"), null=True)
 
-    version = models.PositiveIntegerField(default=0)
+    version = models.PositiveIntegerField(_("version"), default=0)
     released_at = models.DateTimeField(null=True)
     # When they first saw this grade for the work itself. The time to appeal runs from here.
     work_released_at = models.DateTimeField(null=True)
@@ -120,6 +120,8 @@ class StudentGrade(models.Model):
     objects = StudentGradeQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("student's grade")
+        verbose_name_plural = _("students' grades")
         constraints = [
             unique("student_grade_once", "assignment", "rater"),
             check("shown_grade_has_version", Q(released_state="none") | Q(version__gte=1)),
