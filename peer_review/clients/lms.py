@@ -40,7 +40,7 @@ class Aspect(msgspec.Struct):
 
 
 class Person(msgspec.Struct):
-    user: str  # The platform's own id, which is what tells people apart.
+    user: str  # The LMS's own id, which is what tells people apart.
     id: str | None  # What a roster from the platform's gradebook would call them.
     name: str | None
     email: str | None
@@ -120,7 +120,7 @@ class Connection:
                 raise LmsError(_refusal(response.status_code))
             if attempt + 1 < ATTEMPTS:
                 time.sleep(retry_after(response, LONGEST_WAIT_SECONDS) or 2**attempt)
-        raise LmsError(_("The platform is too busy to answer. Try again in a few minutes."))
+        raise LmsError(_("The LMS is too busy to answer. Try again in a few minutes."))
 
     def _read(self, response: requests.Response) -> bytes:
         body = bytearray()
@@ -141,31 +141,31 @@ def connect(address: str) -> Iterator[Connection]:
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, ArithmeticError):
-        raise LmsError(_("The answer was not one that this platform gives. Check the address.")) from None
+        raise LmsError(_("The answer was not one that this LMS gives. Check the address.")) from None
 
 
 def too_much() -> LmsError:
-    return LmsError(_("The platform sent more than can be taken in one pull, or took too long."))
+    return LmsError(_("The LMS sent more than can be taken in one pull, or took too long."))
 
 
 def _no_answer(cause: str) -> str:
     return {
         "private": _("That address is on a private network. This site's operator must allow it first."),
         "certificate": _(
-            "The platform's security certificate is not trusted. "
+            "The LMS's security certificate is not trusted. "
             "If your campus issues its own, this site's operator must add its authority."
         ),
         "proxy": _("This site's proxy could not be reached, or refused the address."),
-    }.get(cause, _("The platform could not be reached. Check the address."))
+    }.get(cause, _("The LMS could not be reached. Check the address."))
 
 
 def _refusal(status: int) -> str:
     if status == 401:
-        return _("The platform did not accept the token. It may have expired, or lack a teacher's rights.")
+        return _("The LMS did not accept the token. It may have expired, or lack a teacher's rights.")
     if status == 403:
         return _("The token's owner may not see this. Use the token of a teacher in that course.")
     if status == 404:
-        return _("The platform has no such course or assignment. Check the address.")
+        return _("The LMS has no such course or assignment. Check the address.")
     if 300 <= status < 400:
-        return _("The platform has moved to another address. Open it in a browser, and use the address shown there.")
-    return _("The platform answered with error %(status)s.") % {"status": status}
+        return _("The LMS has moved to another address. Open it in a browser, and use the address shown there.")
+    return _("The LMS answered with error %(status)s.") % {"status": status}

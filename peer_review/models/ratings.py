@@ -80,7 +80,7 @@ class ReviewKind(models.TextChoices):
 class ReviewState(models.TextChoices):
     ASSIGNED = "assigned", _("Not started")
     DRAFT = "draft", _("Draft")
-    SUBMITTED = "submitted", _("Submitted")
+    SUBMITTED = "submitted", _("Handed in")
     EXCLUDED = "excluded", _("Excluded")
     VOID = "void", _("Void")
 

@@ -27,7 +27,7 @@ class Event(models.TextChoices):
     FLAGGED = "comments.flagged", _("Comments flagged")
     HANDED_IN = "work.handed_in", _("Work handed in")
     REVIEWED = "review.submitted", _("Review handed in")
-    STUCK = "work.stuck", _("A self-paced learner is stuck")
+    STUCK = "work.stuck", _("A self-paced student is stuck")
     APPEALED = "appeal.made", _("Appeal made")
     ANSWERED = "appeal.answered", _("Appeal answered")
 

@@ -93,7 +93,7 @@ def term_file(
 def _refuse_gaps(platform: str, columns: Sequence[Column]) -> None:
     if gaps := [column.title for column in columns if cells_of(platform, column).has_nulls()]:
         message = _(
-            "Some students have no grade in %(titles)s, and an empty cell can erase one on your platform. "
-            "Give the platform's own gradebook, export the total alone, or confirm that these columns are new there."
+            "Some students have no grade in %(titles)s, and an empty cell can erase one in your LMS. "
+            "Give the LMS's own gradebook, export the total alone, or confirm that these columns are new there."
         )
         raise NeedsConfirmation(message % {"titles": listing(gaps)})

@@ -93,7 +93,7 @@ def _peer_totals(result: Result, mean: float) -> list[_Total]:
         return [average, ("reviewers", _("From the average to the middle score"), note, before_staff)]
     title = _("Reviewer adjustments")
     note = _(
-        "Allows for reviewers who usually mark higher or lower than others. "
+        "Allows for reviewers who usually score higher or lower than others. "
         "Those who usually agree with others count for more."
     )
     if method.startswith("paper-"):
@@ -113,7 +113,7 @@ def _work_totals(result: Result | None, override: Override | None, work: float |
     if result and result.checked:
         totals.append(("staff", _("Graded by staff"), _("Staff graded this work themselves."), result.grade))
     elif result and result.staff_step:
-        note = _("Staff graded some work themselves, and the class's grades were corrected to match how they mark.")
+        note = _("Staff graded some work themselves, and the class's grades were corrected to match how they score.")
         totals.append(("staff", _("Staff correction"), note, result.grade - result.staff_part))
     if result and result.staff_part and not result.checked:
         totals.append(

@@ -91,5 +91,5 @@ def _way_in(notice: Notice, from_lms: bool) -> list[str]:
         return [_("Open it from your course's learning platform.")]
     return [
         site + sign_in_path(person, mailed=True),
-        _("This link signs you in. It is yours alone, so do not forward this mail."),
+        _("This link signs you in. It is yours alone, so do not forward this email."),
     ]

@@ -56,7 +56,7 @@ class Invited:
 def invite(course: Course, people: QuerySet[Rater], *, by: Actor) -> Invited:
     """Mail each of them who has an address their own sign-in link."""
     if not can_send_mail():
-        raise Refused(_("This site sends no mail. Give out the join link or sign-in links instead."))
+        raise Refused(_("This site sends no email. Give out the join link or sign-in links instead."))
     lock_course(course.pk)
     people = with_address(people)
     theirs = Notice.objects.filter(rater__in=people, kind=Notice.Kind.INVITATION)

@@ -63,7 +63,7 @@ def _regrade(assignment: Assignment, former_authors: Sequence[int]) -> None:
 
 def why_not_undoable(done: Import) -> str:
     if not done.can_undo:
-        return _("This pull also changed or removed reviews. Put them right on the platform, and pull again.")
+        return _("This pull also changed or removed reviews. Put them right in your LMS, and pull again.")
     assignment, named, since = done.assignment, set(keys_of(done, "named")), done.entry.created_at
     works = assignment.grades.filter(released_at__gt=since).values_list("submission", flat=True)
     students = assignment.student_grades.filter(released_at__gt=since).values_list("released_submission", flat=True)

@@ -55,14 +55,14 @@ def _report_invited(request: CourseRequest, invited: invitations.Invited) -> Non
         messages.success(request, text % {"count": count})
     if count := invited.already:
         text = ngettext(
-            "%(count)s person was sent the same link in the last hour, and gets no second mail.",
-            "%(count)s people were sent the same link in the last hour, and get no second mail.",
+            "%(count)s person was sent the same link in the last hour, and gets no second email.",
+            "%(count)s people were sent the same link in the last hour, and get no second email.",
             count,
         )
         messages.info(request, text % {"count": count})
     for person in invited.to_confirm[:MAX_FAILURES_SHOWN]:
         text = _(
-            "“%(name)s” came by the join link with %(address)s and has not confirmed it, so the mail asks them to. "
+            "“%(name)s” came by the join link with %(address)s and has not confirmed it, so the email asks them to. "
             "If that is someone else, remove them from the course and invite the address again."
         )
         messages.info(request, text % {"name": person, "address": places.claimed_address(person)})

@@ -23,7 +23,7 @@ from peer_review.views.forms import Form
 class JoinForm(Form):
     name = forms.CharField(
         label=gettext_lazy("Your full name"),
-        help_text=gettext_lazy("Only staff and your teammates see it."),
+        help_text=gettext_lazy("Only staff and your team-mates see it."),
         max_length=200,
         widget=forms.TextInput(attrs={"autocomplete": "name"}),
     )
@@ -95,5 +95,5 @@ def confirm(request: CourseRequest, token: str) -> HttpResponse:
 @require_POST
 def resend_confirmation(request: CourseRequest) -> HttpResponse:
     if request_confirmation(request.access.member):
-        messages.success(request, _("Look in your inbox and your spam folder. We send at most one such mail an hour."))
+        messages.success(request, _("Look in your inbox and your spam folder. We send at most one such email an hour."))
     return redirect(request.access.course)

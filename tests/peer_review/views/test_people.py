@@ -57,7 +57,7 @@ def test_the_roster_and_typed_addresses_are_invited_once(cast, inbox):
 
 def test_without_mail_nothing_is_promised(cast):
     client = signed_in(cast.instructor)
-    assert "sends no mail" in client.post(cast.url("invite"), {"addresses": "new@example.org"}).text
+    assert "sends no email" in client.post(cast.url("invite"), {"addresses": "new@example.org"}).text
     assert not cast.course.raters.filter(email="new@example.org").exists()
     assert "ask your instructor" in Client().get(reverse("password_reset")).text
 
