@@ -125,7 +125,7 @@ def test_an_instructor_switches_it_on_and_a_worker_answers(page, transactional_d
     assignment, odd = with_essays(cast)
     request.getfixturevalue("worker")
     enter_as(page, cast.instructor)
-    page.goto(assignment.get_absolute_url())
+    page.goto(cast.url("research", assignment))
     page.get_by_role("link", name="Second opinion").click()
     page.get_by_role("button", name="Switch it on").click()
     expect(page.get_by_role("link", name=odd.authors.get().name, exact=True)).to_be_visible()
