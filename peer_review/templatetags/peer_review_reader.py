@@ -19,9 +19,9 @@ register = template.Library()
 register.filter(neutral_name)
 
 
-@register.simple_tag
-def work_files(submission: Submission, blind: bool = False) -> list[ShownFile]:
-    return files_of(submission, blind=bool(blind))
+@register.simple_tag(takes_context=True)
+def work_files(context: Any, submission: Submission, blind: bool = False) -> list[ShownFile]:
+    return files_of(submission, blind=bool(blind), for_staff=context["access"].is_staff)
 
 
 @register.simple_tag

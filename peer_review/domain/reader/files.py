@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import IO, cast
 
 from django.utils.crypto import salted_hmac
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from peer_review.documents.archives import zipped
@@ -97,7 +98,12 @@ def neutral_name(work: Submission) -> str:
     return f"{_('work')}-{''.join(CONSONANTS[byte % len(CONSONANTS)] for byte in digest[:6])}"
 
 
-def files_of(work: Submission, *, blind: bool) -> list[ShownFile]:
+def code_of(work: Submission, *, for_staff: bool) -> str:
+    """Staff know it by the id that their files give it. That id may tell who wrote it, so students get another."""
+    return (for_staff and slugify(work.external_id)) or neutral_name(work)
+
+
+def files_of(work: Submission, *, blind: bool, for_staff: bool = False) -> list[ShownFile]:
     attachments = list(work.attachments.select_related("rendition"))
     # Files that were handed in before there was a reader are prepared when they are first opened.
     request_renditions(work, [each for each in attachments if not hasattr(each, "rendition")])
@@ -111,16 +117,16 @@ def files_of(work: Submission, *, blind: bool) -> list[ShownFile]:
         needed = is_source(name) or (is_program and ending in READ_BY_PROGRAMS)
         if needed and not gives_away(name.removesuffix(ending), identities):
             return name
-        return f"{neutral_name(work)}-{number}{ending}"
+        return f"{code_of(work, for_staff=for_staff)}-{number}{ending}"
 
     return [ShownFile(each, name_of(number, each.name), blind) for number, each in enumerate(attachments, 1)]
 
 
-def as_folder(work: Submission, files: Sequence[ShownFile]) -> bytes:
+def as_folder(name: str, files: Sequence[ShownFile]) -> bytes:
     """A zip in which files can keep the names that classmates' files have too."""
 
     def content(file: ShownFile) -> bytes:
         with file.open() as stored:
             return stored.read()
 
-    return zipped((f"{neutral_name(work)}/{file.name}", content(file)) for file in files)
+    return zipped((f"{name}/{file.name}", content(file)) for file in files)

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 from peer_review import permissions
 from peer_review.documents.bundle import read_picture
 from peer_review.domain.reader.access import is_author, may_open
-from peer_review.domain.reader.files import ShownFile, as_folder, files_of, neutral_name
+from peer_review.domain.reader.files import ShownFile, as_folder, code_of, files_of
 from peer_review.errors import Refused
 from peer_review.models import Assignment
 from peer_review.models.reviewing import Attachment
@@ -88,8 +88,8 @@ def _range_of(stored: IO[bytes], shown: ShownFile, first: str, last: str) -> Htt
 def folder(request: CourseRequest, shown: ShownFile) -> HttpResponseBase:
     """All of the files that were handed in with this one."""
     work = shown.attachment.submission
-    files = files_of(work, blind=shown.blind)
-    return FileResponse(io.BytesIO(as_folder(work, files)), as_attachment=True, filename=f"{neutral_name(work)}.zip")
+    name, files = code_of(work, for_staff=request.access.is_staff), files_of(work, blind=shown.blind)
+    return FileResponse(io.BytesIO(as_folder(name, files)), as_attachment=True, filename=f"{name}.zip")
 
 
 def picture(request: CourseRequest, shown: ShownFile, number: int) -> HttpResponseBase:

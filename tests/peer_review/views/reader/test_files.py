@@ -132,3 +132,14 @@ def test_erasure_removes_all_that_was_made_from_a_file(cast, stored_files, djang
     with django_capture_on_commit_callbacks(execute=True):
         erase_person(cast.students[0], by=cast.by)
     assert not stored_files()
+
+
+def test_staff_see_one_code_for_a_piece_of_work_and_students_never_see_that_one(cast, stored_files):
+    me, review = under_review(cast, {"a.bin": b"x", "b.bin": b"y"})
+    work, staff = review.submission, signed_in(cast.assistant)
+    assert f"{work.external_id}-1.bin" in staff.get(cast.url("spot_check", work.assignment, work)).text
+    assert f"{work.external_id}.zip" in staff.get(address(cast, "work_folder", work))["Content-Disposition"]
+    folder = me.get(address(cast, "my_folder", work))
+    seen = me.get(cast.url("my_review", work.assignment, review)).text + folder["Content-Disposition"]
+    seen += " ".join(path for path, _ in members(folder.getvalue()))
+    assert work.external_id not in seen and work.name not in seen
