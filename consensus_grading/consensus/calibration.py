@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consensus_grading.consensus.arrays import TINY, Codes, Floats, Groups, sums
-from consensus_grading.consensus.model import MAX_ITERATIONS, TOLERANCE, ordinary_share
+from consensus_grading.consensus.model import ordinary_share
 from consensus_grading.consensus.priors import Priors
 from consensus_grading.errors import InputError
 from consensus_grading.translation import gettext as _
@@ -20,6 +20,9 @@ from consensus_grading.translation import gettext as _
 MAX_DISTANCE = 2  # standard deviations. A slope says nothing about work further than this from its class.
 MIN_SLOPE = -0.5  # Checks can halve the spread of the class, but never flatten or reverse its order.
 MAX_GROUPS = 1000  # checked assignments plus graders. Time grows with the cube of this.
+# Checks far from the peers can be read as the class's level or as noisy staff. Run to its end, the fit takes one
+# reading whole, and one score can tip it to the other. A few steps from a wide prior move smoothly between the two.
+STEPS, FIRST_WIDTH = 6, 2
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,6 @@ class Calibration:
     covariance: Floats  # between the two
     staff_variance: Floats
     max_move: float
-    converged: bool
 
     def move(self, peers: PeerGrades) -> Floats:
         move: Floats = np.einsum("ik,ki->k", peers.features, self.effects[peers.by_assignment.code])
@@ -84,11 +86,10 @@ def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibrat
     by_assignment = Groups(peers.by_assignment.code[item], len(peers.by_assignment.sizes))
     gap, membership, prior_checks = staff.grade - peers.grade[item], peers.membership[item], priors.staff_weight
     staff_variance = np.full(len(by_assignment.sizes), priors.staff_noise**2)
-    prior_variance, ordinary = regression.prior_variance, membership
-    effects = np.full(len(prior_variance), np.inf)
-    for _iteration in range(MAX_ITERATIONS):
+    prior_variance, ordinary = FIRST_WIDTH * regression.prior_variance, membership
+    for _step in range(STEPS):
         variance = peers.variance[item] + by_assignment.each(staff_variance)
-        before, precision = effects, ordinary / variance
+        precision = ordinary / variance
         effects, covariance = regression.solve(gap, precision, prior_variance)
         fitted, fitted_variance = regression.predict(effects, covariance)
 
@@ -101,8 +102,6 @@ def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibrat
         checks = by_assignment.sum(ordinary) + prior_checks
         staff_variance = (np.maximum(excess, 0) + prior_checks * priors.staff_noise**2) / checks
         prior_variance = regression.updated_prior(effects**2 + covariance.diagonal())
-        if converged := bool(abs(effects - before).max() < TOLERANCE):
-            break
 
     own, add_up = regression.columns_of_assignment, np.array([[1, 1, 0], [0, 0, 1]])
     level, slope = add_up @ effects[own].T
@@ -115,7 +114,6 @@ def calibrate(peers: PeerGrades, staff: StaffGrades, priors: Priors) -> Calibrat
         add_up @ covariance[own[:, :, None], own[:, None, :]] @ add_up.T,
         staff_variance,
         priors.max_first_move * len(item) ** 2,
-        converged,
     )
 
 

@@ -57,8 +57,6 @@ def _grades(
     estimate = _estimate(ratings, reviews, method, priors)
     peers = _peer_grades(reviews, estimate, priors)
     calibration = calibrate(peers, staff, priors)
-    if estimate.convergence and not calibration.converged:
-        estimate = replace(estimate, convergence=estimate.convergence._replace(converged=False))
     by_staff, variance = peers.grade + calibration.move(peers), calibration.variance(peers)
     priority = check_priority(peers, calibration, np.setdiff1d(np.flatnonzero(~reviews.is_sample), staff.item, True))
 

@@ -32,8 +32,17 @@ def test_with_checks_the_intervals_hold_in_generous_classes():
 
 def test_a_large_gap_that_every_check_shows_is_believed():
     consensus = graded(FAIR, FAIR.truth.head(6).with_columns((pl.col("score") - 8).clip(0)))
-    assert consensus.convergence.converged
     assert consensus.assignments["class_shift"].item() == pytest.approx(-8, abs=1.5)
+
+
+@pytest.mark.parametrize("checks", [3, 4])
+def test_a_small_change_never_tips_checks_from_the_level_of_the_class_to_noise(checks):
+    work = FAIR.truth.sort("score").tail(60).gather_every(12).head(checks)
+    # Staff are ten points below peers, and less so on the last piece of work, in steps of a quarter point.
+    is_last = pl.col("submission") == work["submission"][-1]
+    marks = [work.with_columns(pl.col("score") - 10 + is_last * less) for less in np.arange(5, 10, 0.25)]
+    shifts = [graded(FAIR, staff).assignments["class_shift"].item() for staff in marks]
+    assert np.abs(np.diff(shifts)).max() < 0.75
 
 
 def test_checks_correct_the_spread():
