@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from peer_review import permissions
 from peer_review.domain.assignments.gaps import staff_criteria
 from peer_review.domain.ratings.reviews import is_whole
+from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.spot_checks import checks, effects
 from peer_review.domain.spot_checks.guidance import guidance
@@ -18,6 +19,7 @@ from peer_review.domain.spot_checks.queue import Suggestion, queue, share_of
 from peer_review.models import Assignment, Criterion, GradingRun, Review, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.listing import Listing, back_to, chosen_section
+from peer_review.views.reviewing.drafting import Drafting
 from peer_review.views.reviewing.writing_forms import ReviewForm, score_field, score_name
 
 
@@ -94,9 +96,17 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
     after = "submission" if assignment.feedback_only else "spot_check_effect"
     done = back_to(request, after, assignment.pk, submission.pk)
     form = CheckForm(*submitted(request), assignment=assignment, earlier=earlier)
+    # An operator is no person in the course, and so has no drafts.
+    drafts = Drafts(assignment, access.rater, assessed=submission) if access.rater else None
+    drafting = drafts and Drafting(request, drafts, form, dict(form.initial), earlier.submitted_at if earlier else None)
+    if drafting and (answer := drafting.answer_to_saving()):
+        return answer
     if form.is_valid():
         with showing_errors(request, form):
             checks.save_check(submission, form.verdict(), access, replaces=form.cleaned_data["replaces"])
+            if drafts:
+                # Those of other tabs too, which would otherwise come back in place of what was saved.
+                drafts.newest_first().delete()
             return done
         earlier = _staff_grade(submission)
     may_save = not earlier or checks.may_change(access, earlier)
@@ -105,7 +115,7 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
         return page(request, "spot_checks/check", submission=submission, too_early=True)
     if not (form.is_bound or may_save):
         return done
-    shown: dict[str, Any] = {"form": form, "earlier": earlier, "may_save": may_save}
+    shown: dict[str, Any] = {"form": form, "earlier": earlier, "may_save": may_save, "drafting": drafting}
     if form.is_bound and earlier and earlier.rater != access.rater:
         # The page shows the colleague's, so the next press replaces it knowingly.
         form.data = request.POST.copy()
