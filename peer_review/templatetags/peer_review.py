@@ -53,11 +53,15 @@ def percent(share: float | None) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, name: str, label: str, *arguments: Any, filled: bool = True) -> str:
-    """A navigation link to a page of this course. One with nothing to show has a link only while it is open."""
+def tab(context: template.Context, name: str, label: str, *arguments: Any, filled: bool = True, also: str = "") -> str:
+    """A navigation link to a page of this course. One with nothing to show has a link only while it is open.
+
+    It is marked as open on the pages under its address, and on those that `also` names.
+    """
     address = reverse(f"peer_review:{name}", args=[context["course"].slug, *arguments])
     here = context["request"].path
     current = here == address or (here.startswith(address) and name not in ("course", "assignment"))
+    current = current or getattr(context["request"].resolver_match, "url_name", None) in also.split()
     if not filled and not current:
         return ""
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, "page" if current else "false", label)

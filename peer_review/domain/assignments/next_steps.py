@@ -73,8 +73,8 @@ def next_step(status: Status, access: Access) -> NextStep:
 def _steps(status: Status) -> Iterator[str]:
     """The most pressing first. The last is always open to an assistant."""
     phase, has = status.phase, status.has
-    if phase in (Phase.GRADING, Phase.FAILED):
-        yield "wait" if phase == Phase.GRADING else "retry"
+    if phase == Phase.GRADING or status.has_failed:
+        yield "retry" if status.has_failed else "wait"
     if status.releasable:
         if status.checks_come_first:
             yield "check_more" if status.checks else "check"

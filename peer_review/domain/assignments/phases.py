@@ -47,7 +47,7 @@ class Phase(models.TextChoices):
 
 @dataclass(frozen=True)
 class Facts:
-    """Whether there is any of each. `checking` is the newest run's CheckProgress."""
+    """Whether there is any of each. `checking` is the newest run's CheckProgress, and `last_run` a run's state."""
 
     students: bool
     work: bool
@@ -67,6 +67,7 @@ class Facts:
     revision: bool
     team_ratings: bool
     checking: dict[str, Any] | None
+    last_run: str | None
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,30 @@ class Status:
         return bool(self.assignment.is_open and self.assignment.rolling_minutes and not self.assignment.feedback_only)
 
     @property
+    def has_failed(self) -> bool:
+        """An assignment that is graded while open keeps its phase when a run fails."""
+        rolling = self.is_graded_while_open and self.has.last_run == GradingRun.State.FAILED
+        return rolling or self.phase == Phase.FAILED
+
+    @property
+    def is_finished(self) -> bool:
+        return self.phase in (Phase.RELEASED, Phase.SHARED)
+
+    @property
+    def label(self) -> str | Promise:
+        return (Phase.FAILED if self.has_failed else self.phase).label
+
+    @property
+    def tone(self) -> str:
+        """The colour of its badge."""
+        if self.has_failed:
+            return "error"
+        if self.phase in (Phase.READY, Phase.CHANGED, Phase.HELD, Phase.PARTLY_RELEASED):
+            return "warning"
+        idle = self.phase in (Phase.BLANK, Phase.UPCOMING, Phase.LISTING, Phase.EMPTY)
+        return "success" if self.is_finished else "" if idle else "live"
+
+    @property
     def releasable(self) -> bool:
         return self.phase in (Phase.READY, Phase.CHANGED) or (self.is_graded_while_open and self.has.ready)
 
@@ -188,8 +213,7 @@ class Status:
             keys += ["teams", "grading", "release"] if self.has.team_ratings else ["grading", "release"]
         if self.phase == Phase.UPCOMING:
             keys.insert(keys.index("talks") if "talks" in keys else 0, "opening")
-        finished = self.phase in (Phase.RELEASED, Phase.SHARED)
-        now = len(keys) if finished else keys.index(_STAGE_OF.get(self.phase, keys[-1]))
+        now = len(keys) if self.is_finished else keys.index(_STAGE_OF.get(self.phase, keys[-1]))
         # Self-paced learners are at every stage at once, and rolling grades go out while ratings come in.
         together = self.phase == Phase.SELF_PACED or (self.is_graded_while_open and self.has.peer_reviews)
         # Team-mates rate each other from their hand-in until the close.
@@ -213,7 +237,8 @@ def _facts() -> dict[str, Any]:
     reviews, grades = Review.objects.filter(**own), Grade.objects.filter(**own)
     unfinished = reviews.filter(kind=Review.Kind.PEER, state__in=Review.UNFINISHED)
     talks, given = Talk.objects.filter(submission__assignment=OuterRef("pk")), is_open & Q(plan__kind=TALKS)
-    runs = GradingRun.objects.filter(**own, state=GradingRun.State.DONE, method=DEFAULT_METHOD).order_by("-number")
+    runs = GradingRun.objects.filter(**own).order_by("-number")
+    fitted = runs.filter(state=GradingRun.State.DONE, method=DEFAULT_METHOD)
     return {
         "students": Exists(students),
         "work": Exists(Submission.objects.filter(**own, is_sample=False)),
@@ -236,7 +261,8 @@ def _facts() -> dict[str, Any]:
         "reports": Exists(Flag.objects.filter(**own, reason=Reason.REPORTED).open()),
         "revision": Exists(Plan.objects.filter(revises=OuterRef("pk"))),
         "team_ratings": Exists(TeamRule.objects.filter(**own, rates_teammates=True)),
-        "checking": Subquery(runs.values("summary__checking")[:1]),
+        "checking": Subquery(fitted.values("summary__checking")[:1]),
+        "last_run": Subquery(runs.values("state")[:1]),
     }
 
 

@@ -11,7 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from peer_review.domain.grades.class_results import class_results
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
-from peer_review.domain.grading.runs import close_assignment, regrade
+from peer_review.domain.grading.fitting import fail
+from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.models import Criterion
 from peer_review.models.talks import Talk
@@ -46,7 +47,7 @@ def shown(cast, assignment):
         context = client.get(cast.url("assignment", assignment)).context
         assert client.get(context["step"].address or cast.url("course"), follow=True).status_code == 200
     status = context["standing"]
-    assert f">{status.phase.label}</span>" in client.get(cast.url("course")).text
+    assert f">{status.label}</span>" in client.get(cast.url("course")).text
     return status.phase, [stage.key for stage in status.timeline if stage.state == "current"], *buttons
 
 
@@ -67,6 +68,7 @@ def test_uploaded_ratings_from_blank_to_released(cast):
     run_jobs()
     assert shown(cast, assignment) == ("ready", ["release"], "Grade a few yourself", "Grade a few yourself")
     assert {"Grades", "Reviewers", "Export"} < set(tabs(client, cast.url("assignment", assignment)))
+    assert 'aria-current="page">Grades<' in client.get(cast.url("release", assignment)).text
     assert "Gradebook" in tabs(client, cast.url("course"))
     release_grades(assignment, by=cast.by)
     assert shown(cast, assignment) == ("released", [], "Export the grades", "Export the grades")
@@ -86,6 +88,35 @@ def test_held_work_is_not_called_released(cast):
     override_grade(assignment.submissions.first(), 5, by=cast.by, reason="Read it")
     release_grades(assignment, by=cast.by)
     assert shown(cast, assignment)[:3] == ("partly_released", ["release"], "Grade the held work")
+
+
+def test_a_failed_run_is_tried_again_by_any_of_the_staff(cast):
+    assignment = cast.graded()
+    fail(regrade(assignment, by=cast.by), "Out of memory")
+    assert shown(cast, assignment) == ("failed", ["grading"], "Try again", "Try again")
+    signed_in(cast.assistant).post(cast.url("regrade", assignment))
+    run_jobs()
+    assert shown(cast, assignment)[0] == "ready"
+
+
+def test_a_failed_run_shows_while_the_assignment_is_open(cast):
+    assignment, client = self_paced(cast).assignment, signed_in(cast.instructor)
+    fail(regrade(assignment, by=cast.by), "Out of memory")
+    assert shown(cast, assignment)[2:] == ("Try again", "Try again")
+    assert "Out of memory" in client.get(cast.url("assignment", assignment)).text
+    assert "Grading failed" in client.get(cast.url("course")).text
+    client.post(cast.url("regrade", assignment))
+    assert shown(cast, assignment)[2:] == ("See the progress", "See the progress")
+
+
+def test_a_reopened_assignment_keeps_its_released_results(cast):
+    assignment = cast.graded()
+    release_grades(assignment, by=cast.by)
+    reopen_assignment(assignment, by=cast.by)
+    assert shown(cast, assignment) == ("collecting", ["ratings"], "Close and grade", "Grade a few yourself")
+    page = signed_in(cast.instructor).get(cast.url("assignment", assignment)).text
+    assert "8 grades released" in page
+    assert "These are the released grades" in page
 
 
 def test_a_dated_round_for_feedback(cast):
