@@ -108,6 +108,11 @@ def _due() -> QuerySet[Job]:
     return Job.objects.filter(Q(leased_until__isnull=True) | Q(leased_until__lt=now), run_after__lte=now)
 
 
+def count_running() -> int:
+    now = timezone.now()
+    return Job.objects.filter(run_after__lte=now, leased_until__gte=now).count()
+
+
 def resend_due() -> None:
     for _ in range(_due()[:MAX_WAKE_UPS].count()):
         if not _wake_worker():

@@ -11,16 +11,21 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.management.base import CommandError
+from django.db import DatabaseError, connection
 from waitress.server import create_server
 
 from peer_review.conf import options
+from peer_review.domain import jobs
 from peer_review.site.celery import prepare_embedded_broker
 from peer_review.site.command import SUPERVISED
+from peer_review.site.memory import keep_trimming
 
 logger = logging.getLogger(__name__)
 
 THREADS = 8
+WATCH_SECONDS = 0.5
 # A browser keeps up to six connections open, so a room of 300 phones holds 1,800. Past the limit, a visitor waits.
 MAX_CONNECTIONS, MAX_CONNECTIONS_ON_WINDOWS = 3000, 500
 # Room above the upload limit, so that a file just past it gets the page's own message.
@@ -34,22 +39,33 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another port with --port.") from error
 
 
-def _start(command: str) -> "subprocess.Popen[bytes]":
-    arguments = [sys.executable, "-m", "peer_review.site.command", command]
+def _start_worker() -> "subprocess.Popen[bytes]":
+    arguments = [sys.executable, "-m", "peer_review.site.command", "worker", "--end-after-use"]
     return subprocess.Popen(arguments, stdin=subprocess.PIPE, env=os.environ | {SUPERVISED: "1"})
 
 
+def _busy_workers() -> int:
+    try:
+        return jobs.count_running()
+    except DatabaseError:  # It may be restarting, which the scheduler reports.
+        connection.close()
+        return 0
+
+
 @contextmanager
-def supervising(commands: list[str]) -> Iterator[None]:
-    """Restart any that dies. On the way out they are just killed: their jobs are rows, and will be run again."""
-    children, stopping = [_start(command) for command in commands], threading.Event()
+def supervising(most: int) -> Iterator[None]:
+    """Keep one worker more than are busy, up to `most`. On the way out they are killed; their jobs run again."""
+    workers, stopping = [_start_worker()] if most > 0 else [], threading.Event()
 
     def watch() -> None:
-        while not stopping.wait(1):
-            for place, child in enumerate(children):
-                if child.poll() is not None:
-                    logger.warning("`%s` ended with status %s, and is started again", commands[place], child.returncode)
-                    children[place] = _start(commands[place])
+        while not stopping.wait(WATCH_SECONDS):
+            for ended in [each for each in workers if each.poll() is not None]:
+                workers.remove(ended)
+                ended.communicate()  # Closes its pipe.
+                if ended.returncode:
+                    logger.warning("A worker ended with status %s, and is replaced", ended.returncode)
+            if len(workers) < most and len(workers) <= _busy_workers():
+                workers.append(_start_worker())
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -58,9 +74,9 @@ def supervising(commands: list[str]) -> Iterator[None]:
     finally:
         stopping.set()
         watcher.join()
-        for child in children:
-            child.kill()
-            child.wait()
+        for worker in workers:
+            worker.kill()
+            worker.wait()
 
 
 def allow_connections() -> int:
@@ -93,10 +109,13 @@ def serve_pages(listener: socket.socket) -> None:
         max_request_body_size=options().MAX_UPLOAD_BYTES + FORM_OVERHEAD_BYTES,
         **(proxy if settings.BEHIND_PROXY else {}),
     )
+    keep_trimming()
     server.run()
 
 
 def serve(listener: socket.socket, workers: int) -> None:
     prepare_embedded_broker()
-    with supervising(["worker"] * workers + ["run_scheduler"]):
+    # A process of its own would load the whole site once more.
+    threading.Thread(target=call_command, args=["run_scheduler"], daemon=True).start()
+    with supervising(workers):
         serve_pages(listener)
