@@ -19,5 +19,6 @@ class PeerReviewConfig(AppConfig):
         import_module("peer_review.system_checks")
         import_module("peer_review.db.cached_counts")
         import_module("peer_review.db.planner_hints")
+        import_module("peer_review.domain.stored_exports")
         for feature in REACTING:
             import_module(f"peer_review.domain.{feature}.receivers")

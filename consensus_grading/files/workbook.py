@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
@@ -11,15 +11,16 @@ from consensus_grading.translation import gettext as _
 
 MAX_ROWS = 1_048_575
 WIDEST = 60
+ROWS_PER_REPORT = 10_000
 
 
-def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
-    """Text is written as text, so no cell can become a formula or a link."""
+def workbook(sheets: Mapping[str, pl.DataFrame], report: Callable[[float], None] = lambda share: None) -> bytes:
+    """Text is written as text, so no cell can become a formula or a link. `report` is told the share done."""
     import xlsxwriter
 
     if any(len(table) > MAX_ROWS for table in sheets.values()):
         raise InputError(_("There are more rows than a workbook can hold. Export CSV instead."))
-    file = io.BytesIO()
+    file, written, rows = io.BytesIO(), 0, sum(map(len, sheets.values()))
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         bold, two_decimals = book.add_format({"bold": True}), book.add_format({"num_format": "0.00"})
         for name, table in sheets.items():
@@ -35,6 +36,9 @@ def workbook(sheets: Mapping[str, pl.DataFrame]) -> bytes:
                 for place, value in enumerate(row):
                     if value is not None:
                         writers[place](line, place, value)
+                written += 1
+                if written % ROWS_PER_REPORT == 0:
+                    report(written / rows)
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(table), max(table.width - 1, 0))
     return file.getvalue()

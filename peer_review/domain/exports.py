@@ -1,6 +1,7 @@
 """An assignment's results as tables: for staff to read, and for a gradebook to import."""
 
 import io
+from collections.abc import Callable
 
 import polars as pl
 from django.db.models import Case, Exists, F, Q, QuerySet, When
@@ -93,14 +94,13 @@ def _students(assignment: Assignment) -> pl.DataFrame:
     )
 
 
-def results_workbook(assignment: Assignment) -> bytes:
-    return workbook(
-        {
-            _("Grades"): grades_table(assignment),
-            _("Reviewers"): rater_table(assignment),
-            _("Flags"): flags_table(assignment),
-        }
-    )
+def results_workbook(assignment: Assignment, report: Callable[[float], None] = lambda share: None) -> bytes:
+    """`report` is told the share that is done. Reading the tables is about a quarter of the work."""
+    sheets = {}
+    for name, table in ((_("Grades"), grades_table), (_("Reviewers"), rater_table), (_("Flags"), flags_table)):
+        sheets[name] = table(assignment)
+        report(len(sheets) / 12)
+    return workbook(sheets, lambda share: report(0.25 + 0.75 * share))
 
 
 def off_the_roster(course: Course) -> QuerySet[Rater]:

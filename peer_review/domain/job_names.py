@@ -13,6 +13,8 @@ PATHS = {
     "courses.purge": "courses.deletion.purge_course",
     "courses.recount": "courses.counting.recount_course",
     "essays.learn": "essays.learning.form_opinion",
+    "exports.make": "prepared_exports.make_export",
+    "exports.forget": "stored_exports.forget_export",
     "flags.start": "flags.analysis.start",
     "flags.divide_screening": "flags.screening.divide_screening",
     "flags.screen": "flags.screening.screen",

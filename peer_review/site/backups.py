@@ -13,6 +13,7 @@ from django.db import connection
 from django.utils import timezone
 
 from peer_review.models import Rater
+from peer_review.models.exports import FOLDER as EXPORTS
 
 DATABASE = "site.sqlite3"
 # The broker is left out: the jobs are in the database, and the scheduler sends them again.
@@ -41,7 +42,8 @@ def back_up(target: Path) -> None:
             archive.write(snapshot, DATABASE)
             for name in BESIDE:
                 for path in filter(Path.is_file, [folder / name, *(folder / name).rglob("*")]):
-                    archive.write(path, path.relative_to(folder))
+                    if not path.is_relative_to(folder / "uploads" / EXPORTS):
+                        archive.write(path, path.relative_to(folder))
         draft.chmod(0o600)
         draft.rename(target)
 

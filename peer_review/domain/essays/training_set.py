@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from random import SystemRandom
 from typing import IO, NamedTuple
 
@@ -28,7 +29,14 @@ class Author(NamedTuple):
     ids: list[str]
 
 
-def write_training_set(assignment: Assignment, file: IO[bytes], *, alpha: float, by: Actor) -> None:
+def write_training_set(
+    assignment: Assignment,
+    file: IO[bytes],
+    *,
+    alpha: float,
+    by: Actor,
+    report: Callable[[float], None] = lambda share: None,
+) -> None:
     """Without the share `alpha` of commented essays whose comments deviate most, and in an order that tells nothing."""
     if not options().ALLOW_ESSAY_EXPORT:
         raise Refused(_("The operator of this site has not allowed essays to be exported."))
@@ -42,6 +50,7 @@ def write_training_set(assignment: Assignment, file: IO[bytes], *, alpha: float,
     audit.record("export_essays", assignment, by, essays=len(keys), alpha=alpha)
     full_names = [name for name in assignment.course.raters.values_list("name", flat=True) if " " in name.strip()]
     for start in range(0, len(keys), ESSAYS_AT_ONCE):
+        report(start / len(keys))
         part = keys[start : start + ESSAYS_AT_ONCE]
         essays = read_frame(
             predictions.filter(submission__in=part),

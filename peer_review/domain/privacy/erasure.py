@@ -101,9 +101,10 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     Draft.objects.filter(review__submission__in=alone).delete()
     ReplacedComment.objects.filter(review__submission__in=alone).delete()
     _leave_teams_unnamed(person, [text for text in known_as if text])
-    # A file that waits to be imported may list them.
+    # A file that waits to be imported or downloaded may list them.
     person.course.uploads.all().delete()
     person.course.pulls.all().delete()
+    person.course.exports.all().delete()
     graded_in = [own.assignment for own in person.grades.select_related("assignment").order_by("assignment")]
     # Someone who was taken off this work may still see its grade.
     _clear_below(alone, but=(StudentGrade,))

@@ -77,6 +77,7 @@ NOT_EXPORTED = {
     "Criterion",
     "Delivery",
     "ErasedId",
+    "Export",
     "GradingRun",
     "Import",
     "Handout",

@@ -1,34 +1,29 @@
 """Downloads of an assignment's results."""
 
-import io
 from typing import Any
 
 from django import forms
-from django.http import FileResponse, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from consensus_grading.files import ReadOptions
-from consensus_grading.files.gradebooks import PLATFORMS, as_csv, grade_columns
+from consensus_grading.files.gradebooks import PLATFORMS, grade_columns
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.detail_exports import criteria_table, reviews_table
-from peer_review.domain.exports import csv_file, gradebook_file, grades_table, off_the_roster, results_workbook
+from peer_review.domain.exports import gradebook_file, off_the_roster
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
-from peer_review.models import Assignment, Course
+from peer_review.models import Assignment
 from peer_review.models.imports import Upload
 from peer_review.models.privacy import ERASED
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.exports.prepared import download
 from peer_review.views.forms import Form
 from peer_review.views.imports.reading import ROWS_SHOWN, file_field, find_upload
-
-CSV = "text/csv; charset=utf-8"
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class GradebookForm(Form):
@@ -49,11 +44,6 @@ class GradebookForm(Form):
             )
 
 
-def download(subject: Assignment | Course, ending: str, content: bytes, content_type: str) -> FileResponse:
-    name = f"{slugify(subject.title, allow_unicode=True)[:80] or 'export'}-{ending}"
-    return FileResponse(io.BytesIO(content), as_attachment=True, filename=name, content_type=content_type)
-
-
 @course_view(permissions.is_staff)
 def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
     form, course = GradebookForm(*submitted(request)), request.access.course
@@ -61,8 +51,7 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
         platform, file = form.cleaned_data["platform"], form.cleaned_data["file"]
         with showing_errors(request, form):
             if file is None:
-                content = as_csv(platform, gradebook_file(assignment, platform).table)
-                return download(assignment, f"{platform}.csv", content, CSV)
+                return download(request, "gradebook", platform=platform)
             kept = keep_upload(course, Upload.Kind.GRADEBOOK, file, assignment)
             response = redirect("peer_review:export_gradebook", course.slug, assignment.pk, kept.pk)
             response["Location"] += f"?platform={platform}"
@@ -87,23 +76,23 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
 
 @course_view(permissions.is_staff)
 def grades_csv(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
-    return download(assignment, "grades.csv", csv_file(grades_table(assignment)), CSV)
+    return download(request, "grades")
 
 
 @course_view(permissions.is_staff)
 def criteria_csv(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
-    return download(assignment, "criteria.csv", csv_file(criteria_table(assignment)), CSV)
+    return download(request, "criteria")
 
 
 @course_view(permissions.is_staff)
 def reviews_csv(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
-    return download(assignment, "reviews.csv", csv_file(reviews_table(assignment)), CSV)
+    return download(request, "reviews")
 
 
 @course_view(permissions.is_staff)
 def workbook(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
     with showing_errors(request):
-        return download(assignment, "results.xlsx", results_workbook(assignment), XLSX)
+        return download(request, "workbook")
     return redirect("peer_review:export", request.access.course.slug, assignment.pk)
 
 
@@ -124,9 +113,9 @@ def fill_gradebook(request: CourseRequest, assignment: Assignment, upload: int) 
         column = request.GET.get("column") or (likely[0] if len(likely) == 1 else "")
         shown |= {"columns": list(columns), "column": column}
         if column or not columns:
-            book = gradebook_file(assignment, platform, export, column)
             if "download" in request.GET:
-                return download(assignment, f"{platform}.csv", as_csv(platform, book.table), CSV)
+                return download(request, "gradebook", platform=platform, upload=upload, column=column)
+            book = gradebook_file(assignment, platform, export, column)
             rows = book.table.head(ROWS_SHOWN).rows()
             shown |= {"headings": book.table.columns, "rows": rows, "count": len(book.table), "notes": book.notes}
     return page(request, "exports/fill_gradebook", **shown)
