@@ -20,7 +20,7 @@ def sign_in_path(person: Rater, *, mailed: bool = False) -> str:
 
 
 def sign_in_links(course: Course, site: str, *, by: Actor) -> pl.DataFrame:
-    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("name", "external_id")
+    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("sort_name", "pk")
     rows = [(each.external_id, each.name, each.email, site + sign_in_path(each)) for each in students.iterator()]
     audit.record("give_sign_in_links", course, by, count=len(rows))
     return pl.DataFrame(rows, dict.fromkeys(("id", "name", "email", "link"), pl.String), orient="row")

@@ -1,11 +1,10 @@
 """The essay scorer's page, for staff."""
 
 from functools import partial
-from tempfile import TemporaryFile
 
 import polars as pl
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -18,10 +17,10 @@ from peer_review.conf import options
 from peer_review.db.bulk import read_frame
 from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.essays import opinions
-from peer_review.domain.essays.training_set import write_training_set
 from peer_review.models import Assignment
 from peer_review.models.essays import SecondOpinion
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.exports.prepared import download
 from peer_review.views.forms import Form
 from peer_review.views.listing import Listing
 from peer_review.views.numbers import WholeNumberField
@@ -117,12 +116,8 @@ def training_set(request: CourseRequest, assignment: Assignment) -> HttpResponse
     if not form.is_valid():
         messages.error(request, str(form.errors["percent"][0]))
         return _back(assignment)
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
     with showing_errors(request):
-        write_training_set(assignment, file, alpha=form.cleaned_data["percent"] / 100, by=request.access.actor)
-        file.seek(0)
-        return FileResponse(file, as_attachment=True, filename="training.csv", content_type="text/csv; charset=utf-8")
-    file.close()
+        return download(request, "training_set", alpha=form.cleaned_data["percent"] / 100)
     return _back(assignment)
 
 

@@ -12,19 +12,21 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from consensus_grading.files import ReadOptions
-from consensus_grading.files.gradebooks import PLATFORMS, as_csv, grade_columns
+from consensus_grading.files.gradebooks import PLATFORMS, grade_columns
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import recent_count
-from peer_review.domain.exports import csv_file, off_the_roster
+from peer_review.domain.exports import off_the_roster
 from peer_review.domain.grades.gradebook import assignments_in, lines_of, set_weights, students_in
-from peer_review.domain.grades.gradebook_files import term_file, term_table
+from peer_review.domain.grades.gradebook_files import term_file
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
+from peer_review.domain.prepared_exports import is_large
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.exports.pages import CSV, GradebookForm, download
+from peer_review.views.exports.pages import GradebookForm
+from peer_review.views.exports.prepared import download
 from peer_review.views.forms import Form, field_of
 from peer_review.views.imports.reading import ROWS_SHOWN, find_upload
 from peer_review.views.listing import Listing, chosen_section
@@ -109,23 +111,25 @@ class TermFileForm(GradebookForm):
 
     field_order = ["platform", "contents", "file"]
 
+    def ask_about_empty_cells(self) -> None:
+        self.fields["new_columns"].widget = forms.CheckboxInput()
+
 
 @course_view(permissions.is_staff)
 def export(request: CourseRequest) -> HttpResponseBase:
     course, form, section = request.access.course, TermFileForm(*submitted(request)), chosen_section(request)
+    if is_large(course):  # A worker finds the empty cells, too late to ask.
+        form.ask_about_empty_cells()
     if form.is_valid():
         platform, contents, file = (form.cleaned_data[name] for name in ("platform", "contents", "file"))
         with showing_errors(request, form):
             if file is None:
-                are_new = form.cleaned_data["new_columns"]
+                choices = {"total_only": contents == "total", "new_columns": form.cleaned_data["new_columns"]}
                 try:
-                    book = term_file(
-                        course, platform, section=section, total_only=contents == "total", new_columns=are_new
-                    )
+                    return download(request, "term_gradebook", platform=platform, section=section, **choices)
                 except NeedsConfirmation:
-                    form.fields["new_columns"].widget = forms.CheckboxInput()
+                    form.ask_about_empty_cells()
                     raise
-                return download(course, f"{platform}.csv", as_csv(platform, book.table), CSV)
             kept = keep_upload(course, Upload.Kind.GRADEBOOK, file)
             response = redirect("peer_review:gradebook_fill", course.slug, kept.pk)
             response["Location"] += "?" + urlencode({"platform": platform, "contents": contents, "section": section})
@@ -136,8 +140,7 @@ def export(request: CourseRequest) -> HttpResponseBase:
 
 @course_view(permissions.is_staff)
 def records(request: CourseRequest) -> HttpResponseBase:
-    course = request.access.course
-    return download(course, "gradebook.csv", csv_file(term_table(course, chosen_section(request))), CSV)
+    return download(request, "term", section=chosen_section(request))
 
 
 @course_view(permissions.is_staff)
@@ -153,9 +156,10 @@ def fill(request: CourseRequest, upload: int) -> HttpResponseBase:
         theirs = open_sheet(bytes(file.content), ReadOptions(max_cells=MAX_CELLS))
         shown["columns"] = list(grade_columns(platform, theirs)) if total_only else []
         if column or not shown["columns"]:
-            book = term_file(course, platform, section=section, total_only=total_only, export=theirs, column=column)
+            choices: dict[str, Any] = {"section": section, "total_only": total_only, "column": column}
             if "download" in request.GET:
-                return download(course, f"{platform}.csv", as_csv(platform, book.table), CSV)
+                return download(request, "term_gradebook", platform=platform, upload=upload, **choices)
+            book = term_file(course, platform, export=theirs, **choices)
             rows = book.table.head(ROWS_SHOWN).rows()
             shown |= {"headings": book.table.columns, "rows": rows, "count": len(book.table), "notes": book.notes}
     return page(request, "exports/fill_gradebook", **shown)

@@ -1,18 +1,15 @@
 """The people in a course, their sign-in links and their records."""
 
 from functools import partial
-from io import BytesIO
 
-import polars as pl
 from django import forms
 from django.contrib import messages
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from consensus_grading.files import write_csv
 from peer_review import permissions
 from peer_review.conf import options
 from peer_review.db.cached_counts import remembered_count
@@ -24,6 +21,7 @@ from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.models import Rater, Review, Role, StudentGrade
 from peer_review.models.mail import Notice
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.exports.prepared import download
 from peer_review.views.forms import Form
 from peer_review.views.listing import Listing
 
@@ -115,16 +113,8 @@ def sign_in_link(request: CourseRequest, person: Rater) -> HttpResponse:
 
 @course_view(permissions.is_instructor)
 @require_POST
-def sign_in_links(request: CourseRequest) -> FileResponse:
-    course, site = request.access.course, request.build_absolute_uri("/").rstrip("/")
-    students = course.raters.filter(role=Role.STUDENT, active=True).order_by("sort_name", "pk")
-    rows = [(each.external_id, each.name, each.email, site + sign_in_path(each)) for each in students.iterator()]
-    audit.record("give_sign_in_links", course, request.access.actor, count=len(rows))
-    file = BytesIO()
-    columns = dict.fromkeys(("id", "name", "email", "link"), pl.String)
-    write_csv(pl.DataFrame(rows, columns, orient="row"), file, bom=True)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{course.slug}-sign-in-links.csv")
+def sign_in_links(request: CourseRequest) -> HttpResponseBase:
+    return download(request, "sign_in_links", site=request.build_absolute_uri("/").rstrip("/"))
 
 
 @course_view(permissions.is_staff)

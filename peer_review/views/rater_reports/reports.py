@@ -1,18 +1,18 @@
 """The rater bias report: the class, and each rater. It shows what the newest run stored."""
 
 from functools import partial
-from io import BytesIO
 from typing import Any
 
 from django.db.models import Q
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.rater_reports.reports import bias_by_criterion, rater_table
+from peer_review.domain.rater_reports.reports import bias_by_criterion
 from peer_review.models import Assignment, GradingRun, Rater, RaterResult, Review
 from peer_review.views.access import CourseRequest, course_view, page
+from peer_review.views.exports.prepared import download
 from peer_review.views.listing import Listing
 from peer_review.views.paging import paged, sorting
 
@@ -95,14 +95,8 @@ def _listed(assignment: Assignment, summary: dict[str, Any]) -> dict[str, Any]:
 
 
 @course_view(permissions.is_staff)
-def download(request: CourseRequest, assignment: Assignment) -> FileResponse:
-    from consensus_grading.files import write_csv
-
-    content = BytesIO()
-    write_csv(rater_table(assignment), content, bom=True, decimals=assignment.decimals + 2)
-    content.seek(0)
-    name = f"{assignment.course.slug}-{assignment.pk}-reviewers.csv"
-    return FileResponse(content, as_attachment=True, filename=name, content_type="text/csv; charset=utf-8")
+def reviewers_csv(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
+    return download(request, "reviewers")
 
 
 @course_view(permissions.is_staff)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from peer_review.models.exports import FOLDER as EXPORTS
 from tests.peer_review.processes import free_port, fresh_environment, wait_until
 
 pytestmark = pytest.mark.processes
@@ -67,6 +68,9 @@ def test_a_backup_of_a_running_site_restores_elsewhere(tmp_path):
     header = {"Authorization": f"Bearer {run(first, 'create_token', 'biology').stdout.strip()}"}
     (first / "uploads").mkdir()
     (first / "uploads" / "essay").write_text("An essay")
+    prepared = Path("uploads", EXPORTS, "token", "file")
+    (first / prepared).parent.mkdir(parents=True)
+    (first / prepared).write_text("Grades")
     with serving(first, "serve", "--workers", "1") as (site, _process):
         body = {"external_id": "lab", "title": "Lab", "low": 0, "high": 10}
         created = requests.post(f"{site}/api/v1/assignments/", json=body, headers=header).json()
@@ -83,6 +87,7 @@ def test_a_backup_of_a_running_site_restores_elsewhere(tmp_path):
     assert run(second, "restore", backup).returncode == 0
     assert [path.read_text() for path in second.glob("before-restore-*/site.sqlite3")] == ["a damaged database"]
     assert (second / "uploads" / "essay").read_text() == "An essay"
+    assert not (second / prepared).exists()
     assert (second / "secret_key").read_text() == (first / "secret_key").read_text()
     with serving(second, "serve", "--web-only") as (site, _process):
         assert requests.get(f"{site}{lab}grades/", headers=header).json()["results"][0]["grade"] == 10

@@ -54,7 +54,10 @@ def test_every_file_is_the_one_that_a_program_gets_at_once(cast, teacher):
         Upload.objects.create(course=cast.course, assignment=each, kind="gradebook", content=GRADEBOOK)
         for each in (assignment, None)
     )
-    links = [cast.url(name, assignment) for name in ("export_csv", "export_criteria", "export_reviews", "rater_reports_download")]
+    links = [
+        cast.url(name, assignment)
+        for name in ("export_csv", "export_criteria", "export_reviews", "rater_reports_download")
+    ]
     links += [
         cast.url("gradebook_csv"),
         cast.url("export_gradebook", assignment, own) + "?platform=canvas&download=1",
@@ -185,7 +188,9 @@ def test_the_file_is_deleted(cast, teacher, stored, django_capture_on_commit_cal
 def test_an_erasure_during_the_writing_leaves_no_file(cast, teacher, stored, monkeypatch):
     ask(teacher, cast.url("export_csv", cast.graded()))
     save = default_storage.save
-    monkeypatch.setattr(default_storage, "save", lambda *file: erase_person(cast.students[0], by=cast.by) or save(*file))
+    monkeypatch.setattr(
+        default_storage, "save", lambda *file: erase_person(cast.students[0], by=cast.by) or save(*file)
+    )
     run_jobs()
     assert not stored()
 

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -18,6 +19,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, end_after_use: bool, **options: Any) -> None:
         if end_after_use:
             end_worker_after_use()
+        # The checks would import every page, which takes 40 MB and doubles the time to start.
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The embedded broker is polled, by default only once a second, and takes no option for it.
         sqlalchemy.Transport.polling_interval = 0.2
         # One job at a time, in this process: the numerical libraries' thread pools do not survive a fork.
