@@ -7,35 +7,63 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('peer_review', '0005_stored_counts'),
+        ("peer_review", "0005_stored_counts"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Export',
+            name="Export",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=20)),
-                ('options', models.JSONField(default=dict)),
-                ('language', models.CharField(max_length=20)),
-                ('key', models.CharField(max_length=32)),
-                ('actor_kind', models.CharField(max_length=10)),
-                ('actor_key', models.BigIntegerField(null=True)),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('ready', 'Ready'), ('failed', 'Failed')], default='waiting', max_length=10)),
-                ('percent_done', models.PositiveSmallIntegerField(default=0)),
-                ('problem', models.TextField(blank=True)),
-                ('token', models.UUIDField(default=uuid.uuid4, unique=True)),
-                ('file', models.FileField(blank=True, max_length=200, upload_to='')),
-                ('stamp', models.CharField(blank=True, max_length=32)),
-                ('read_at', models.DateTimeField(null=True)),
-                ('asked_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('assignment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='peer_review.assignment')),
-                ('course', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='exports', to='peer_review.course')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=20)),
+                ("options", models.JSONField(default=dict)),
+                ("language", models.CharField(max_length=20)),
+                ("key", models.CharField(max_length=32)),
+                ("actor_kind", models.CharField(max_length=10)),
+                ("actor_key", models.BigIntegerField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("percent_done", models.PositiveSmallIntegerField(default=0)),
+                ("problem", models.TextField(blank=True)),
+                ("token", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("file", models.FileField(blank=True, max_length=200, upload_to="")),
+                ("stamp", models.CharField(blank=True, max_length=32)),
+                ("read_at", models.DateTimeField(null=True)),
+                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "assignment",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="peer_review.assignment",
+                    ),
+                ),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="exports", to="peer_review.course"
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('course', 'actor_kind', 'actor_key', 'key'), name='peer_review_export_once')],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("course", "actor_kind", "actor_key", "key"), name="peer_review_export_once"
+                    )
+                ],
             },
         ),
     ]
