@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0005_stored_counts"),
+        ("peer_review", "0006_staff_drafts_and_uploads"),
     ]
 
     operations = [
