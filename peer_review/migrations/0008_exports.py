@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0006_staff_drafts_and_uploads"),
+        ("peer_review", "0007_admin_names"),
     ]
 
     operations = [
