@@ -2,12 +2,10 @@
 
 from django import template
 
-from peer_review.domain.grades.shown import shown_grade
 from peer_review.models import Assignment
 from peer_review.models.student_grades import LateRule
 
 register = template.Library()
-register.simple_tag(shown_grade)
 
 
 @register.simple_tag

@@ -8,12 +8,13 @@ from django import template
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from peer_review.domain.grades.shown import ShownGrade, shown_grade
 from peer_review.domain.reviewing.class_counts import class_counts
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import (
     open_reports,
 )
-from peer_review.domain.reviewing.steps import Agenda, released_to
+from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.domain.reviewing.workflows import agenda_for
 from peer_review.models import Assignment, Criterion, Rater
@@ -29,24 +30,26 @@ register.filter(formatted_line)
 class HomeEntry:
     assignment: Assignment
     agenda: Agenda | None
-    released: bool
+    shown: ShownGrade
 
 
 @register.simple_tag
 def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[str, list[HomeEntry]]:
-    """What there is `to_do`, the most urgent first, and the `rest`."""
-    released, now = released_to(student), timezone.now()
+    """What there is `to_do`, the most urgent first, what is `graded`, and the `rest`."""
+    now = timezone.now()
     to_do: list[tuple[bool, datetime, int, HomeEntry]] = []
-    rest = []
+    graded, rest = [], []
     for assignment in assignments.select_related("plan"):
         plan = plan_of(assignment)
         agenda = agenda_for(plan, student) if plan else None
-        entry = HomeEntry(assignment, agenda, assignment.pk in released)
+        entry = HomeEntry(assignment, agenda, shown_grade(assignment, student))
         if agenda and (agenda.has_something_to_do or agenda.has_unsent_work):
             to_do.append((not agenda.due, agenda.due or now, len(to_do), entry))
+        elif entry.shown.is_released:
+            graded.append(entry)
         else:
             rest.append(entry)
-    return {"to_do": [entry for *_, entry in sorted(to_do)], "rest": rest}
+    return {"to_do": [entry for *_, entry in sorted(to_do)], "graded": graded, "rest": rest}
 
 
 @register.simple_tag

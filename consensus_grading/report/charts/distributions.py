@@ -113,7 +113,7 @@ def _margins(canvas: Canvas, x: Floats, y: Floats) -> None:
                 box = {"x": axis.at(edges[n]), "y": canvas.y.end - 4 - length, "width": thickness, "height": length}
             else:
                 box = {"x": canvas.x.end + 4, "y": axis.at(edges[n + 1]), "width": length, "height": thickness}
-            canvas.add("rect", str(counts[n]), fill=MAIN, opacity=0.5, **box)
+            canvas.add("rect", str(counts[n]), fill=MAIN, **box)
 
 
 def scatter(

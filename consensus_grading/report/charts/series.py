@@ -71,7 +71,7 @@ def intervals(
         if np.isfinite(left[row] + right[row]):
             tooltip += f" ({number(left[row])} … {number(right[row])})"
             ends = canvas.x.at(left[row]), y, canvas.x.at(right[row]), y
-            canvas.line(*ends, colour, stroke_width=radius * 0.6, opacity=0.55)
+            canvas.line(*ends, colour, stroke_width=radius * 0.45)
         canvas.add("circle", tooltip, cx=canvas.x.at(centre[row]), cy=y, r=radius + marked[row] / 2, fill=colour)
     canvas.x_axis(x_label)
     if highlight_label and marked[rows].any():

@@ -16,6 +16,10 @@ class ShownGrade:
     is_excused: bool = False
     why_held: str = ""
 
+    @property
+    def is_released(self) -> bool:
+        return self.value is not None or self.is_excused
+
 
 def shown_grade(assignment: Assignment, student: Rater) -> ShownGrade:
     own = student.grades.filter(assignment=assignment).first()

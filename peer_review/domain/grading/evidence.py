@@ -85,7 +85,7 @@ def evidence_for(submission: Submission, result: Result | None) -> list[ReviewEv
                 is_left_out=result is not None and used is None and not is_staffs,
             )
         )
-    return sorted(evidence, key=lambda each: (each.counted is None, -(each.total or 0)))
+    return sorted(evidence, key=lambda each: (each.counted is None, -(each.total or 0), each.number or 0))
 
 
 @dataclass(frozen=True)
