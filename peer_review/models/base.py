@@ -1,14 +1,22 @@
 """What several models share."""
 
+import re
 from typing import Any, NoReturn, TypeVar
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext as _
 
 ID_LENGTH = 255
 MAX_TEXT = 100_000
+# As `domain/privacy/erasure.py` makes them.
+_ERASED_ID = re.compile(r"\berased-[a-z]{12}\b")
 
 Row = TypeVar("Row", bound=models.Model)
+
+
+def without_erased_ids(names: str) -> str:
+    return _ERASED_ID.sub(lambda _id: _("Erased person"), names)
 
 
 def one_of(name: str, field: str, choices: type[models.TextChoices]) -> models.CheckConstraint:

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.base import ID_LENGTH, between, check, one_of, unique
+from peer_review.models.base import ID_LENGTH, between, check, one_of, unique, without_erased_ids
 
 LANGUAGES = sorted(code for code in LANG_INFO if "-" not in code)
 # Listing the zones reads hundreds of files.
@@ -107,7 +107,7 @@ class Rater(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name or self.external_id
+        return self.name or without_erased_ids(self.external_id)
 
 
 class OutsideId(models.Model):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment, Criterion
-from peer_review.models.base import ID_LENGTH, check, one_of, unique
+from peer_review.models.base import ID_LENGTH, check, one_of, unique, without_erased_ids
 from peer_review.models.courses import Rater
 from peer_review.models.places import Place
 
@@ -53,13 +53,13 @@ class Submission(models.Model):
     @property
     def name(self) -> str:
         """What staff's pages call it. It tells who wrote it, so a student's page never shows it."""
-        return str(_("Sample")) if self.is_sample else self.byline or self.external_id
+        return str(_("Sample")) if self.is_sample else without_erased_ids(self.byline or self.external_id)
 
     @property
     def members(self) -> str:
         """Its authors' names, unless its own name says as much."""
         names = ", ".join(map(str, sorted(self.authors.all(), key=lambda author: (author.sort_name, author.pk))))
-        return "" if names == self.byline else names
+        return "" if names == self.name else names
 
 
 class Authorship(models.Model):

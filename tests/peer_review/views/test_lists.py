@@ -6,8 +6,12 @@ import polars as pl
 import pytest
 from lxml import html
 
-from peer_review.domain.people.members import enrol_students
+from peer_review.domain.grades.preview import falls_in
+from peer_review.domain.grades.release import release_grades
+from peer_review.domain.people.members import enrol_students, update_person
+from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.authors import set_authors
+from peer_review.domain.reviewing.arrangements import keep_apart
 from peer_review.views import listing
 from tests.peer_review.cast import signed_in
 
@@ -115,3 +119,35 @@ def test_spot_checks_stay_in_the_section(cast, essay, staff):
     assert sorted(page.xpath("//ol//a/text()")) == sorted(IN_A)
     after = staff.post(page.xpath("//ol//a/@href")[0], {f"score_{essay.criteria.get().pk}": "7"})["Location"]
     assert after.endswith("?section=A")
+
+
+def test_the_release_narrows_its_lists_but_counts_and_releases_every_section(cast, essay, staff):
+    address = cast.url("release", essay) + "?section=A"
+    page = read(staff, address)
+    assert sorted(names_on(page)) == sorted(IN_A)
+    assert page.xpath("//dl[@class='figures']//dd/text()")[0] == "8"
+    assert "Release to every section" in page.text_content()
+    staff.post(address, {"revision": page.xpath("//input[@name='revision']/@value")[0]})
+    assert essay.student_grades.shown().count() == 8
+
+
+def test_grades_that_would_fall_are_named_and_narrowed(cast, essay):
+    release_grades(essay, by=cast.by)
+    essay.student_grades.update(status="falling")
+    assert [row["name"] for row in falls_in(essay)] == IN_ORDER
+    assert [row["name"] for row in falls_in(essay, section="A")] == IN_A
+
+
+def test_work_of_someone_erased_unnamed_or_unknown_has_a_name_too(cast, essay, staff):
+    erase_person(cast.students[0], by=cast.by)
+    update_person(cast.students[1], by=cast.by, name="")
+    set_authors(essay.submissions.get(external_id="work-2"), [], by=cast.by)
+    shown = names_on(read(staff, cast.url("grades", essay)))
+    assert shown == ["Ana", "Carl", "Dora", "Émile", "Erased person", "Fay", "s1", "work-2"]
+    assert names_on(read(staff, cast.url("grades", essay) + "?q=zoe")) == []
+
+
+def test_a_pair_kept_apart_is_in_the_section_of_either(cast, essay, staff):
+    keep_apart(cast.students[0], cast.students[1], by=cast.by)
+    for query, listed in (("section=A", True), ("section=B", True), ("q=reis", True), ("q=fay", False)):
+        assert ("Zoe" in read(staff, f"{cast.url('kept_apart')}?{query}").text_content()) == listed
