@@ -27,11 +27,11 @@ from peer_review.views.imports.reading import ROWS_SHOWN, file_field, find_uploa
 
 
 class GradebookForm(Form):
-    platform = forms.ChoiceField(label=gettext_lazy("Platform"), choices=list(PLATFORMS.items()))
+    platform = forms.ChoiceField(label=gettext_lazy("LMS"), choices=list(PLATFORMS.items()))
     file = file_field(
-        gettext_lazy("Your gradebook, as the platform exports it"),
+        gettext_lazy("Your gradebook, as your LMS exports it"),
         help_text=gettext_lazy(
-            "With it, the grades go into the right column under the platform's own ids. Blackboard needs it. "
+            "With it, the grades go into the right column under the LMS's own ids. Blackboard needs it. "
             "Without it, Moodle's file also has the grades out of 100: map that column to a “New grade item”."
         ),
         required=False,

@@ -104,7 +104,7 @@ class TermFileForm(GradebookForm):
     )
     # Its box appears once the file turns out to have empty cells.
     new_columns = forms.BooleanField(
-        label=gettext_lazy("These columns hold no grades on my platform yet, so empty cells erase nothing"),
+        label=gettext_lazy("These columns hold no grades in my LMS yet, so empty cells erase nothing"),
         required=False,
         widget=forms.HiddenInput,
     )

@@ -93,7 +93,7 @@ def edit(request: CourseRequest, person: Rater) -> HttpResponse:
             update_person(person, by=request.access.actor, enrolled=True, **form.cleaned_data)
             misdirected = person.notices.filter(state=Notice.State.TAKEN).exclude(address=person.email)
             if "email" in form.changed_data and misdirected.exists():
-                messages.info(request, _("Links that were mailed to the earlier address no longer work."))
+                messages.info(request, _("Links that were emailed to the earlier address no longer work."))
                 if person.user_id:
                     messages.warning(request, _("An account holds this place. If it is someone else's, disconnect it."))
             return redirect("peer_review:person", request.access.course.slug, person.pk)
