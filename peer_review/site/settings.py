@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
-from peer_review.site.storage import data_dir, kept_secret_key
+from peer_review.site.storage import data_dir, kept_secret
 
 env = environ.Env()
 DATA_DIR = data_dir()
 
 DEBUG = env.bool("PEER_REVIEW_DEBUG", default=False)
-SECRET_KEY = env.str("PEER_REVIEW_SECRET_KEY", default="") or kept_secret_key(DATA_DIR)
+SECRET_KEY = env.str("PEER_REVIEW_SECRET_KEY", default="") or kept_secret(DATA_DIR / "secret_key")
 SECRET_KEY_FALLBACKS = env.list("PEER_REVIEW_OLD_SECRET_KEYS", default=[])
 
 SITE_URL = env.str("PEER_REVIEW_URL", default="").rstrip("/")

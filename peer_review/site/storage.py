@@ -15,12 +15,12 @@ def data_dir() -> Path:
     return folder
 
 
-def kept_secret_key(folder: Path) -> str:
-    path = folder / "secret_key"
+def kept_secret(path: Path, length: int = 64) -> str:
+    """What the file holds. If it is absent, it is made of `length` random bytes."""
     if not path.exists():
         # Linking is atomic, so processes that start together all read one whole key, which only its owner can read.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(64))
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(length))
             draft.flush()
             os.link(draft.name, path)
     return path.read_text().strip()

@@ -74,9 +74,9 @@ def do_reviews(plan, students):
 
 
 def as_shown(response):
-    """What a browser would post from the set-up page, untouched."""
+    """What a browser would post from the settings page, untouched."""
     rubric = response.context["rubric"].forms
-    data = {"criterion": [form.prefix for form in rubric]}
+    data = {"criterion": [form.prefix for form in rubric], "shown_rubric": response.context["rubric"].shown}
     for field in (field for form in (response.context["form"], *rubric) for field in form):
         if field.value() is not None and field.value() is not False:
             data[field.html_name] = field.field.widget.format_value(field.value()) or field.value()

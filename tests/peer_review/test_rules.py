@@ -78,23 +78,20 @@ class Page(Way):
         return self.post(self.cast.url("add_person"), {"external_id": "new", "role": "student"} | values)
 
     def new_assignment(self, **values):
-        if values.keys() <= {"title", "low", "high", "closes_at"}:
-            return self.post(self.cast.url("create_assignment"), {"title": "New", "low": 0, "high": 10} | values)
-        return self.settings(**values)
+        scale = {f"c0-{name}": values.pop(name) for name in ("low", "high") if name in values}
+        return self.change(self.cast.url("create_assignment"), {"title": "New"} | scale | values)
 
-    def settings(self, of=None, **values):
-        url = self.cast.url("assignment_settings", of or self.assignment)
-        return self.post(url, {"title": "Essay", "method": "consensus", "min_ratings": 2} | values)
-
-    def setup(self, values):
-        url = self.cast.url("edit_setup", self.plan.assignment)
+    def change(self, url, values):
         return self.post(url, as_shown(self.teacher.get(url)) | values)
 
+    def settings(self, **values):
+        return self.change(self.cast.url("assignment_settings", self.assignment), values)
+
     def peer_review(self, **values):
-        return self.settings(self.plan.assignment, **values) if "min_ratings" in values else self.setup(values)
+        return self.change(self.cast.url("assignment_settings", self.plan.assignment), values)
 
     def levels(self, points):
-        return self.setup({"c0-kind": "levels", "c0-levels": "\n".join(f"{each}: A level" for each in points)})
+        return self.peer_review(**{"c0-kind": "levels", "c0-levels": "\n".join(f"{each}: A level" for each in points)})
 
 
 class Rest(Way):

@@ -1,4 +1,4 @@
-"""The ways to start an assignment. The course's page, a blank assignment's page and the LMS's picker offer these."""
+"""The ways to start an assignment. “New assignment”, a blank assignment's page and the LMS's picker offer these."""
 
 from dataclasses import dataclass
 
@@ -19,10 +19,35 @@ class Kind:
     description: str | Promise
     new: str
     fill: str
+    runs_here: bool = False
     for_assistants: bool = False
 
 
 KINDS = (
+    Kind(
+        "peer_review",
+        _("Peer review"),
+        _("Students hand in their work by a deadline, then review each other without names."),
+        "peer_review:create_peer_review",
+        "peer_review:make_peer_review",
+        runs_here=True,
+    ),
+    Kind(
+        "self_paced",
+        _("Self-paced peer review"),
+        _("No dates: each learner hands in, reviews and gets a grade in their own time."),
+        "peer_review:create_self_paced",
+        "peer_review:make_self_paced",
+        runs_here=True,
+    ),
+    Kind(
+        "talks",
+        _("Talks or posters"),
+        _("Students present in class, and the audience rates them from their phones."),
+        "peer_review:create_talks",
+        "peer_review:make_talks",
+        runs_here=True,
+    ),
     Kind(
         "upload",
         _("Upload ratings"),
@@ -30,27 +55,6 @@ KINDS = (
         "peer_review:import_ratings",
         "peer_review:import_ratings_to",
         for_assistants=True,
-    ),
-    Kind(
-        "peer_review",
-        _("New peer review"),
-        _("Students hand in their work and review each other here."),
-        "peer_review:create_peer_review",
-        "peer_review:make_peer_review",
-    ),
-    Kind(
-        "self_paced",
-        _("New self-paced peer review"),
-        _("No dates: each learner hands in, reviews and gets a grade in their own time."),
-        "peer_review:create_self_paced",
-        "peer_review:make_self_paced",
-    ),
-    Kind(
-        "talks",
-        _("New talks or posters"),
-        _("Students present in class, and the audience rates them from their phones."),
-        "peer_review:create_talks",
-        "peer_review:make_talks",
     ),
     Kind(
         "pull",
@@ -61,7 +65,7 @@ KINDS = (
     ),
     Kind(
         "empty",
-        _("New empty assignment"),
+        _("Empty assignment"),
         _("Decide later, or have another program send the ratings."),
         "peer_review:create_assignment",
         "peer_review:assignment",

@@ -65,6 +65,13 @@ class SignUpForm(Form):
         return password
 
 
+class FirstAccountForm(SignUpForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["email"].help_text = ""
+        self.fields["email"].widget.attrs["autofocus"] = True
+
+
 class NewPasswordForm(auth_forms.SetPasswordForm, Form):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

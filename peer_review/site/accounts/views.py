@@ -19,7 +19,8 @@ from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.people import places
 from peer_review.domain.people.invitations import request_confirmation
 from peer_review.errors import Refused
-from peer_review.site.accounts.forms import ChangePasswordForm, NewPasswordForm, ResetForm, SignUpForm
+from peer_review.site.accounts import first_account
+from peer_review.site.accounts.forms import ChangePasswordForm, FirstAccountForm, NewPasswordForm, ResetForm, SignUpForm
 from peer_review.views.access import page, submitted
 from peer_review.views.people.joining import JoinForm
 
@@ -60,11 +61,28 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         except IntegrityError:
             form.add_error(None, _("There is an account with this address already. Sign in instead."))
         else:
-            login(request, account, "django.contrib.auth.backends.ModelBackend")
-            messages.success(request, _("Your account is ready. Next time, sign in with your email and password."))
+            _welcome(request, account)
             return redirect(course)
     heading = _("Create an account")
     return page(request, "form", form=form, heading=heading, lead=course.title, button=_("Create the account"))
+
+
+@never_cache
+@sensitive_post_parameters("password")
+def make_first_account(request: HttpRequest, key: str) -> HttpResponse:
+    if first_account.opens(key):
+        form = FirstAccountForm(*submitted(request))
+        if not form.is_valid():
+            return render(request, "registration/first_account.html", {"form": form})
+        if account := first_account.claim_site(key, **form.cleaned_data):
+            _welcome(request, account)
+            return redirect("peer_review:create_course")
+    return render(request, "registration/first_account.html", status=404)
+
+
+def _welcome(request: HttpRequest, account: User) -> None:
+    login(request, account, "django.contrib.auth.backends.ModelBackend")
+    messages.success(request, _("Your account is ready. Next time, sign in with your email and password."))
 
 
 class Account(auth_views.PasswordChangeView):

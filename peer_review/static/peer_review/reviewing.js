@@ -20,6 +20,11 @@ for (const list of document.querySelectorAll("[data-criteria]")) {
   });
 }
 
+// A browser that refuses a field in a closed fold sends nothing and says nothing, so the fold opens.
+addEventListener("invalid", ({ target }) => {
+  for (const fold of document.querySelectorAll("details")) fold.open ||= fold.contains(target);
+}, true);
+
 for (const note of document.querySelectorAll("[data-moment]")) {
   const moment = new Date(note.dataset.moment);
   if (-60 * moment.getTimezoneOffset() === Number(note.dataset.offset)) continue;

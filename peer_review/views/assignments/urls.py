@@ -1,13 +1,13 @@
 from django.urls import path
 
-from peer_review.views.assignments import instructions, overview, pages, policy
+from peer_review.views.assignments import instructions, overview, pages, settings
 from peer_review.views.prefixes import ASSIGNMENT, COURSE
 
 urlpatterns = [
-    path(COURSE + "assignments/new/", pages.create, name="create_assignment"),
+    path(COURSE + "new-assignment/", settings.choose_kind, name="new_assignment"),
+    path(COURSE + "assignments/new/", settings.create, {"kind": None}, name="create_assignment"),
     path(ASSIGNMENT, overview.overview, name="assignment"),
-    path(ASSIGNMENT + "settings/", pages.settings, name="assignment_settings"),
-    path(ASSIGNMENT + "settings/after-grading/", policy.policy, name="assignment_policy"),
+    path(ASSIGNMENT + "settings/", settings.edit, name="assignment_settings"),
     path(ASSIGNMENT + "handouts/<int:handout>/", instructions.handout, name="handout"),
     path(ASSIGNMENT + "close/", pages.close, name="close"),
     path(ASSIGNMENT + "reopen/", pages.reopen, name="reopen"),

@@ -43,6 +43,7 @@ class CourseForm(Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["title"].widget.attrs["autofocus"] = not self.initial
         zone = self.fields["time_zone"]
         assert isinstance(zone, forms.ChoiceField)
         zone.choices = zone_choices(self["time_zone"].initial)
@@ -73,9 +74,7 @@ def home(request: CourseRequest) -> HttpResponse:
     assignments = request.access.course.assignments.order_by("-created_at", "-pk")
     if not request.access.is_staff:
         return page(request, "courses/student_home", assignments=assignments)
-    others = permissions.courses_taught(request).exclude(pk=request.access.course.pk)
-    teaches_others = request.access.is_instructor and others.exists()
-    return page(request, "courses/staff_home", statuses=statuses(assignments), teaches_others=teaches_others)
+    return page(request, "courses/staff_home", statuses=statuses(assignments))
 
 
 @course_view(permissions.is_instructor)

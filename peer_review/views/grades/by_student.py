@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
@@ -20,9 +19,9 @@ from peer_review.domain.ratings.authors import without_author, without_submissio
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.workflows import asks_for_work
 from peer_review.models import Assignment, Rater, StudentGrade
-from peer_review.models.student_grades import GradeState, GradeStatus, LateRule
-from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
-from peer_review.views.forms import Form, MomentField, field_of, posted_key
+from peer_review.models.student_grades import GradeState, GradeStatus
+from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.forms import posted_key
 from peer_review.views.listing import Listing, back_to
 
 
@@ -119,34 +118,3 @@ def decide(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
         else:
             _decide_missing(request, assignment, [person.pk])
     return back_to(request, "student_grades", assignment.pk)
-
-
-class LateRuleForm(Form):
-    percent_per_day = field_of(
-        LateRule,
-        "percent_per_day",
-        help_text=gettext_lazy("Of full marks. Each day that has begun counts. With 0 there is no penalty."),
-    )
-    grace_minutes = field_of(
-        LateRule, "grace_minutes", help_text=gettext_lazy("Work that comes within this time is not late.")
-    )
-    max_percent = field_of(LateRule, "max_percent")
-    due_at = MomentField(
-        label=gettext_lazy("Work was due"),
-        help_text=gettext_lazy("This works only if your platform says when each piece of work was handed in."),
-        required=False,
-    )
-
-
-@course_view(permissions.is_instructor)
-def late_rule(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    form = LateRuleForm(*submitted(request), initial=forms.model_to_dict(LateRule.of(assignment)))
-    if plan_of(assignment):
-        del form.fields["due_at"]
-    if form.is_valid():
-        with showing_errors(request, form):
-            decisions.set_late_rule(assignment, by=request.access.actor, **form.cleaned_data)
-            messages.success(request, _("Saved."))
-            return redirect("peer_review:assignment_settings", assignment.course.slug, assignment.pk)
-    lead = _("Students read this rule before they hand in. A released grade changes only at your next release.")
-    return page(request, "form", form=form, heading=_("Late penalty"), lead=lead, button=_("Save"))

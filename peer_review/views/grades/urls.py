@@ -8,7 +8,6 @@ urlpatterns = [
     path(ASSIGNMENT + "grades/students/", by_student.table, name="student_grades"),
     path(ASSIGNMENT + "grades/students/missing/", by_student.decide_all_missing, name="decide_missing"),
     path(ASSIGNMENT + "grades/students/<int:person>/", by_student.decide, name="decide_grade"),
-    path(ASSIGNMENT + "settings/late/", by_student.late_rule, name="late_rule"),
     path(ASSIGNMENT + "release/", pages.release, name="release"),
     path(MY_ASSIGNMENT + "grade/", student.grade, name="my_grade"),
     path(COURSE + "gradebook/", gradebook.table, name="gradebook"),

@@ -20,11 +20,14 @@ from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.lti import LtiDelivery, LtiLink, LtiPassback, Question
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
-from peer_review.views.assignments.forms import NewAssignmentForm
+from peer_review.views.forms import Form, field_of
+from peer_review.views.numbers import NumberField
 
 
-class TitleAndScaleForm(NewAssignmentForm):
-    closes_at = None  # type: ignore[assignment]
+class TitleAndScaleForm(Form):
+    title = field_of(Assignment, "title")
+    low = NumberField(label=gettext_lazy("Lowest possible score"), initial=0)
+    high = NumberField(label=gettext_lazy("Highest possible score"), initial=10)
     kind = forms.ChoiceField(
         label=gettext_lazy("Where will the reviews come from?"),
         help_text=gettext_lazy("You set this up when you first open the link."),

@@ -6,14 +6,18 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.functional import cached_property
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.domain.assignments.editing import MAX_CRITERIA
+from peer_review.errors import Refused
 from peer_review.models import Criterion
 from peer_review.models.base import MAX_TEXT
 from peer_review.views.forms import Form, field_of
 from peer_review.views.numbers import NumberField, with_decimal_point, write_number
 from peer_review.views.reviewing.fields import TextArea
+from peer_review.views.touched import fingerprint
 
 LEVEL = re.compile(r"(?P<points>-?\d{1,7}(?:[.,]\d{1,6})?)(?:\s*[:=)–—-]\s*|\.?\s+)(?P<label>\S.*)")
 # As in "9-10: Excellent" or "9 to 10 Excellent", which LEVEL would read as 9 points.
@@ -115,14 +119,27 @@ class CriterionForm(Form):
 
 
 class RubricEditor:
-    """The criteria are those that the page lists under `criterion`, in its order."""
+    """The criteria are those that the page lists under `criterion`, in its order.
 
-    def __init__(self, data: QueryDict | None, criteria: Sequence[Criterion], *, frozen: bool = False) -> None:
+    `borrowed` ones are shown in place of the assignment's own, with which what is sent back is still matched.
+    """
+
+    def __init__(
+        self,
+        data: QueryDict | None,
+        criteria: Sequence[Criterion],
+        *,
+        frozen: bool = False,
+        borrowed: Sequence[Criterion] | None = None,
+    ) -> None:
         self.frozen = frozen
         self.blank = CriterionForm(None, "new", None, frozen)
         if data is None:
-            self.forms = [CriterionForm(None, f"c{n}", line, frozen) for n, line in enumerate(criteria)]
+            self.forms = _showing(borrowed or criteria, frozen)
+            # The fingerprint of the rubric that was stored when the page was opened.
+            self.shown = _fingerprint(_showing(criteria, frozen))
             return
+        self.shown = data.get("shown_rubric", "")
         stored = {line.key: line for line in criteria}
         # A page without scripts always holds the blank form, which counts only once something is typed in it.
         untouched = not CriterionForm(data, "new", None, frozen).has_changed()
@@ -132,6 +149,21 @@ class RubricEditor:
             for n, prefix in enumerate(data.getlist("criterion")[: MAX_CRITERIA + 1])
             if not (prefix == "new" and untouched)
         ]
+
+    @cached_property
+    def is_touched(self) -> bool:
+        return _fingerprint(self.forms) != self.shown
+
+    def refuse_if_overtaken(self, stored: Sequence[Criterion]) -> None:
+        """Two people's changes to a rubric cannot be joined. Once told so, the later one can save over the earlier."""
+        shown, self.shown = self.shown, _fingerprint(_showing(stored, self.frozen))
+        if self.shown not in (shown, _fingerprint(self.forms)):
+            raise Refused(
+                gettext(
+                    "The rubric was changed elsewhere while you were editing. "
+                    "Open Settings in a new tab to see it, or save again to replace it with yours."
+                )
+            )
 
     def is_valid(self) -> bool:
         return all([form.is_valid() for form in self.forms])  # noqa: C419  (every form is to show its errors)
@@ -151,6 +183,17 @@ class RubricEditor:
         title, stored = str(form.cleaned_data["title"]), form.stored
         taken = stored and any(other.cleaned_data["title"] == stored.key for other in self.forms if other is not form)
         return stored.key if stored and (self.frozen or (stored.title == title and not taken)) else title
+
+
+def _showing(criteria: Sequence[Criterion], frozen: bool) -> list[CriterionForm]:
+    return [CriterionForm(None, f"c{n}", line, frozen) for n, line in enumerate(criteria)]
+
+
+def _fingerprint(lines: Sequence[CriterionForm]) -> str:
+    """Levels count only where they are chosen: otherwise their box holds an example, in the reader's language."""
+    return fingerprint(
+        field for line in lines for field in line if field.name != "levels" or line["kind"].value() == "levels"
+    )
 
 
 def _renamed(data: QueryDict, old: str, new: str) -> tuple[QueryDict, str]:

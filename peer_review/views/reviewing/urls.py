@@ -1,5 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from peer_review.views.assignments import settings
 from peer_review.views.reviewing import (
     accommodations,
     arrangements,
@@ -12,8 +13,7 @@ from peer_review.views.reviewing import (
 )
 
 staff_pages = [
-    path("peer-review/", setup.create, name="make_peer_review"),
-    path("set-up/", setup.edit, name="edit_setup"),
+    path("peer-review/", settings.create, name="make_peer_review"),
     path("preview/", setup.preview, name="preview"),
     path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),
     path("samples/", samples.edit, name="samples"),
@@ -41,7 +41,7 @@ student_pages = [
 ]
 
 course_pages: list[URLPattern | URLResolver] = [
-    path("peer-reviews/new/", setup.create, name="create_peer_review"),
+    path("peer-reviews/new/", settings.create, name="create_peer_review"),
     path("accommodations/", accommodations.accommodations, name="accommodations"),
     path("kept-apart/", arrangements.kept_apart, name="kept_apart"),
     path("assignments/<int:assignment>/", include(staff_pages)),

@@ -1,33 +1,33 @@
 """Setting talks up, and listing their speakers."""
 
 import re
-from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.domain.talks.programme import Entry
+from peer_review.models.reviewing import NO_DEADLINES
 from peer_review.views.forms import Form
 from peer_review.views.reviewing.fields import TextArea
-from peer_review.views.reviewing.setup import PlanForm
+from peer_review.views.reviewing.plan_forms import DEADLINE_FIELDS, PlanForm
 
 # Nobody is allotted a number of talks. Plan's highest keeps it from holding down the fewest ratings for a grade.
 REVIEWS_EACH = 20
 
 
 class TalksForm(PlanForm):
-    submit_by = review_by = opens_at = reviews_each = revises = None  # type: ignore[assignment]
-    accepts_text = accepts_link = accepts_files = accepts_late_work = None  # type: ignore[assignment]
-    early_feedback = self_assessment = None  # type: ignore[assignment]
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["closes_at"].help_text = _("Leave this empty to close it yourself.")
-        if self.is_new and not self.initial.get("id"):
-            # Typing on a phone would take the audience's eyes off the next talk.
-            self.initial["comment_required"] = False
-
-    def rules(self, *, only_changed: bool = False) -> dict[str, Any]:
-        return super().rules(only_changed=only_changed) | ({} if only_changed else {"reviews_each": REVIEWS_EACH})
+    heading = _("New talks or posters")
+    lead = _(
+        "Nothing is handed in. You list the speakers next, and show a code that the audience scans to rate each talk "
+        "or poster."
+    )
+    without = (
+        *DEADLINE_FIELDS,
+        *("opens_at", "accepts_text", "accepts_link", "accepts_files"),
+        *("reviews_each", "revises", "early_feedback", "self_assessment"),
+    )
+    fixed = {**NO_DEADLINES, "reviews_each": REVIEWS_EACH}
+    # Typing on a phone would take the audience's eyes off the next talk.
+    defaults = {"comment_required": False}
 
 
 class SpeakersForm(Form):

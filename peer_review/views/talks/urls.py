@@ -1,15 +1,15 @@
 from django.urls import path
 
 from peer_review.models.talks import TALKS
-from peer_review.views.reviewing import setup
+from peer_review.views.assignments import settings
 from peer_review.views.talks import audience, staff
 
 COURSE = "courses/<slug:course>/"
 STAFF = COURSE + "assignments/<int:assignment>/talks/"
 
 urlpatterns = [
-    path(COURSE + "talks/new/", setup.create, {"kind": TALKS}, name="create_talks"),
-    path(STAFF + "set-up/", setup.create, {"kind": TALKS}, name="make_talks"),
+    path(COURSE + "talks/new/", settings.create, {"kind": TALKS}, name="create_talks"),
+    path(STAFF + "set-up/", settings.create, {"kind": TALKS}, name="make_talks"),
     path(STAFF + "speakers/", staff.speakers, name="talks_speakers"),
     path(STAFF + "code/", staff.code, name="talks_code"),
     path(STAFF + "counts/", staff.counts, name="talks_counts"),

@@ -7,6 +7,5 @@ urlpatterns = [
     path(ASSIGNMENT + "teams/", forming.teams, name="teams"),
     path(ASSIGNMENT + "teams/ratings/", ratings.table, name="team_ratings"),
     path(ASSIGNMENT + "teams/ratings/<int:submission>/<int:person>/", ratings.count, name="count_team_ratings"),
-    path(ASSIGNMENT + "teams/rule/", ratings.rule, name="team_rule"),
     path(MY_ASSIGNMENT + "team/", student.team, name="my_team"),
 ]

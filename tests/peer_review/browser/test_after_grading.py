@@ -26,7 +26,7 @@ def test_joining_responding_and_appealing(page, live_server, settings):
     with mail_server(settings, live_server.url) as inbox:
         enter_as(page, cast.instructor)
         page.goto(cast.url("assignment_settings", assignment))
-        press("Change these rules", "link")
+        page.locator("summary", has_text="Reviewing grade").click()
         page.get_by_label("Weight of the reviewing grade").fill("20")
         press("Save")
         expect(page.get_by_text("Working out the reviewing grades")).to_be_visible()

@@ -35,6 +35,7 @@ def test_a_real_class_is_uploaded_closed_graded_released_and_read(page, worker, 
     page.get_by_label("Course title").fill("Data Structures")
     click(page, "Create the course")
 
+    click(page, "New assignment", "link")
     click(page, "Upload ratings", "link")
     page.get_by_label("Ratings file").set_input_files(path)
     click(page, "Continue")

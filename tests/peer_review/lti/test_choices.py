@@ -1,12 +1,10 @@
 """Nothing reaches a gradebook unannounced or twice, and the picker offers what the course's page does."""
 
-from datetime import timedelta
 
 import pytest
 import requests
 from django.apps import apps
 from django.test import Client
-from django.utils import timezone
 
 from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.assignments.kinds import KINDS
@@ -20,6 +18,7 @@ from tests.peer_review.cast import ratings_table, run_jobs, signed_in
 from tests.peer_review.lti.gradebook import counts, expected, on, override, release, shown
 from tests.peer_review.lti.launching import Form, connect, landed, later, launch, wordless_cast
 from tests.peer_review.lti.stand_in import DEEP, INSTRUCTOR
+from tests.peer_review.reviewing_cast import post_changed
 
 ASKED = "Should these grades go"
 
@@ -112,9 +111,9 @@ def test_a_second_column_is_pointed_out(lms, cast, assignment):
 
 
 def test_the_picker_offers_each_kind_that_the_course_does_and_its_link_leads_to_the_set_up(lms, cast):
-    teacher, course_page = connect(lms, cast), shown(cast, "course")
+    teacher, chooser = connect(lms, cast), shown(cast, "new_assignment")
     for kind in KINDS:
-        assert str(kind.label) in course_page
+        assert str(kind.label) in chooser
         link = picked(lms, create="", title=kind.key, low=0, high=20, kind=kind.key)
         claims = lms.claims("teacher", [INSTRUCTOR], link=kind.key, **link["custom"])
         made = Assignment.objects.get(title=kind.key)
@@ -123,12 +122,8 @@ def test_the_picker_offers_each_kind_that_the_course_does_and_its_link_leads_to_
 
 def test_a_blank_assignment_becomes_a_peer_review(cast):
     blank, teacher = cast.empty("Made in the LMS", single_score(0, 20)), signed_in(cast.instructor)
-    address, week = cast.url("make_peer_review", blank), timedelta(weeks=1)
-    dates = {
-        name: f"{timezone.now() + n * week:%Y-%m-%dT%H:%M}" for n, name in enumerate(("submit_by", "review_by"), 1)
-    }
-    fields = Form(teacher.get(address).text).fields | dates | {"closes_at": "", "accepts_text": "on"}
-    answer = teacher.post(address, fields | {"criterion": "c0", "c0-kind": "points"})
+    address = cast.url("make_peer_review", blank)
+    answer = post_changed(teacher, address)
     assert answer.status_code == 302, answer.context["form"].errors
     made = Assignment.objects.get()
     assert (made, made.title, made.high, made.plan.accepts_text) == (blank, "Made in the LMS", 20, True)

@@ -12,4 +12,4 @@ def make_rows(cast, assignment, values):
     for student, scores in zip(team, [(5, 1, 4), (2, 3, 3), (3, 3, 3)], strict=True):
         rate_teammates(work, student, dict(zip([each.pk for each in team], scores, strict=True)), student.name)
     shared = {"assignment": plan.assignment_id, "submission": work.pk}
-    return dict.fromkeys(("teams", "team_ratings", "count_team_ratings", "team_rule", "my_team"), shared)
+    return dict.fromkeys(("teams", "team_ratings", "count_team_ratings", "my_team"), shared)

@@ -8,16 +8,16 @@ from django.urls import reverse
 
 from peer_review.domain.people.sign_in import sign_in_path
 from peer_review.site.logs import DiscreetFormatter
-from peer_review.site.storage import kept_secret_key
+from peer_review.site.storage import kept_secret
 from peer_review.views.people import sign_in
 from tests.peer_review.cast import signed_in
 from tests.peer_review.processes import fresh_environment
 
 
 def test_the_secret_key_is_generated_once_and_private(tmp_path):
-    assert kept_secret_key(tmp_path) == kept_secret_key(tmp_path)
-    assert len(kept_secret_key(tmp_path)) >= 50
-    assert (tmp_path / "secret_key").stat().st_mode & 0o077 == 0
+    assert kept_secret(tmp_path / "key") == kept_secret(tmp_path / "key")
+    assert len(kept_secret(tmp_path / "key")) >= 50
+    assert (tmp_path / "key").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.processes

@@ -19,6 +19,7 @@ from peer_review.models import Assignment, Comment, Course, Grade, Job
 from peer_review.models.flags import Flag
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.page_data import addresses, make_page_data
+from tests.peer_review.reviewing_cast import post_changed
 
 FREE_TEXT = {"answer", "description", "instructions", "name", "note", "outcome", "reason", "section", "text", "title"}
 HOSTILE = "<script>alert(1)</script>"
@@ -39,9 +40,9 @@ def test_only_someone_allowed_to_creates_a_course_and_then_teaches_it(db, client
 
 def test_a_deadline_is_read_in_the_courses_time_zone(cast):
     Course.objects.update(time_zone="America/Sao_Paulo")
-    client, form = signed_in(cast.instructor), {"title": "Lab", "low": 0, "high": 5, "closes_at": "2099-01-01T12:00"}
-    assert "highest score must be above" in client.post(cast.url("create_assignment"), form | {"high": 0}).text
-    client.post(cast.url("create_assignment"), form)
+    client, form = signed_in(cast.instructor), {"title": "Lab", "closes_at": "2099-01-01T12:00"}
+    assert "must be above" in post_changed(client, cast.url("create_assignment"), **form, c0__high=0).text
+    post_changed(client, cast.url("create_assignment"), **form)
     assert Assignment.objects.get().closes_at.hour == 15
 
 

@@ -136,7 +136,7 @@ def test_the_steps_follow_the_method(cast, method, kinds):
 def test_assistants_cannot_change_the_rules_or_the_grades(cast, weighted):
     client = signed_in(cast.assistant)
     for name, *more in (
-        ("assignment_policy",),
+        ("assignment_settings",),
         ("update_reviewing_grades",),
         ("set_reviewing_grade", cast.students[0]),
     ):
@@ -180,4 +180,4 @@ def test_at_an_early_close_the_instructor_says_what_unwritten_reviews_cost(cast,
     client.post(cast.url("close", assignment), {"unfinished": choice})
     run_jobs()
     assert assignment.reviewing_grades.get(rater=cast.students[0]).share == share
-    assert "early close" in client.get(cast.url("assignment_policy", assignment)).text
+    assert "early close" in client.get(cast.url("assignment_settings", assignment)).text

@@ -177,7 +177,7 @@ def test_erasing_a_speaker_takes_their_name_off_the_programme(cast):
 
 def test_the_reviewing_grade_asks_for_the_number_of_talks_that_the_instructor_set(cast, listed):
     plan, talks = listed
-    assert "expected_reviews" in signed_in(cast.instructor).get(cast.url("assignment_policy", plan.assignment)).text
+    assert "expected_reviews" in signed_in(cast.instructor).get(cast.url("assignment_settings", plan.assignment)).text
     update_policy(plan.assignment, by=cast.by, reviewing_weight=20, expected_reviews=1)
     open_talks(plan)
     for n, student in enumerate(cast.students[1:]):

@@ -2,7 +2,7 @@
 
 from peer_review.domain.reviewing.work import Content, hand_in
 from tests.peer_review.cast import signed_in
-from tests.peer_review.reviewing_cast import new_plan
+from tests.peer_review.reviewing_cast import new_plan, post_changed
 
 
 def test_students_form_a_team_and_rate_it_and_only_staff_see_what_they_gave(cast):
@@ -11,8 +11,12 @@ def test_students_form_a_team_and_rate_it_and_only_staff_see_what_they_gave(cast
     mine, home = cast.url("my_team", assignment), cast.url("course")
     teacher.post(cast.url("teams", assignment), {"self_formed_size": 3})
     rule = {"rates_teammates": "on", "strength": 50, "max_loss": 30, "max_gain": 10}
-    assert teacher.post(cast.url("team_rule", assignment), rule | {"strength": 101}).context["form"].errors
-    teacher.post(cast.url("team_rule", assignment), rule)
+    assert (
+        post_changed(teacher, cast.url("assignment_settings", assignment), **rule | {"strength": 101})
+        .context["form"]
+        .errors
+    )
+    post_changed(teacher, cast.url("assignment_settings", assignment), **rule)
 
     assert "Choose your team" in clients[0].get(home).text
     clients[0].post(mine, {"start": "", "name": "<Owls>"})

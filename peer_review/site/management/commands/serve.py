@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth import get_user_model
+from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand
 
+from peer_review.site.accounts.first_account import VALID_HOURS, offer_link
 from peer_review.site.serving import listen, serve, serve_pages
 
 
@@ -20,9 +21,12 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, web_only: bool, **options: Any) -> None:
         call_command("migrate", verbosity=0)
         listener = listen(host, port)
-        self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
-        if not get_user_model().objects.exists():
-            self.stdout.write("There is no account yet. Make the first with: peer-review createsuperuser")
+        port = listener.getsockname()[1]
+        self.stdout.write(f"Serving on http://{host}:{port}/")
+        if path := offer_link():
+            # Without a public address, the site answers to loopback's names alone.
+            site = settings.SITE_URL or f"http://{'[::1]' if ':' in host else '127.0.0.1'}:{port}"
+            self.stdout.write(f"Make the first account at {site}{path} (it works once, within {VALID_HOURS} hours)")
         self.stdout.flush()
         if web_only:
             serve_pages(listener)

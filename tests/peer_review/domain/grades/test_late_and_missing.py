@@ -14,7 +14,7 @@ from peer_review.domain.reviewing.accommodations import set_accommodations
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import run_jobs, signed_in
 from tests.peer_review.domain.grades.test_student_grades import add, scored
-from tests.peer_review.reviewing_cast import all_hand_in, new_plan, pass_days
+from tests.peer_review.reviewing_cast import all_hand_in, new_plan, pass_days, post_changed
 
 DUE = datetime(2026, 3, 2, 12, tzinfo=UTC)
 
@@ -52,7 +52,7 @@ def test_a_penalty_has_grace_counts_days_begun_and_stops_at_its_cap(cast):
 def test_in_a_peer_review_the_rule_is_shown_first_and_follows_each_students_deadline(cast):
     plan, teacher = new_plan(cast), signed_in(cast.instructor)
     essay, late = plan.assignment, cast.students[0]
-    teacher.post(cast.url("late_rule", essay), {"percent_per_day": 10, "grace_minutes": 0, "max_percent": 50})
+    post_changed(teacher, cast.url("assignment_settings", essay), percent_per_day=10, grace_minutes=0, max_percent=50)
     assert "Late work loses 10% of full marks" in signed_in(late).get(cast.url("my_assignment", essay)).text
     pass_days(plan, 8.5)
     all_hand_in(plan, cast.students[:2])

@@ -225,7 +225,7 @@ def test_an_instructor_sets_one_up_without_dates(cast):
         False,
         True,
     )
-    edit = plan.assignment.get_absolute_url() + "set-up/"
+    edit = plan.assignment.get_absolute_url() + "settings/"
     assert client.post(edit, form_values(client.get(edit)) | {"pass_percent": 70}).status_code == 302
     assert Plan.objects.get().pass_percent == 70
     with pytest.raises(InvalidValues):

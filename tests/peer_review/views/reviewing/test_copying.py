@@ -59,7 +59,7 @@ def test_instructions_show_code_maths_and_their_files_once_the_assignment_is_ope
 def test_a_second_file_of_one_name_replaces_nothing_unasked(cast, teacher, django_capture_on_commit_callbacks):
     assignment = new_plan(cast).assignment
     set_handouts(assignment, [upload("a.png", b"1")])
-    first, url = assignment.handouts.get(), cast.url("edit_setup", assignment)
+    first, url = assignment.handouts.get(), cast.url("assignment_settings", assignment)
     refused = post_changed(teacher, url, uploads=[upload("a.png", b"22")]).text
     assert "Two files are named" in refused
     assert "Choose them again" in refused
@@ -96,7 +96,7 @@ def test_an_assignment_or_its_rubric_comes_from_any_course_taught_and_no_other(c
     )
 
     other = new_plan(next_term, title="Other").assignment
-    post_changed(teacher, f"{next_term.url('edit_setup', other)}?rubric={source.assignment_id}")
+    post_changed(teacher, f"{next_term.url('assignment_settings', other)}?rubric={source.assignment_id}")
     assert list(other.criteria.values_list("title", "high")) == [("Proof", 1)]
     assert (other.handouts.get().name, other.instructions) == ("a.png", "")
 
@@ -121,7 +121,7 @@ def test_a_course_is_copied_once_with_its_dates_moved_and_nobody_in_it(
     save_sample(final.assignment, Content("A sample.", uploads=[upload("s.bin")]), verdict(final), by=cast.by)
     cast.released()
     url, day = next_term.url("copy_course"), in_days(200).date()
-    assert url in teacher.get(next_term.url("course")).text
+    assert url in teacher.get(next_term.url("new_assignment")).text
     assert "say when the first" in teacher.post(url, {"source": cast.course.pk}).text
     assert "has passed" in teacher.post(url, {"source": cast.course.pk, "first_due": "2020-01-01"}).text
     assert "too far away" in teacher.post(url, {"source": cast.course.pk, "first_due": "9999-12-31"}).text

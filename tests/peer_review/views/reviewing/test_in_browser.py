@@ -20,7 +20,8 @@ def press(page, name):
 
 
 def set_up(page):
-    press(page, "New peer review")
+    press(page, "New assignment")
+    press(page, "Peer review")
     page.get_by_label("Title").fill("Field report")
     page.get_by_label("Reviews per student").fill("2")
     press(page, "Add a criterion")
@@ -28,7 +29,15 @@ def set_up(page):
     added.get_by_label("Name").fill("Evidence")
     added.get_by_label("Scoring").select_option("levels")
     added.get_by_label("Levels", exact=True).fill("2: Well sourced\n0: No sources")
-    press(page, "Create the peer review")
+    days = page.get_by_label("Days to appeal")
+    page.get_by_text("More settings").click()
+    page.get_by_text("How long students can question a grade").click()
+    days.clear()
+    page.get_by_text("More settings").click()
+    press(page, "Create the assignment")
+    expect(days).to_be_focused()
+    days.fill("7")
+    press(page, "Create the assignment")
     expect(page.get_by_text("Students are handing in")).to_be_visible()
 
 

@@ -108,7 +108,7 @@ def test_a_copy_has_the_rubric_rules_and_teams_but_no_work(cast, teacher):
 def test_a_used_rubric_keeps_its_scoring_while_wording_and_dates_change(cast, teacher):
     plan = reviewing(cast)
     do_reviews(plan, cast.students[:1])
-    url, dates = cast.url("edit_setup", plan.assignment), {"review_by": "2031-01-01T10:00", "closes_at": ""}
+    url, dates = cast.url("assignment_settings", plan.assignment), {"review_by": "2031-01-01T10:00", "closes_at": ""}
     assert "while you were editing" in post_changed(teacher, url, c0__title="Quality", c0__high="99", **dates).text
     assert post_changed(teacher, url, c0__title="Quality", **dates).status_code == 302
     assert list(plan.assignment.criteria.values_list("title", "high")) == [("Quality", 10)]
@@ -119,7 +119,7 @@ def test_a_used_rubric_keeps_its_scoring_while_wording_and_dates_change(cast, te
 
 def test_a_renamed_criterion_keeps_its_row_and_frees_its_name(cast, teacher):
     plan = new_plan(cast, [Criterion(key=name, title=name, low=0, high=5) for name in ("Style", "Logic")])
-    rows, url = plan.assignment.criteria, cast.url("edit_setup", plan.assignment)
+    rows, url = plan.assignment.criteria, cast.url("assignment_settings", plan.assignment)
     style, logic = rows.values_list("pk", flat=True)
     post_changed(teacher, url, c0__title="Logic", c1__title="Style")
     assert list(rows.values_list("pk", "key")) == [(style, "Logic"), (logic, "Style")]
@@ -135,7 +135,7 @@ def test_the_fewest_reviews_come_back_up_with_the_reviews_per_student(cast, teac
     plan = new_plan(cast)
 
     def fewest_with(each):
-        post_changed(teacher, cast.url("edit_setup", plan.assignment), reviews_each=each)
+        post_changed(teacher, cast.url("assignment_settings", plan.assignment), reviews_each=each)
         return Plan.objects.get(pk=plan.pk).assignment.min_ratings
 
     update_assignment(plan.assignment, by=cast.by, min_ratings=3)
@@ -147,7 +147,7 @@ def test_the_fewest_reviews_come_back_up_with_the_reviews_per_student(cast, teac
 def test_an_earlier_close_cuts_no_extension_short(cast, teacher):
     plan = new_plan(cast, closes_at=in_days(30))
     arrangements.extend(plan, cast.students[0], by=cast.by, review_by=in_days(20))
-    url, before = cast.url("edit_setup", plan.assignment), plan.assignment.closes_at
+    url, before = cast.url("assignment_settings", plan.assignment), plan.assignment.closes_at
     assert "that of Student 000" in post_changed(teacher, url, closes_at=f"{in_days(16):%Y-%m-%dT%H:%M}").text
     assert Plan.objects.get().assignment.closes_at == before
     assert post_changed(teacher, url, closes_at=f"{in_days(21):%Y-%m-%dT%H:%M}").status_code == 302
@@ -156,7 +156,9 @@ def test_an_earlier_close_cuts_no_extension_short(cast, teacher):
 def test_an_assignment_for_imported_ratings_has_the_rubric_editor(cast, teacher):
     assignment = cast.empty()
     added = {"new__title": "Style", "new__kind": "points", "new__low": 1, "new__high": 5, "new__weight": 1}
-    post_changed(teacher, cast.url("edit_setup", assignment), criterion=["c0", "new"], c0__title="Content", **added)
+    post_changed(
+        teacher, cast.url("assignment_settings", assignment), criterion=["c0", "new"], c0__title="Content", **added
+    )
     assert list(assignment.criteria.values_list("key", "high")) == [("Content", 10), ("Style", 5)]
 
 
@@ -194,7 +196,7 @@ def test_staff_arrange_teams_pairs_extensions_and_reviews_by_page(cast, teacher)
 
 def test_assistants_cannot_change_the_set_up(cast):
     assignment, assistant = new_plan(cast).assignment, signed_in(cast.assistant)
-    urls = [cast.url(name, assignment) for name in ("edit_setup", "start_reviewing", "samples", "teams")]
+    urls = [cast.url(name, assignment) for name in ("assignment_settings", "start_reviewing", "samples", "teams")]
     assert {
         assistant.post(url).status_code for url in (*urls, cast.url("create_peer_review"), cast.url("kept_apart"))
     } == {403}
@@ -220,10 +222,11 @@ def test_levels_that_make_no_scale_are_refused(text):
 def test_settings_cannot_close_grading_before_the_reviews_are_due(cast):
     assignment = new_plan(cast).assignment
     closes_at = assignment.closes_at
-    data = {"title": "Renamed", "method": "consensus", "min_ratings": 2, "closes_at": f"{in_days(1):%Y-%m-%dT%H:%M}"}
-    signed_in(cast.instructor).post(cast.url("assignment_settings", assignment), data)
+    data = {"title": "Renamed", "closes_at": f"{in_days(1):%Y-%m-%dT%H:%M}"}
+    refused = post_changed(signed_in(cast.instructor), cast.url("assignment_settings", assignment), **data)
+    assert "before the reviews are due" in refused.text
     assignment.refresh_from_db()
-    assert (assignment.title, assignment.closes_at) == ("Renamed", closes_at)
+    assert assignment.title != "Renamed" and assignment.closes_at == closes_at
 
 
 def test_ending_a_phase_early_warns_of_students_who_still_have_time(cast):
