@@ -1,6 +1,5 @@
 """Nothing reaches a gradebook unannounced or twice, and the picker offers what the course's page does."""
 
-
 import pytest
 import requests
 from django.apps import apps
