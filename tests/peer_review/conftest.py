@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from peer_review.db import shared
@@ -37,8 +38,12 @@ def browser():
     )
     require(found, "Chromium is absent: install it, or set CHROMIUM to its path")
     expect.set_options(timeout=60_000)
+    # While Playwright's event loop runs, Django gives this thread other connections. One that stayed open on either
+    # side would keep PostgreSQL from dropping the tests' database.
+    connections.close_all()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found)
+        connections.close_all()
 
 
 @pytest.fixture
