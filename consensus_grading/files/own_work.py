@@ -98,6 +98,8 @@ def match_names(table: pl.DataFrame, assumed: Collection[Assume]) -> tuple[pl.Da
     likely = {pair for pair in likely if taken.isdisjoint(pair)}
     taken |= {name for pair in likely for name in pair}
     likely |= {pair for pair in _same_initials(members) if taken.isdisjoint(pair)}
+    if len(rows_of(sure | likely)) > len(raters) / 2:
+        likely |= _left_over(members, raters - rated, rated - raters, sure | likely)
     if len(unsure := rows_of(likely)) and not {Assume.SELF_RATINGS, Assume.NO_SELF_RATINGS} & set(assumed):
         shown = listing(unsure.head(3).iter_rows(), lambda pair: f"{quoted(pair[0])} → {quoted(pair[2])}")
         raise Unclear(_question(_("Did these people rate themselves? %(pairs)s.") % {"pairs": shown}))
@@ -128,6 +130,15 @@ def _same_initials(members: pl.DataFrame) -> set[tuple[str, str]]:
     return {
         (rater, name) for rater, name in found if matches[rater] == 1 and (is_usual or sharing[initials[name]] == 1)
     }
+
+
+def _left_over(
+    members: pl.DataFrame, raters: set[str], rated: set[str], matched: set[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """Where most rated themselves, so may will@uni.example have, if "Bill" is the one name left that he rated."""
+    taken = {name for pair in matched for name in pair}
+    left = members.filter(pl.col("rater").is_in(raters - taken), pl.col("member").is_in(rated - taken))
+    return set(left.select("rater", "member").unique().filter(pl.col("rater").is_unique()).iter_rows())
 
 
 def _closed_group(members: pl.DataFrame) -> int:

@@ -244,6 +244,14 @@ def test_initials_that_two_share_are_no_sign_of_a_self_rating():
     assert means(read("author,rater,score|" + rows)) == {"Ada Moss": 6, "Al Mori": 6}
 
 
+def test_where_most_rated_themselves_the_one_with_a_nickname_is_asked_about():
+    people = {"Ada Moss": "ada.moss@x.edu", "Ben Li": "ben.li@x.edu", "Bill Roe": "william.roe@x.edu"}
+    rows = [f"{name},{rater},{10 if rater == own else 4}" for name, own in people.items() for rater in people.values()]
+    question, outcomes = ask("author,rater,score|" + "|".join(rows))
+    assert '"william.roe@x.edu" → "Bill Roe"' in question
+    assert outcomes == [dict.fromkeys(people, 4), dict.fromkeys(people, 4) | {"Bill Roe": 6}]
+
+
 def test_overall_is_a_criterion_where_the_rubric_or_a_total_says_so():
     rubric = Rubric((Criterion("Pace", 0, 10), Criterion("Overall", 0, 10)))
     assert means(read("work,judge,Pace,Overall|a,x,8,3|a,y,6,1", scales=rubric)) == {"a": 9}
