@@ -11,7 +11,7 @@ EXPORTED = {
         "submission_id text can_lower grade_before created_at regrade answer grade_after answered_at",
     ),
     "Comment": ("review__rater", "id review_id criterion_id place text for_author visibility"),
-    "Draft": ("student", "assignment_id review_id values saved_at"),
+    "Draft": ("student", "assignment_id review_id assessed_id values saved_at"),
     "Extension": ("student", "assignment_id submit_by review_by"),
     "Flag": ("review__rater", "review_id comment_id reason dismissed created_at decided_at"),
     "HandIn": ("submission__authors", "submission_id changed_at locked returned changes"),
