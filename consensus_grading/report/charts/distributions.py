@@ -94,7 +94,9 @@ def _dots(canvas: Canvas, x: Floats, y: Floats, names: Sequence[str], colour: st
     if len(x) <= MAX_POINTS:
         for n in range(len(x)):
             tooltip = (f"{names[n]}: " if len(names) else "") + f"{number(x[n])}, {number(y[n])}"
-            canvas.add("circle", tooltip, cx=across[n], cy=up[n], r=radius, fill=colour, opacity=0.65)
+            canvas.add(
+                "circle", tooltip, cx=across[n], cy=up[n], r=radius, fill=colour, fill_opacity=0.6, stroke=colour
+            )
         return
     cells, counts = np.unique(np.rint(across / CELL) * 1000 + np.rint(up / CELL), return_counts=True)
     shades = np.rint(4 * np.log(counts) / np.log(max(counts.max(), 2)))

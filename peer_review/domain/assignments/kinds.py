@@ -35,7 +35,7 @@ KINDS = (
     Kind(
         "self_paced",
         _("Self-paced peer review"),
-        _("No dates: each learner hands in, reviews and gets a grade in their own time."),
+        _("No dates: each student hands in, reviews and gets a grade in their own time."),
         "peer_review:create_self_paced",
         "peer_review:make_self_paced",
         runs_here=True,

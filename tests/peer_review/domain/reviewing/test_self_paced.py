@@ -117,7 +117,7 @@ def test_the_only_learner_is_told_what_happens_and_staff_can_end_the_wait(cast, 
     wait(days=3)
     assert "Staff can see that you are waiting" in page_of(plan, first)
     staff, address = signed_in(cast.instructor), plan.assignment.get_absolute_url()
-    assert "1 learner has waited" in staff.get(address).text
+    assert "1 student has waited" in staff.get(address).text
     assert list(staff.get(address + "students/?show=stuck").context["rows"]) == [first]
     spot_check(work, {plan.assignment.criteria.get(): 8}, by=cast.by)
     assert graded(plan) == {"s0": 8}
