@@ -65,7 +65,7 @@ def next_step(status: Status, access: Access) -> NextStep:
     """The most pressing step that this person may take."""
     key = next(key for key in _steps(status) if access.is_instructor or STEPS[key].for_assistants)
     step, pk = STEPS[key], status.assignment.pk
-    arguments = [access.course.slug] if step.of_course else [access.course.slug, pk]
+    arguments = [access.course.slug] if step.of_course else [access.course.slug, str(pk)]
     address = reverse(f"peer_review:{step.page}", args=arguments) + step.query.format(key=pk) if step.page else ""
     return NextStep(key, step.label, address)
 

@@ -1,6 +1,6 @@
 """How a class did: the spread of its grades, their average, and each criterion."""
 
-from typing import TypedDict
+from typing import TypedDict, cast
 
 import polars as pl
 from django.db.models import Case, Exists, F, OuterRef, Q, TextField, When
@@ -52,7 +52,7 @@ def class_results(assignment: Assignment) -> ClassResults | None:
     ).row(0, named=True)
     edges, bars = bin_counts(grades["value"], (assignment.low, assignment.high))
     spread = {"edges": edges.tolist(), "bars": bars, "criteria": _criteria(assignment, grades["result"].drop_nulls())}
-    return ClassResults(**figures, **spread)  # type: ignore[typeddict-item]
+    return cast(ClassResults, figures | spread)
 
 
 def _grades(assignment: Assignment) -> pl.DataFrame:

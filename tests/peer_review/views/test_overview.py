@@ -119,6 +119,22 @@ def test_a_reopened_assignment_keeps_its_released_results(cast):
     assert "These are the released grades" in page
 
 
+def test_the_course_puts_first_what_waits_for_staff_and_then_the_nearest_deadline(cast):
+    release_grades(cast.graded("Done"), by=cast.by)
+    cast.graded("Ready"), cast.rated("Undated"), cast.empty("Blank")
+    new_plan(cast, title="Sooner")
+    pass_days(new_plan(cast, title="Soonest"), 2)
+    new_plan(cast, title="Later")
+    page = signed_in(cast.instructor).get(cast.url("course")).text
+    assert re.findall(r'(?:<h2|class="whole"[^>]*)>([^<]*)', page) == [
+        *("Needs your attention", "Ready"),
+        *("Under way", "Soonest", "Sooner", "Later", "Undated"),
+        *("Coming up", "Blank"),
+        *("Finished", "Done"),
+    ]
+    assert "8 grades are ready to release" in page
+
+
 def test_a_dated_round_for_feedback(cast):
     plan = new_plan(cast, opens_at=in_days(1), feedback_only=True)
     assignment = plan.assignment
