@@ -23,8 +23,6 @@ from peer_review.models.exports import FOLDER, Export
 # Up to this many people, the slowest file takes about a second.
 MAX_PEOPLE_AT_ONCE = 5000
 KEPT = timedelta(hours=2)
-# Asking again later than this means that the reviews since then are wanted too.
-SECOND_CLICK = timedelta(minutes=1)
 MAX_READINGS = 3
 # These go on all day in a large course, and make nothing in a file untrue. Any other action outdates it.
 HARMLESS = (
@@ -77,18 +75,17 @@ def is_stored(export: Export) -> bool:
     return bool(export.file.name) and default_storage.exists(export.file.name)
 
 
-def _answers_again(export: Export) -> bool:
-    recent = export.read_at is not None and export.read_at > timezone.now() - SECOND_CLICK
-    return export.is_under_way or (recent and is_stored(export) and not is_outdated(export))
+def is_ready(export: Export) -> bool:
+    return is_stored(export) and not is_outdated(export)
 
 
 @transaction.atomic
-def prepare(export: Export) -> None:
-    """Have a worker make it, unless this is a second click. It takes the place of an earlier one."""
+def prepare(export: Export, *, afresh: bool = False) -> None:
+    """Have a worker make it, unless it is under way. One that is ready stays too, unless it is wanted `afresh`."""
     # Not `lock_course`, which would have every page count the class again.
     Course.objects.select_for_update(no_key=True).get(pk=export.course_id)
     earlier = exports_of(export.course, export.by).filter(key=export.key).first()
-    if earlier and _answers_again(earlier):
+    if earlier and (earlier.is_under_way or (not afresh and is_ready(earlier))):
         return
     export.course.exports.filter(actor_kind=export.actor_kind, actor_key=export.actor_key, key=export.key).delete()
     export.save()

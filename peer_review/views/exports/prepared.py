@@ -9,7 +9,16 @@ from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.domain.export_files import KINDS, name_of_file, write_export
-from peer_review.domain.prepared_exports import KEPT, exports_of, is_large, is_outdated, is_stored, prepare, wanted
+from peer_review.domain.prepared_exports import (
+    KEPT,
+    exports_of,
+    is_large,
+    is_outdated,
+    is_ready,
+    is_stored,
+    prepare,
+    wanted,
+)
 from peer_review.models.exports import Export
 from peer_review.views.access import CourseRequest, Gone, course_view, page, showing_errors
 
@@ -19,13 +28,9 @@ def download(request: CourseRequest, kind: str, **options: Any) -> HttpResponseB
     course = request.access.course
     export = wanted(course, request.assignment, kind, options, request.access.actor)
     if "text/html" in request.headers.get("Accept", "") and is_large(course):
-        return _prepare(export)
+        prepare(export)
+        return _to_its_page(export)
     return _at_once(export)
-
-
-def _prepare(export: Export) -> HttpResponse:
-    prepare(export)
-    return _to_its_page(export)
 
 
 def _to_its_page(export: Export) -> HttpResponse:
@@ -77,8 +82,11 @@ def status(request: CourseRequest, export: str) -> HttpResponseBase:
     found = _find(request, export)
     if request.method == "POST":
         again = wanted(found.course, found.assignment, found.kind, found.options, found.by)
+        if "at_once" not in request.POST:
+            prepare(again, afresh=True)
+            return _to_its_page(again)
         with showing_errors(request):
-            return _at_once(again) if "at_once" in request.POST else _prepare(again)
+            return _at_once(again)
     return page(
         request,
         "exports/prepared",
@@ -102,4 +110,4 @@ def progress(request: CourseRequest, export: str) -> HttpResponse:
 @course_view(permissions.is_staff)
 def file(request: CourseRequest, export: str) -> HttpResponseBase:
     found = _find(request, export)
-    return _send(found, found.file.open("rb")) if _standing(found) == "ready" else _to_its_page(found)
+    return _send(found, found.file.open("rb")) if is_ready(found) else _to_its_page(found)

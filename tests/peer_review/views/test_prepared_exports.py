@@ -2,7 +2,6 @@
 
 import io
 import json
-from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
@@ -99,7 +98,7 @@ def test_the_workbook_shows_progress_and_is_in_the_language_of_who_asked(cast, t
     assert book.sheet_names[0] == "Notas"
 
 
-def test_a_second_click_makes_no_second_file_but_a_later_one_starts_afresh(
+def test_a_second_click_makes_no_second_file_unless_it_asks_for_a_fresh_one(
     cast, teacher, stored, django_capture_on_commit_callbacks
 ):
     address = cast.url("export_reviews", cast.graded())
@@ -107,9 +106,8 @@ def test_a_second_click_makes_no_second_file_but_a_later_one_starts_afresh(
     assert Job.objects.filter(name="exports.make").count() == 1
     run_jobs()
     assert "Your file is ready" in teacher.get(ask(teacher, address)).text
-    Export.objects.update(read_at=F("read_at") - timedelta(minutes=2))
     with django_capture_on_commit_callbacks(execute=True):
-        assert "Waiting for its turn" in teacher.get(ask(teacher, address)).text
+        assert "Waiting for its turn" in teacher.post(ask(teacher, address), follow=True).text
     assert not stored()
 
 
