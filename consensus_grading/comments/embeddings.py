@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from consensus_grading.consensus.arrays import Floats
 from consensus_grading.errors import InputError
@@ -36,6 +35,8 @@ class Embeddings(ABC):
 
     def unit_vectors(self, terms: Sequence[str]) -> Floats:
         """One row for each word or phrase: the direction of the mean of its pieces, or zeros if it has none."""
+        from scipy import sparse  # Slow to import, and neither pages nor grading need it.
+
         rows = self._rows(terms)
         used, columns = np.unique(np.fromiter(chain.from_iterable(rows), np.intp), return_inverse=True)
         starts = np.cumsum([0, *map(len, rows)])
