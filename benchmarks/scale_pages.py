@@ -22,6 +22,9 @@ DOWNLOADS = {
     "export_criteria",
     "export_workbook",
     "api_workbook",
+    "prepared_export",
+    "prepared_export_file",
+    "prepared_export_progress",
     "rater_reports_download",
     "sign_out",
 }
