@@ -95,12 +95,12 @@ def _students(assignment: Assignment) -> pl.DataFrame:
 
 
 def results_workbook(assignment: Assignment, report: Callable[[float], None] = lambda share: None) -> bytes:
-    """`report` is told the share that is done. Reading the tables is about a quarter of the work."""
+    """`report` is told the share that is done. Reading the tables is about half of the work."""
     sheets = {}
     for name, table in ((_("Grades"), grades_table), (_("Reviewers"), rater_table), (_("Flags"), flags_table)):
         sheets[name] = table(assignment)
-        report(len(sheets) / 12)
-    return workbook(sheets, lambda share: report(0.25 + 0.75 * share))
+        report(len(sheets) / 6)
+    return workbook(sheets)
 
 
 def off_the_roster(course: Course) -> QuerySet[Rater]:

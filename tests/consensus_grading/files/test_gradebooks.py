@@ -168,11 +168,20 @@ def test_no_cell_can_become_a_formula(text):
         assert not [cell for cell in row if cell.startswith(("=", "@"))]
 
 
+def test_a_workbook_keeps_odd_text_and_cuts_what_no_cell_can_hold():
+    texts = ["a\x01b\x00", "_x0041_", " two\nlines ", "x" * 40_000, "😀" * 40_000]
+    table = pl.DataFrame({"text": texts, "kept": True, "notes": [["a", "b"]] * 5, "none": None})
+    book = load_workbook(io.BytesIO(workbook({"A/B": table, "Empty": table.clear()})))
+    rows, empty = (book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in ("A B", "Empty"))
+    assert rows[1:] == [[text[:32_767], "true", "a; b", ""] for text in texts]
+    assert empty == [table.columns]
+
+
 def test_a_workbook_holds_text_as_text():
     ids = ["=1+1", "007", "https://example.org", "{=A1}", "<r><t>a</t></r>"]
     content = workbook({"Grades": pl.DataFrame({"=id": ids, "grade": [1.5, None, float("inf"), 0, -1]})})
     rows = load_workbook(io.BytesIO(content)).get_sheet_by_name("Grades", load_merged_cells=False).to_python()
-    assert [(row[0].strip(), row[1]) for row in rows] == [
+    assert [tuple(row) for row in rows] == [
         ("=id", "grade"),
         *zip(ids, [1.5, "", "", 0, -1], strict=True),
     ]
