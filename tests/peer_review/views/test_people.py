@@ -215,7 +215,7 @@ def test_correcting_an_address_ends_what_was_mailed_to_the_wrong_one(cast, code,
     owner.post(inbox.link_for(right))
     assert who(owner, cast) == student != who(joined, cast)
     again = client.post(cast.url("invite_person", student), follow=True).text
-    assert "no second mail" in again and "on its way" not in again
+    assert "no second email" in again and "on its way" not in again
 
 
 def test_the_newest_sign_in_of_any_kind_replaces_the_older_ones(db):

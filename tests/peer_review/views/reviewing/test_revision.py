@@ -149,7 +149,7 @@ def test_the_table_of_scores_is_shown_at_once_only_where_no_grade_is_to_come(cas
     plan = reviewing(cast, feedback_only=ungraded, early_feedback=True)
     do_reviews(plan, cast.students)
     shown = page_of(cast, cast.students[0], "my_feedback", plan.assignment)
-    assert (shown.count('<td class="num">7</td>'), 'class="num">Reviewer 3<' in shown) == (3 * ungraded, ungraded)
+    assert (shown.count('<td class="num">7</td>'), "<span>Reviewer 3<" in shown) == (3 * ungraded, ungraded)
 
 
 def test_an_author_is_warned_of_their_name_in_the_note_on_what_changed(cast):
