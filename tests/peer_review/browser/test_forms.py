@@ -19,9 +19,9 @@ def test_a_refused_form_brings_its_error_into_view_on_a_phone(page):
 
     page.goto(cast.url("create_peer_review"))
     page.get_by_label("Title").first.fill("Essay")
-    page.evaluate("document.querySelector('form.setup').noValidate = true")
+    page.evaluate("document.querySelector('.settings > form').noValidate = true")
     page.locator("[name=reviews_each]").fill("0")
-    page.locator("form.setup").evaluate("form => form.requestSubmit()")
+    page.locator(".settings > form").evaluate("form => form.requestSubmit()")
     expect(page.locator("[aria-invalid=true]").first).to_be_focused()
     expect(page.locator(".errorlist").first).to_be_in_viewport(ratio=1)
 
