@@ -1,5 +1,6 @@
 """Reading a page's forms, to send them as a browser would."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from urllib.parse import urljoin
@@ -55,7 +56,8 @@ class _Reader(HTMLParser):
 
 def forms_in(markup, address):
     reader = _Reader(address)
-    reader.feed(markup)
+    # A browser that runs scripts sends none of the fields in these.
+    reader.feed(re.sub(r"<(template|noscript)\b.*?</\1>", "", markup, flags=re.DOTALL))
     return reader.forms
 
 

@@ -25,14 +25,16 @@ from peer_review.views.numbers import NumberField
 
 
 class TitleAndScaleForm(Form):
+    field_order = ["title", "kind"]
+
     title = field_of(Assignment, "title")
     low = NumberField(label=gettext_lazy("Lowest possible score"), initial=0)
     high = NumberField(label=gettext_lazy("Highest possible score"), initial=10)
     kind = forms.ChoiceField(
-        label=gettext_lazy("Where will the reviews come from?"),
+        label=gettext_lazy("What kind of assignment?"),
         help_text=gettext_lazy("You set this up when you first open the link."),
         choices=lambda: [
-            (kind.key, format_html('{} <span class="quiet">{}</span>', kind.label, kind.description)) for kind in KINDS
+            (kind.key, format_html("{}<small>{}</small>", kind.label, kind.description)) for kind in KINDS
         ],
         initial=KINDS[0].key,
         widget=forms.RadioSelect,
