@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Annotated
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
@@ -55,7 +54,6 @@ def undo_import(call: Call, assignment: Assignment, batch: int) -> ImportInfo:
     return _show(done)
 
 
-@transaction.atomic
 def remove_submissions(
     call: Call, assignment: Assignment, body: Annotated[list[Removal], Meta(max_length=MAX_REMOVALS)]
 ) -> Count:
@@ -65,6 +63,5 @@ def remove_submissions(
     """
     reasons = {str(row.submission): row.reason for row in body}
     found = list(assignment.submissions.filter(external_id__in=reasons).defer("text"))
-    for submission in found:
-        removal.remove_submission(submission, by=call.by, reason=reasons[submission.external_id])
+    removal.remove_submissions(assignment, {each: reasons[each.external_id] for each in found}, by=call.by)
     return Count(len(found))

@@ -1,6 +1,6 @@
 """Moves whole tables between polars and the database, without building a model instance per row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -9,10 +9,12 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 from peer_review.db.planner_hints import note_growth
-from peer_review.db.postgresql import as_arrays, copied_frame
+from peer_review.db.postgresql import as_arrays, as_subquery, copied_frame
 
 # Below SQLite's limit of 32,766 values in one statement.
 MAX_VALUES = 20_000
+# From here on, values go to and from PostgreSQL faster as whole columns.
+MANY = 1_000
 
 Columns = dict[str, tuple[str, Any]]
 
@@ -35,7 +37,7 @@ def read_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.Dat
 
 
 def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.DataFrame:
-    """`read_frame` for a whole class's numbers, text, booleans and moments, in less time and memory."""
+    """`read_frame` for a whole class's numbers, text, bytes, booleans and moments, in less time and memory."""
     if connection.vendor == "postgresql":
         return copied_frame(_values(rows, columns), _schema(columns))
     stream = _values(rows, columns).iterator(MAX_VALUES)
@@ -45,26 +47,33 @@ def stream_frame(rows: models.QuerySet[Any], **columns: tuple[str, Any]) -> pl.D
     return pl.concat(parts, rechunk=True)
 
 
+def in_parts(rows: models.QuerySet[Any], field: str, values: Iterable[Any]) -> Iterator[models.QuerySet[Any]]:
+    """The rows whose `field` is among `values`, which are integers or text, in as few queries as can hold them."""
+    wanted = values if isinstance(values, pl.Series) else pl.Series(list(values))
+    if connection.vendor == "postgresql" and len(wanted) > MANY:
+        yield rows.filter(**{f"{field}__in": RawSQL(*as_subquery(wanted))})
+        return
+    for part in wanted.to_frame().iter_slices(MAX_VALUES):
+        # Given a list, Django inspects each value several times, which takes longer than the query.
+        yield rows.filter(**{f"{field}__in": RawSQL(", ".join(["%s"] * part.height), part.to_series().to_list())})
+
+
 def read_matching(
     rows: models.QuerySet[Any], field: str, values: Iterable[Any], /, **columns: tuple[str, Any]
 ) -> pl.DataFrame:
-    """`read_frame` for the rows whose `field` is among `values`: integers or text, however many."""
-    wanted, frames = list(values), [_frame([], columns)]
-    for start in range(0, len(wanted), MAX_VALUES):
-        part = wanted[start : start + MAX_VALUES]
-        # Given a list, Django inspects each value several times, which takes longer than the query.
-        among = RawSQL(", ".join(["%s"] * len(part)), part)
-        frames.append(read_frame(rows.filter(**{f"{field}__in": among}), **columns))
-    return pl.concat(frames, rechunk=True)
+    """`read_frame` for the rows whose `field` is among `values`, however many."""
+    wanted = values if isinstance(values, pl.Series) else list(values)
+    read = stream_frame if len(wanted) > MANY else read_frame
+    frames = [read(part, **columns) for part in in_parts(rows, field, wanted)]
+    return pl.concat([_frame([], columns), *frames], rechunk=True)
 
 
 def delete_matching(rows: models.QuerySet[Any], keys: pl.Series) -> None:
     """Delete the rows that have one of these keys, however many. Nothing may point at them: none is followed."""
     meta, quote = rows.model._meta, connection.ops.quote_name
     with connection.cursor() as cursor:
-        for part in keys.to_frame().iter_slices(MAX_VALUES):
-            among = RawSQL(", ".join(["%s"] * part.height), part.to_series().to_list())
-            chosen, values = rows.filter(pk__in=among).order_by().values("pk").query.sql_with_params()
+        for part in in_parts(rows, "pk", keys):
+            chosen, values = part.order_by().values("pk").query.sql_with_params()
             cursor.execute(f"DELETE FROM {quote(meta.db_table)} WHERE {quote(meta.pk.column)} IN ({chosen})", values)
 
 

@@ -9,7 +9,7 @@ from django.db import connection, models
 
 
 def copied_frame(rows: models.QuerySet[Any], schema: dict[str, Any]) -> pl.DataFrame:
-    """The values of a query, which must be numbers, text, booleans or moments."""
+    """The values of a query, which must be numbers, text, bytes, booleans or moments."""
     from django.db.backends.postgresql.psycopg_any import is_psycopg3
 
     try:
@@ -24,24 +24,38 @@ def copied_frame(rows: models.QuerySet[Any], schema: dict[str, Any]) -> pl.DataF
                 text.writelines(lines)
         else:
             cursor.copy_expert(statement, text)
-    parsed = {name: pl.col(name) == "t" for name, kind in schema.items() if kind == pl.Boolean} | {
-        name: pl.col(name).str.to_datetime("%F %T%.f%#z").cast(kind)
-        for name, kind in schema.items()
-        if kind == pl.Datetime
-    }
+    parsed = {name: value for name, kind in schema.items() if (value := _parsed(pl.col(name), kind)) is not None}
     as_sent = schema | dict.fromkeys(parsed, pl.String)
     return pl.read_csv(text.getvalue(), schema=as_sent, has_header=False, skip_rows=1).with_columns(**parsed)
+
+
+def _parsed(text: pl.Expr, kind: Any) -> pl.Expr | None:
+    """None for the kinds that polars reads as PostgreSQL writes them."""
+    if kind == pl.Boolean:
+        return text == "t"
+    if kind == pl.Binary:
+        return text.str.strip_prefix("\\x").str.decode("hex")
+    return text.str.to_datetime("%F %T%.f%#z").cast(kind) if kind == pl.Datetime else None
+
+
+def as_subquery(values: pl.Series) -> tuple[str, tuple[str, ...]]:
+    """The SQL that selects these integers or texts, and its one array."""
+    kind = "bigint" if values.dtype.is_integer() else "text"
+    return f"SELECT unnest(%s::{kind}[])", _arrays(values.to_frame("value"))
 
 
 def as_arrays(model: type[models.Model], table: pl.DataFrame) -> tuple[str, tuple[str, ...]]:
     """The SQL that turns one array for each column into the table's rows, and those arrays."""
     fields = {field.attname: field for field in model._meta.fields}
     kinds = (_element_type(fields[name], kind) for name, kind in table.schema.items())
-    arrays = table.select(
+    return f"unnest({', '.join(f'%s::{kind}[]' for kind in kinds)})", _arrays(table)
+
+
+def _arrays(table: pl.DataFrame) -> tuple[str, ...]:
+    return table.select(
         pl.format("{{{}}}", _element(pl.col(name), kind).fill_null("NULL").str.join(",")).alias(name)
         for name, kind in table.schema.items()
-    )
-    return f"unnest({', '.join(f'%s::{kind}[]' for kind in kinds)})", arrays.row(0)
+    ).row(0)
 
 
 def _element_type(field: "models.Field[Any, Any]", kind: pl.DataType) -> str | None:

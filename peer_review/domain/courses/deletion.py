@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.crypto import get_random_string
 
+from peer_review.db.deleting import delete_rows
 from peer_review.db.locks import lock_course
 from peer_review.domain import jobs
 from peer_review.models import Assignment, Course, Rater, Role
@@ -16,12 +17,12 @@ from peer_review.models.lti import LtiContext
 from peer_review.models.webhooks import Webhook
 from peer_review.signals import account_unlinked
 
-PART = 500
+PART = 5_000
 
 
 def _delete_in_parts(rows: QuerySet[Any]) -> None:
     while keys := list(rows.values_list("pk", flat=True)[:PART]):
-        rows.model.objects.filter(pk__in=keys).delete()
+        delete_rows(rows.model.objects.filter(pk__in=keys))
 
 
 def purge_assignment(assignment: Assignment) -> None:
@@ -54,7 +55,7 @@ def purge_course(course_id: int) -> None:
             # An instructor's account is their own, and outlives their last course.
             leaving = Rater.objects.filter(pk__in=keys).exclude(role=Role.INSTRUCTOR)
             accounts = list(get_user_model().objects.filter(peer_review_raters__in=leaving))
-            Rater.objects.filter(pk__in=keys).delete()
+            delete_rows(Rater.objects.filter(pk__in=keys))
             for account in accounts:
                 account_unlinked.send(Rater, account=account)
     course.delete()

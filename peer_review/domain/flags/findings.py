@@ -13,7 +13,7 @@ from consensus_grading.comments.flags import FACTS, REVIEW, SPANS, find_flags
 from consensus_grading.comments.mismatch import MAX_EXAMPLES, ScoreReader
 from consensus_grading.comments.profiles import overview, rater_profiles
 from consensus_grading.comments.reasons import Reason
-from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_frame, read_matching, stream_frame, write_frame
 from peer_review.domain.assignments.gaps import peer_scale
 from peer_review.domain.flags.queue import add_flags
 from peer_review.models import Assignment, Comment, Criterion, Grade, Review
@@ -34,7 +34,7 @@ class Outcome:
 def find(analysis: Analysis) -> Outcome:
     assignment = analysis.assignment
     reviews, scores = _scores([assignment.grades.all()])
-    reviews = reviews.join(read_frame(assignment.reviews.all(), review=("pk", pl.Int64), **_REVIEW_KEYS), on="review")
+    reviews = reviews.join(stream_frame(assignment.reviews.all(), review=("pk", pl.Int64), **_REVIEW_KEYS), on="review")
     keys = _reading_keys(Reading.objects.filter(comment__review__assignment=assignment))
     reader = ScoreReader(_examples(assignment, keys, scores))
     parts = (_with_scores(part, scores) for part in _readings(keys))
@@ -157,8 +157,8 @@ def store(assignment: Assignment, outcome: Outcome) -> None:
     is_open = pl.col("id").is_in(read_frame(flags.open(), id=("pk", pl.Int64))["id"].implode())
     # Only screening says what insults, and it may have done so since these flags were found.
     insults, insulted = (pl.col(name).eq_missing(Reason.INSULTING.value) for name in ("reason", "was"))
-    for part in stored.filter(is_open, ~insulted).join(found, on="id", how="anti").iter_slices(MAX_VALUES):
-        flags.filter(pk__in=part["id"].to_list()).delete()
+    for part in in_parts(flags, "pk", stored.filter(is_open, ~insulted).join(found, on="id", how="anti")["id"]):
+        part.delete()
     found = found.filter(insults == insulted)
     changed = found.filter(is_open).select("id", *outcome.flags.columns)
     write_frame(Flag, changed, update_on=["id"], assignment_id=assignment.pk)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.grades.lateness import lateness
 from peer_review.domain.grades.parts import (
@@ -217,7 +217,6 @@ def _block_unclaimed_work(assignment: Assignment) -> bool:
     changed = changed.filter(pl.col("blocked").ne_missing(pl.col("was")))
     count = 0
     for (blocked,), group in changed.group_by("blocked"):
-        for part in group.iter_slices(MAX_VALUES):
-            grades = Grade.objects.filter(submission__in=part["submission_id"].to_list())
+        for grades in in_parts(Grade.objects.all(), "submission_id", group["submission_id"]):
             count += grades.update(blocked=blocked or "", changed_at=timezone.now())
     return count > 0

@@ -26,15 +26,15 @@ LARGEST_MOVES = 5
 
 def _json_row(*parts: str | pl.Expr) -> pl.Expr:
     texts = [
-        pl.col(part).round(6).cast(pl.String).replace("NaN", None).fill_null("null") if isinstance(part, str) else part
+        pl.col(part).fill_nan(None).round(6).cast(pl.String).fill_null("null") if isinstance(part, str) else part
         for part in parts
     ]
     return pl.concat_str(pl.lit("["), pl.concat_str(texts, separator=","), pl.lit("]"))
 
 
-def _json_lists(table: pl.DataFrame, key: str, name: str, row: pl.Expr) -> pl.DataFrame:
-    joined = table.select(key, row.alias(name)).group_by(key).agg(pl.col(name).str.join(","))
-    return joined.with_columns(pl.concat_str(pl.lit("["), name, pl.lit("]")).alias(name))
+def _json_lists(table: pl.DataFrame, key: str, name: str, row: pl.Expr, *kept: str) -> pl.DataFrame:
+    lists = table.with_columns(row.alias(name)).group_by(key).agg(name, *map(pl.first, kept))
+    return lists.with_columns(pl.format("[{}]", pl.col(name).list.join(",")).alias(name))
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,8 @@ class Fit:
         """Result's columns, for those of these submissions that have a grade."""
         chosen, criterion = pl.col("submission").is_in(submissions.implode()), pl.col("criterion")
         ratings = self.ratings.filter(chosen)
-        scores = _json_lists(ratings, "review", "scores", _json_row(criterion, "score"))
-        reviews = self.reviews.filter(chosen).join(
-            ratings.select("submission", "rater", "review").unique().join(scores, on="review"), ["submission", "rater"]
-        )
+        scores = _json_lists(ratings, "review", "scores", _json_row(criterion, "score"), "submission", "rater")
+        reviews = self.reviews.filter(chosen).join(scores, ["submission", "rater"])
         counted = _json_row("review", "score", "corrected", "weight", "expected", "surprise", pl.col("scores"))
         by_criterion = _json_row(criterion, "grade", "mean")
         return (

@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from peer_review.clients.lti.transport import ServiceError
-from peer_review.db.bulk import MAX_VALUES, read_frame, write_frame
+from peer_review.db.bulk import in_parts, read_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
 from peer_review.domain.grades.final_grades import final_grades
@@ -100,8 +100,8 @@ def _queue(column: LtiColumn, grades: pl.DataFrame, reachable: pl.DataFrame, per
         **AFRESH,
     )
     # The work turned out to be someone else's.
-    for part in stored.join(grades, on="rater_id", how="anti").iter_slices(MAX_VALUES):
-        columns.withdraw(deliveries.filter(rater__in=part["rater_id"].to_list()))
+    for part in in_parts(deliveries, "rater_id", stored.join(grades, on="rater_id", how="anti")["rater_id"]):
+        columns.withdraw(part)
     if deliveries.filter(state=State.WAITING).exists():
         sending.request(column)
 

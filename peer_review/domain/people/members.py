@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from consensus_grading.files.ids import EMAIL
-from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_matching, write_frame
 from peer_review.db.locks import lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.merging import announce_merge, merge_grades
@@ -249,8 +249,8 @@ def end_untied_links(people: Iterable[int]) -> None:
     """Call when their address changes. A link that 0.1.0 mailed names no address, so all of that person's end."""
     untied = Notice.objects.filter(state=Notice.State.TAKEN, address="")
     mailed = read_matching(untied, "rater_id", people, key=("rater_id", pl.Int64)).unique()
-    for part in mailed.iter_slices(MAX_VALUES):
-        Rater.objects.filter(pk__in=part["key"].to_list()).update(pass_version=F("pass_version") + 1)
+    for part in in_parts(Rater.objects.all(), "pk", mailed["key"]):
+        part.update(pass_version=F("pass_version") + 1)
 
 
 def end_sign_ins(person: Rater, *, by: Actor) -> None:

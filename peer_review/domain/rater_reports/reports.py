@@ -41,7 +41,8 @@ def prepare_reports(assignment: Assignment, consensus: "Consensus") -> Reports:
         "penalised": consensus.estimate.penalised,
         **summarise_checks(assignment, consensus),
     }
-    raters = report.select(
+    # Further digits would mean nothing, and take a third of the space.
+    raters = report.with_columns(pl.selectors.float().exclude(COLUMNS).round(6)).select(
         *COLUMNS,
         rater_id="rater",
         label=pl.col("label").fill_null(""),
@@ -79,9 +80,10 @@ def store_reports(assignment: Assignment, reports: Reports | None) -> None:
     unchanged = after.join(before, "rater_id", suffix="_old").filter(*same)
     changed = reports.raters.join(unchanged, "rater_id", "anti").with_columns(pl.col("details").struct.json_encode())
     # Someone may have been merged or erased during the fit.
-    present = read_matching(Rater.objects.all(), "pk", changed["rater_id"], rater_id=("pk", pl.Int64))
-    keys = ["assignment_id", "rater_id"]
-    write_frame(RaterResult, changed.join(present, "rater_id"), update_on=keys, assignment_id=assignment.pk)
+    new = changed.join(stored, "rater_id", "anti").select("rater_id")
+    present = read_matching(Rater.objects.all(), "pk", new["rater_id"], rater_id=("pk", pl.Int64))
+    changed = changed.join(new.join(present, "rater_id", "anti"), "rater_id", "anti").sort("rater_id")
+    write_frame(RaterResult, changed, update_on=["assignment_id", "rater_id"], assignment_id=assignment.pk)
 
 
 def rater_table(assignment: Assignment) -> pl.DataFrame:

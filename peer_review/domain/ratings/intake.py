@@ -9,7 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
-from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_frame, read_matching, write_frame
+from peer_review.db.deleting import delete_rows
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.db.names import with_keys
 from peer_review.domain import audit
@@ -205,8 +206,8 @@ def _resolve_reviews(assignment: Assignment, pairs: pl.DataFrame) -> pl.DataFram
         return found.join(wanted.select(REVIEW_KEYS), on=REVIEW_KEYS).with_columns(unfinished=unfinished)
 
     known, now = stored(pairs), timezone.now()
-    for part in known.filter("unfinished").iter_slices(MAX_VALUES):
-        live.filter(pk__in=part["review_id"].to_list()).update(state=Review.State.SUBMITTED, submitted_at=now)
+    for part in in_parts(live, "pk", known.filter("unfinished")["review_id"]):
+        part.update(state=Review.State.SUBMITTED, submitted_at=now)
     new = pairs.join(known, on=REVIEW_KEYS, how="anti", maintain_order="left")
     own = authorships_of(new["submission_id"].unique())
     new = new.join(own.with_columns(kind=pl.lit(Review.Kind.SELF.value)), REVIEW_KEYS, "left", maintain_order="left")
@@ -251,7 +252,7 @@ def _store_comments(rows: pl.DataFrame, for_author: bool) -> pl.DataFrame:
     changed = comments.join(stored, keys, "left", nulls_equal=True, maintain_order="left")
     changed = changed.filter(pl.col("text").ne_missing(pl.col("was")))
     # Reworded text is a new comment: it is screened again, and the old one's flags go with it.
-    for part in changed.drop_nulls("key").iter_slices(MAX_VALUES):
-        Comment.objects.filter(pk__in=part["key"].to_list()).delete()
+    for part in in_parts(Comment.objects.all(), "pk", changed["key"].drop_nulls()):
+        delete_rows(part)
     write_frame(Comment, changed.select(*keys, "text"), for_author=for_author)
     return changed

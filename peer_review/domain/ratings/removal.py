@@ -1,7 +1,6 @@
 """Taking back an import or a submission, until students have seen grades that rest on it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from django.db import transaction
@@ -9,7 +8,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.bulk import in_parts, read_frame, write_frame
+from peer_review.db.deleting import delete_rows
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
@@ -24,33 +24,33 @@ from peer_review.models import Actor, Assignment, Authorship, Comment, Rater, Ra
 from peer_review.models.import_history import Import, ReplacedComment, ReplacedScore
 from peer_review.signals import authors_changed
 
-# Deleting follows every relation in memory, so it goes a part at a time.
-PART = 2_000
-
-
-def _in_parts(rows: QuerySet[Any], keys: Sequence[int]) -> Iterator[QuerySet[Any]]:
-    return (rows.filter(pk__in=keys[start : start + PART]) for start in range(0, len(keys), PART))
-
 
 def is_removable(submission: Submission) -> bool:
     seen = Q(grade__released_value__isnull=False) | Q(released_grades__isnull=False)
     return not Submission.objects.filter(seen, pk=submission.pk).exists()
 
 
-@transaction.atomic
 def remove_submission(submission: Submission, *, by: Actor, reason: str = "") -> None:
-    """Delete it with its reviews, which still count as done."""
-    assignment = submission.assignment
+    remove_submissions(submission.assignment, {submission: reason}, by=by)
+
+
+@transaction.atomic
+def remove_submissions(assignment: Assignment, reasons: Mapping[Submission, str], *, by: Actor) -> None:
+    """Delete each with its reviews, which still count as done."""
     lock_course(assignment.course_id)
     lock_assignment(assignment)
-    if not is_removable(submission):
-        message = _("The grade of “%(submission)s” has been released, so it stays on record. Override it instead.")
-        raise Refused(message % {"submission": submission})
-    authors = list(submission.authorships.values_list("rater", flat=True))
-    audit.record("remove_submission", assignment, by, reason, submission=submission.pk, people=authors)
-    credit_reviews(submission)
-    Submission.objects.filter(pk=submission.pk).delete()
-    _regrade(assignment, authors)
+    former_authors = []
+    for submission, reason in reasons.items():
+        if not is_removable(submission):
+            message = _("The grade of “%(submission)s” has been released, so it stays on record. Override it instead.")
+            raise Refused(message % {"submission": submission})
+        authors = list(submission.authorships.values_list("rater", flat=True))
+        audit.record("remove_submission", assignment, by, reason, submission=submission.pk, people=authors)
+        credit_reviews(submission)
+        Submission.objects.filter(pk=submission.pk).delete()
+        former_authors += authors
+    if reasons:
+        _regrade(assignment, former_authors)
 
 
 def _regrade(assignment: Assignment, former_authors: Sequence[int]) -> None:
@@ -97,10 +97,10 @@ def undo_import(done: Import, *, by: Actor) -> None:
     imported = assignment.reviews.filter(submitted_at__lte=done.entry.created_at).exclude(state__in=Review.UNFINISHED)
     _put_back(done, imported)
     raters: set[int] = set()
-    for part in _in_parts(imported, keys_of(done, "reviews")):
+    for part in in_parts(imported, "pk", keys_of(done, "reviews")):
         raters.update(part.values_list("rater", flat=True))
-        part.delete()
-    for part in _in_parts(imported.exclude(state=Review.State.VOID), keys_of(done, "finished")):
+        delete_rows(part)
+    for part in in_parts(imported.exclude(state=Review.State.VOID), "pk", keys_of(done, "finished")):
         part.update(state=Review.State.DRAFT, submitted_at=None)
     authors = _undo_authorships(done)
     _delete_bare_work(done)
@@ -149,11 +149,11 @@ def _put_back(done: Import, reviews: QuerySet[Review]) -> None:
 def _undo_authorships(done: Import) -> list[int]:
     """Returns the people who are authors no longer."""
     ties: list[tuple[int, int]] = []
-    for part in _in_parts(Authorship.objects.all(), keys_of(done, "authorships")):
+    for part in in_parts(Authorship.objects.all(), "pk", keys_of(done, "authorships")):
         ties += part.values_list("submission", "rater")
         same = part.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
         done.assignment.reviews.filter(Exists(same), kind=Review.Kind.SELF).update(kind=Review.Kind.PEER)
-        part.delete()
+        delete_rows(part)
     works = pl.Series([work for work, _person in ties], dtype=pl.Int64).unique()
     name_work(works)
     mark_changed(works)
@@ -164,13 +164,13 @@ def _delete_bare_work(done: Import) -> None:
     """Work that the import made stays if it has since been given a review, a text, a link or team-mates' ratings."""
     reviewed = Review.objects.filter(submission=OuterRef("pk")).exclude(state=Review.State.VOID)
     bare = Submission.objects.filter(~Exists(reviewed), text="", link="", attachments=None, team_ratings=None)
-    for part in _in_parts(bare, keys_of(done, "submissions")):
-        part.delete()
+    for part in in_parts(bare, "pk", keys_of(done, "submissions")):
+        delete_rows(part)
 
 
 def _delete_strangers(people: Sequence[int]) -> None:
     """Those who were known only as an id in the import."""
     strangers = Rater.objects.filter(role=Role.STUDENT, enrolled=False, active=True, user=None, name="")
     unused = strangers.filter(reviews=None, authorships=None, outside_ids=None).exclude(grades__version__gt=0)
-    for part in _in_parts(unused, people):
-        part.delete()
+    for part in in_parts(unused, "pk", people):
+        delete_rows(part)

@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
-from peer_review.db.bulk import MAX_VALUES
+from peer_review.db.bulk import in_parts
 from peer_review.db.cached_counts import remembered
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
@@ -79,8 +79,8 @@ def update_released(assignment: Assignment, reason: str, *, by: Actor, lower: bo
 
 def _move(assignment: Assignment, sides: pl.DataFrame, weight: int, entry: AuditEntry, confirm_lowering: bool) -> None:
     amend(assignment, entry, sides, confirm_lowering=confirm_lowering)
-    for part in sides.iter_slices(MAX_VALUES):
-        _show(assignment.reviewing_grades.filter(rater__in=part["rater_id"].to_list()), weight)
+    for part in in_parts(assignment.reviewing_grades.all(), "rater_id", sides["rater_id"]):
+        _show(part, weight)
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from consensus_grading.reviewing_grade import reviewing_grades
-from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.bulk import read_frame, stream_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import jobs
 from peer_review.domain.assignments.gaps import peer_scale
@@ -92,5 +92,5 @@ def _counted_reviews(assignment: Assignment) -> pl.DataFrame:
         for review in map(CountedReview._make, reviews)
     ]
     columns = {"review": pl.Int64, "submission": pl.Int64} | dict.fromkeys(("score", "corrected", "staff"), pl.Float64)
-    raters = read_frame(assignment.reviews.all(), review=("pk", pl.Int64), rater=("rater_id", pl.Int64))
+    raters = stream_frame(assignment.reviews.all(), review=("pk", pl.Int64), rater=("rater_id", pl.Int64))
     return pl.DataFrame(rows, columns, orient="row").join(raters, on="review")

@@ -132,6 +132,34 @@ def test_the_first_learners_are_graded_again_as_the_class_fills(api, wait):
     assert got == pytest.approx(api.grades(once)["work-0"]["grade"], abs=0.011)
 
 
+@pytest.mark.parametrize("auto_release", [False, True])
+def test_a_rolling_run_gives_the_grades_of_a_first_run_on_the_same_ratings(api, wait, auto_release):
+    """A rolling run writes only what changed. Released work whose ratings stayed keeps its grade."""
+    rows = ratings_table(60, reviews=4).drop("comment").to_dicts()
+    late = [row for place, row in enumerate(rows) if row["submission"] == "work-0" or place % 80 == 0]
+    rolling = api.assignment("rolling", rolling_minutes=10, auto_release=auto_release)
+    api.post(rolling + "ratings/", [row for row in rows if row not in late])
+    wait()
+
+    def figures(work):
+        pending = {row["learner"]: row["newest"]["grade"] for row in api.every(work + "learner-grades/")}
+        return {
+            id_: (pending[row["authors"][0]], row["grade"], row["low"], row["high"], row["ratings"])
+            for id_, row in api.grades(work).items()
+        }
+
+    before = figures(rolling)
+    api.post(rolling + "ratings/", late)
+    # An open assignment is in no fit but its own.
+    once = api.assignment("once", rolling_minutes=10)
+    api.post(once + "ratings/", rows)
+    wait()
+    full, rated = figures(once), {row["submission"] for row in late}
+    assert sum(before[id_] != full[id_] for id_ in before.keys() - rated) > 10
+    stays = {id_: before[id_] for id_ in before.keys() - rated} if auto_release else {}
+    assert figures(rolling) == full | stays
+
+
 def test_a_failed_run_is_followed_by_another_when_ratings_come(api, wait, monkeypatch):
     work = api.assignment(rolling_minutes=10)
     api.post(work + "ratings/", scores())

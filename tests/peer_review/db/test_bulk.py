@@ -4,11 +4,15 @@ from datetime import UTC, datetime
 
 import polars as pl
 import pytest
-from django.db import DataError, connection, transaction
+from django.apps import apps
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.models import QuerySet
 from polars.testing import assert_frame_equal
 
-from peer_review.db.bulk import read_frame, stream_frame, write_frame
+from peer_review.db.bulk import MANY, MAX_VALUES, read_frame, read_matching, stream_frame, write_frame
+from peer_review.db.deleting import delete_rows
 from peer_review.models import RaterResult, Submission
+from peer_review.models.flags import Reading
 
 TEXTS = [
     "\ufeffa",
@@ -67,3 +71,47 @@ def test_a_text_that_is_too_long_is_refused_and_not_cut(cast):
         pytest.skip("SQLite limits no length")
     with pytest.raises(DataError), transaction.atomic():
         write_frame(Submission, pl.DataFrame({"external_id": ["x" * 1000]}), assignment_id=cast.empty().pk)
+
+
+@pytest.mark.parametrize("count", [3, MANY + 1, MAX_VALUES + 1])
+def test_any_number_of_values_finds_just_their_rows(cast, count):
+    assignment = cast.empty()
+    write_frame(Submission, pl.DataFrame({"external_id": TEXTS}), assignment_id=assignment.pk)
+    rows, id_ = assignment.submissions.all(), {"id": ("external_id", pl.String)}
+    keys = dict(rows.values_list("external_id", "pk"))
+    for field, wanted, absent in (("external_id", TEXTS[1:], str), ("pk", [keys[each] for each in TEXTS[1:]], int)):
+        values = [*map(absent, range(-count, 0)), *wanted]
+        assert sorted(read_matching(rows, field, values, **id_)["id"]) == sorted(TEXTS[1:])
+
+
+def test_bytes_come_back_as_they_were_written(cast):
+    cast.graded()
+    terms = [b"", b"\0\\x\xff\n"]
+    chosen = list(Reading.objects.all()[:2])
+    for reading, value in zip(chosen, terms, strict=True):
+        Reading.objects.filter(pk=reading.pk).update(terms=value)
+    rows = Reading.objects.filter(pk__in=[reading.pk for reading in chosen])
+    assert sorted(stream_frame(rows, terms=("terms", pl.Binary))["terms"]) == terms
+
+
+def test_deleting_by_keys_leaves_what_django_would(cast):
+    cast.released("Kept")
+    assignment = cast.graded()
+
+    def left_by(delete):
+        with transaction.atomic():
+            delete(assignment.submissions.filter(external_id__in=["work-1", "work-2"]))
+            connection.check_constraints()
+            tables = apps.get_app_config("peer_review").get_models()
+            rows = {model: list(model._base_manager.order_by("pk").values()) for model in tables}
+            transaction.set_rollback(True)
+        return rows
+
+    assert left_by(delete_rows) == left_by(QuerySet.delete) != left_by(list)
+
+
+def test_released_work_is_not_deleted_by_its_key(cast):
+    assignment = cast.released()
+    with pytest.raises(IntegrityError), transaction.atomic():
+        delete_rows(assignment.submissions.all())
+        connection.check_constraints()
