@@ -1,9 +1,12 @@
 """A simulated course of 100,000 students with 500,000 ratings and comments, against one a tenth of that size.
 
-python -m benchmarks.scale [--students N] [--sqlite]
+python -m benchmarks.scale [--students N] [--sqlite] [--actions [GROUP ...] [--course SLUG]]
 
 It starts its own PostgreSQL, Redis, web server and two workers. With --sqlite it runs on the embedded database and
 broker. Linux only, for each process's peak memory. Run it on a quiet machine: the times are by the clock.
+
+With --actions it takes one course through its term, and then times what scale_actions.py lists. --course names one that
+has had its term in the database at DATABASE_URL, and changes it.
 """
 
 import os
@@ -60,16 +63,33 @@ def measure(students):
     print_pages(ordinary_pages, large_pages)
 
 
+def measure_actions(students, slug, groups):
+    from benchmarks.scale_actions import time_actions
+    from benchmarks.scale_course import Course
+    from benchmarks.scale_site import running_site
+
+    if not slug:
+        with running_site() as site:
+            course = Course(site, students)
+            course.go_through_a_term()
+    time_actions(slug or course.cast.course.slug, groups)
+
+
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=100_000)
     parser.add_argument("--sqlite", action="store_true")
+    parser.add_argument("--actions", nargs="*")
+    parser.add_argument("--course")
     options = parser.parse_args()
     with ExitStack() as stack:
+        if not options.course:
+            os.environ["DATABASE_URL"] = (
+                "" if options.sqlite else stack.enter_context(PostgreSQL(*POSTGRES_SETTINGS)).url
+            )
         os.environ.update(
             DJANGO_SETTINGS_MODULE="peer_review.site.settings",
             PEER_REVIEW_DATA_DIR=stack.enter_context(tempfile.TemporaryDirectory()),
-            DATABASE_URL="" if options.sqlite else stack.enter_context(PostgreSQL(*POSTGRES_SETTINGS)).url,
             CELERY_BROKER_URL="" if options.sqlite else stack.enter_context(Redis()).url,
             EMAIL_URL="",
             PEER_REVIEW_URL="",
@@ -78,7 +98,10 @@ def main():
         # The pages are asked for without a socket, as the tests do.
         settings.ALLOWED_HOSTS.append("testserver")
         call_command("migrate", verbosity=0)
-        measure(options.students)
+        if options.course or options.actions is not None:
+            measure_actions(options.students, options.course, options.actions)
+        else:
+            measure(options.students)
 
 
 if __name__ == "__main__":

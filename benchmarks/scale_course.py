@@ -34,15 +34,35 @@ REVIEWS, STAFF_GRADES = 5, 10
 _numbers = count(1)
 
 
-def commented_ratings(students, seed=0):
-    rng, ratings = Random(seed), simulate_class(students, REVIEWS, scale=Scale(0, 10), seed=seed).ratings
-    return ratings.select(
+def simulated_ratings(students, seed=0, reviews=REVIEWS):
+    return simulate_class(students, reviews, scale=Scale(0, 10), seed=seed).ratings.select(
         submission=pl.format("work-{}", "author"),
         author=pl.format("s{}", "author"),
         rater=pl.format("s{}", "rater"),
         score="score",
-        comment=pl.Series([simulate_comment(score / 10, rng) for score in ratings["score"]]),
     )
+
+
+def with_comments(ratings, seed=0):
+    rng = Random(seed)
+    return ratings.with_columns(comment=pl.Series([simulate_comment(score / 10, rng) for score in ratings["score"]]))
+
+
+def commented_ratings(students, seed=0):
+    return with_comments(simulated_ratings(students, seed), seed)
+
+
+def late_ratings(students, seed=1):
+    """From new learners, one for every hundred, who review each other."""
+    late = commented_ratings(max(students // 100, 2 * REVIEWS), seed)
+    return late.with_columns(pl.col("submission", "author", "rater") + f"-late-{seed}")
+
+
+def further_ratings(students, seed=1):
+    """One more for every hundred, by the same class of the same work. These move far more of its figures."""
+    more = simulated_ratings(students, reviews=2 * REVIEWS)
+    more = more.join(simulated_ratings(students), ["submission", "rater"], "anti", maintain_order="left")
+    return with_comments(more.sample(REVIEWS * students // 100, seed=seed))
 
 
 def handed_in_plan(course, ids):
@@ -143,8 +163,7 @@ class Course:
         """Late learners, one for every hundred, arrive in an open course that releases grades as they come."""
         self.post("reopen")
         update_assignment(self.assignment, by=SYSTEM, rolling_minutes=15, auto_release=True)
-        late = commented_ratings(max(self.students // 100, 2 * REVIEWS), seed=1)
-        self.send_ratings("rolling: 1% more ratings", late.with_columns(pl.col("submission", "author", "rater") + "b"))
+        self.send_ratings("rolling: 1% more ratings", late_ratings(self.students))
         with self.timed("rolling: run and release"):
             self.post("regrade")
             self.wait_for_grades()
