@@ -4,53 +4,74 @@ import re
 import time
 from dataclasses import dataclass
 from html import unescape
+from statistics import median
+from urllib.parse import urlencode
 
+from django.contrib.auth import get_user_model
+from django.db import transaction
+from django.db.models import CharField, F
+from django.db.models.functions import Cast
 from django.test import Client
 
 from benchmarks.scale_site import wait_for_jobs
 from peer_review.api.paging import cursor_after
 from peer_review.db import shared
+from peer_review.db.cached_counts import is_very_large
+from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.domain.courses.counting import recount_course
 from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
-from tests.peer_review.page_data import addresses, api, appeals, essays, grades, imports, lti, reader, reviewing, talks
+from tests.peer_review.page_data import (
+    addresses,
+    api,
+    appeals,
+    essays,
+    exports,
+    grades,
+    imports,
+    lti,
+    reader,
+    reviewing,
+    talks,
+    teams,
+)
 
-TURNS, MAX_TIMES = 5, 3
-# Files of the whole class are timed as exports.
+TURNS, MAX_TIMES, SECTIONS = 3, 3, 4
+# A file of the whole class grows with it, and is no page. Signing out would end the visit.
 DOWNLOADS = {
     "export_csv",
     "export_reviews",
     "export_criteria",
     "export_workbook",
-    "api_workbook",
-    "prepared_export",
+    "gradebook_csv",
     "prepared_export_file",
-    "prepared_export_progress",
+    "api_workbook",
+    "api_reviews_file",
+    "api_criteria_file",
+    "api_term_file",
     "rater_reports_download",
     "sign_out",
 }
-FILTERS = {
-    "grades": ["status=held", "status=released", "status=changed", "q=work-42"],
-    "people": ["q=s42"],
-    "rater_reports": ["note=harsh", "note=erratic", "q=s42"],
-    "flags": ["reason=mismatch", "show=decided"],
-    "review_progress": ["show=no_work", "show=owing", "show=short", "show=extended", "q=s42"],
+# A page's own are read from its toolbar.
+API_FILTERS = {
     "api_grades": ["learner=s42", "submission=work-42", "status=held"],
     "api_submissions": ["learner=s42"],
     "api_reviews": ["rater=s42", "submission=work-42"],
     "api_raters": ["rater=s42"],
 }
-WHOLE_CLASS = ("review_progress", "student_progress", "my_assignment", "my_allocation", "edit_setup", "teams")
+WHOLE_CLASS = ("review_progress", "student_progress", "my_assignment", "my_allocation", "assignment_settings", "teams")
 
 
 @dataclass(frozen=True)
 class Timing:
     first_ms: float
-    usual_ms: float
+    again_ms: float
 
 
 def make_rows(course):
     """The page data of the tests that walk every address, on this course's own large assignments."""
     cast, assignment, person = course.cast, course.assignment, course.cast.students[1]
+    cast.course.raters.filter(role="student").update(section=Cast(F("pk") % SECTIONS + 1, CharField()))
     values = {
         "course": cast.course.slug,
         "assignment": assignment.pk,
@@ -59,7 +80,7 @@ def make_rows(course):
         "token": "not-a-token",
         "flag": assignment.flags.values_list("pk", flat=True).first(),
     }
-    for module in (api, essays, appeals, grades, imports, reviewing, reader, talks, lti):
+    for module in (api, essays, appeals, exports, grades, imports, reviewing, reader, talks, teams, lti):
         values |= module.make_rows(cast, assignment, values)
     allocated = {"assignment": course.plan.assignment_id}
     values |= dict.fromkeys(WHOLE_CLASS, allocated)
@@ -79,28 +100,44 @@ def last_cursors(assignment):
     return {name: cursor_after(list(rows[:100])[-1]) for name, rows in orders.items()}
 
 
-def visits(course, values):
-    """Each page's label, a client that may see it, and its address."""
-    clients = {
+def queries_offered(page):
+    """Each order, each choice in the toolbar's menus, one section and a search."""
+    yield from (unescape(query) for query in re.findall(r'href="\?(sort=[^"#]+)', page))
+    toolbar = "".join(re.findall(r'<form class="toolbar".*?</form>', page, re.DOTALL))
+    for name, menu in re.findall(r'<select name="(\w+)">(.*?)</select>', toolbar):
+        options = re.findall(r'<option value="([^"]*)"', menu)[1:]
+        yield from (urlencode({name: value}) for value in options[: 1 if name == "section" else None])
+    if 'name="q"' in toolbar:
+        yield "q=s42"
+
+
+def clients_of(course):
+    operator = Client()
+    operator.force_login(get_user_model().objects.get_or_create(username="operator", is_superuser=True)[0])
+    return {
         "staff": signed_in(course.cast.instructor),
         "student": signed_in(course.cast.students[0]),
+        "operator": operator,
         "API": Client(headers={"Authorization": f"Bearer {course.token}"}),
     }
-    cursors = last_cursors(course.assignment)
+
+
+def visits(course, values):
+    """Each page's label, a client that may see it, and its address."""
+    clients, cursors = clients_of(course), last_cursors(course.assignment)
     yield "staff assignment, with a peer review", clients["staff"], course.plan.assignment.get_absolute_url()
     for address in addresses():
         if address.name in DOWNLOADS:
             continue
-        url = address.url(values)
-        for who in ("API",) if "api/v1/" in address.route else ("staff", "student"):
+        url, shown = address.url(values), False
+        for who in ("API",) if "api/v1/" in address.route else ("staff", "student", "operator"):
             label, client = f"{who} {address.name}", clients[who]
-            response = client.get(url)
-            if response.status_code != 200:
+            if (who == "operator" and shown) or (response := client.get(url)).status_code != 200:
                 continue
+            shown = True
             yield label, client, url
             page = response.text if response["Content-Type"].startswith("text/html") else ""
-            orders = [unescape(query) for query in re.findall(r'href="\?(sort=[^"#]+)', page)]
-            for query in orders + FILTERS.get(address.name, []):
+            for query in [*queries_offered(page), *API_FILTERS.get(address.name, [])]:
                 yield f"{label}?{query}", client, f"{url}?{query}"
             if 'class="row pager"' in page:
                 yield f"{label}, last page", client, f"{url}?page=999999"
@@ -114,22 +151,39 @@ def milliseconds(client, url):
     return 1000 * (time.perf_counter() - began)
 
 
-def time_visit(client, url):
-    shared.forget_all()
-    return Timing(milliseconds(client, url), min(milliseconds(client, url) for _ in range(TURNS)))
+def view_twice_after_a_change(course, client, url):
+    """Every kept figure is out of date or gone. The change is never committed, so no worker can catch up with it."""
+    with transaction.atomic():
+        lock_course(course.cast.course.pk)
+        lock_assignment(course.assignment)
+        lock_assignment(course.plan.assignment)
+        shared.forget_all()
+        times = milliseconds(client, url), milliseconds(client, url)
+        transaction.set_rollback(True)
+    return times
+
+
+def time_visit(course, client, url):
+    turns = [view_twice_after_a_change(course, client, url) for _ in range(TURNS)]
+    return Timing(*map(median, zip(*turns, strict=True)))
 
 
 def time_pages(course):
-    return {label: time_visit(client, url) for label, client, url in visits(course, make_rows(course))}
+    values = make_rows(course)
+    if is_very_large(course.cast.course):
+        recount_course(course.cast.course.pk)
+    return {label: time_visit(course, client, url) for label, client, url in visits(course, values)}
 
 
 def print_pages(ordinary, large):
-    print(f"\n{'pages, in ms':52}{'class of 100':>13}{'large':>9}{'ratio':>7}{'first view':>12}{'ratio':>7}")
+    print(f"\n{'pages, in ms':56}{'first view:':>12}{'large':>8}{'ratio':>7}{'again:':>10}{'large':>8}{'ratio':>7}")
     rows = []
     for label, timing in large.items():
-        # A list that fits on one page has no last page of its own.
-        before = (ordinary.get(label) or ordinary[label.removesuffix(", last page")]).usual_ms
-        rows.append((timing.usual_ms / before, timing.first_ms / before, label, before, timing))
-    for ratio, first_ratio, label, before, timing in sorted(rows, reverse=True):
-        print(f"{label:52}{before:13.1f}{timing.usual_ms:9.1f}{ratio:7.1f}{timing.first_ms:12.1f}{first_ratio:7.1f}")
-    print(f"{sum(row[0] <= MAX_TIMES for row in rows)} of {len(rows)} take at most {MAX_TIMES} times as long")
+        # A small list may have no last page of its own, or nothing for a filter to choose.
+        before = ordinary.get(label) or ordinary[re.sub(r", last page|\?.*", "", label)]
+        rows.append((timing.first_ms / before.first_ms, timing.again_ms / before.again_ms, label, before, timing))
+    for first, again, label, before, timing in sorted(rows, reverse=True):
+        print(f"{label:56}{before.first_ms:12.1f}{timing.first_ms:8.1f}{first:7.1f}", end="")
+        print(f"{before.again_ms:10.1f}{timing.again_ms:8.1f}{again:7.1f}")
+    first, again = (sum(row[column] > MAX_TIMES for row in rows) for column in (0, 1))
+    print(f"Of {len(rows)}, {first} take over {MAX_TIMES} times as long at a first view, and {again} when seen again")

@@ -25,9 +25,10 @@ from peer_review.models import Assignment, Course, Rater
 from peer_review.models.counts import StoredCount
 
 KEPT_SECONDS = 24 * 60 * 60
-RECENT_SECONDS = 60
 MAX_COUNTED_LIVE = 2000  # people in a course
 
+# With more rows than this, a list meets enough of them for a page without walking far.
+MAX_KEYS_STORED = 2000
 # How old a figure may get that changes as deadlines pass.
 BY_CLOCK_FOR = timedelta(minutes=2)
 CURRENT = Q(edition=F("assignment__edition"), course_edition=F("assignment__course__edition"))
@@ -59,25 +60,26 @@ class Counted(Generic[Figure]):
 class Remembered(Generic[Figure]):
     """For pages, and never in the middle of a change. A worker counts those in `domain/courses/counting.py`."""
 
-    def __init__(self, count: Callable[[Assignment], Figure], *, by_clock: bool = False):
-        self.count_now, self.by_clock, self.name = count, by_clock, f"{count.__module__}.{count.__name__}"
+    def __init__(self, count: Callable[[Assignment], Figure], *, named_after: Any = None, by_clock: bool = False):
+        source = named_after or count
+        self.count_now, self.by_clock, self.name = count, by_clock, f"{source.__module__}.{source.__name__}"
         self._shape: type[Figure] = get_type_hints(count)["return"]
 
     def __call__(self, assignment: Assignment) -> Figure:
         """Always exact: it counts now if the stored figure is behind."""
-        stored = self._stored(assignment)
+        stored = self.stored(assignment)
         return stored.value if stored and not stored.at else self._count_once(assignment)
 
     def latest(self, assignment: Assignment) -> Counted[Figure]:
         """Waits only where nothing is stored."""
-        return self._stored(assignment) or Counted(self._count_once(assignment))
+        return self.stored(assignment) or Counted(self._count_once(assignment))
 
     def _count_once(self, assignment: Assignment) -> Figure:
         if self.by_clock:
             return self.count_now(assignment)
         return _remember(assignment, self.name, lambda: self.count_now(assignment))
 
-    def _stored(self, assignment: Assignment) -> Counted[Figure] | None:
+    def stored(self, assignment: Assignment) -> Counted[Figure] | None:
         rows = StoredCount.objects.filter(assignment=assignment.pk, name=self.name)
         rows = rows.annotate(current=CURRENT & Q(expires_at=None))
         for value, made_at, current in rows.values_list("value", "made_at", "current"):
@@ -112,7 +114,38 @@ def remembered_by_clock(count: Callable[[Assignment], Figure]) -> Remembered[Fig
     return Remembered(count, by_clock=True)
 
 
-def oldest(*figures: Counted[Any]) -> datetime | None:
+@dataclass(frozen=True)
+class Found:
+    """Each of the `rows` belongs in the list now. With an `at`, some may be missing, and the `total` is from then."""
+
+    rows: QuerySet[Any]
+    total: int | None = None
+    at: datetime | None = None
+
+    def count(self) -> int:
+        return self.rows.count() if self.total is None else self.total
+
+
+class RememberedRows:
+    """A worker stores the keys of a short list, and the length of a long one."""
+
+    def __init__(self, rows: Callable[[Assignment], QuerySet[Any]], *, named_after: Any = None, by_clock: bool = False):
+        def find(assignment: Assignment) -> list[int] | int:
+            keys = list(rows(assignment).order_by().values_list("pk", flat=True))
+            return keys if len(keys) <= MAX_KEYS_STORED else len(keys)
+
+        self._rows, self.figure = rows, Remembered(find, named_after=named_after or rows, by_clock=by_clock)
+
+    def latest(self, assignment: Assignment) -> Found:
+        rows, stored = self._rows(assignment), self.figure.stored(assignment)
+        if stored is None:
+            return Found(rows)
+        if isinstance(stored.value, int):
+            return Found(rows, stored.value, stored.at)
+        return Found(rows.filter(pk__in=stored.value), at=stored.at)
+
+
+def oldest(*figures: Counted[Any] | Found) -> datetime | None:
     """The `counted_at` of a page that shows them all."""
     return min((figure.at for figure in figures if figure.at), default=None)
 
@@ -149,13 +182,3 @@ def _remember(subject: Course | Assignment, name: object, work_out: Callable[[],
 
 def remembered_count(subject: Course | Assignment, rows: QuerySet[Any]) -> int:
     return _remember(subject, _query(rows), rows.count)
-
-
-def recent(course: Course, name: object, work_out: Callable[[], Figure]) -> Figure:
-    if not is_very_large(course):
-        return work_out()
-    return shared.get_or_set(_key(course.pk, name), work_out, RECENT_SECONDS)
-
-
-def recent_count(course: Course, rows: QuerySet[Any]) -> int:
-    return recent(course, _query(rows), rows.count)

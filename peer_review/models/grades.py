@@ -25,17 +25,19 @@ class Override(AppendOnly):
 ON_HOLD = Q(held=True) | Q(blocked="undecided")
 DIFFERS = Q(released_value__isnull=True) | ~Q(released_value=F("value"))
 KEPT = Q(blocked="kept") | Q(declined__isnull=False, declined=F("value"))
-STATUS = Case(
-    When(ON_HOLD, then=Value("held")),
-    When(released_value=None, then=Value("ready")),
-    When(released_value=F("value"), then=Value("released")),
-    default=Value("changed"),
-)
+# Plain conditions, so that the database can tell how many rows meet them and use the indexes below.
+WITH_STATUS = {
+    "held": ON_HOLD,
+    "ready": ~ON_HOLD & Q(released_value=None),
+    "released": ~ON_HOLD & Q(released_value=F("value")),
+    "changed": ~ON_HOLD & DIFFERS & Q(released_value__isnull=False),
+}
+STATUS = Case(*(When(condition, then=Value(name)) for name, condition in WITH_STATUS.items()))
 
 
 class GradeQuerySet(models.QuerySet["Grade"]):
     def with_status(self, status: str) -> "GradeQuerySet":
-        return self.alias(stands=STATUS).filter(stands=status)
+        return self.filter(WITH_STATUS[status])
 
     def held_for_staff(self) -> "GradeQuerySet":
         """In an open self-paced peer review, most held work is only awaiting its turn."""

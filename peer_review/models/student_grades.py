@@ -44,6 +44,9 @@ class GradeStatus(models.TextChoices):
     RELEASED = "released", _("Released")
 
 
+RELEASABLE = (GradeStatus.READY, GradeStatus.CHANGED, GradeStatus.FALLING)
+
+
 class StudentGradeQuerySet(models.QuerySet["StudentGrade"]):
     def shown(self) -> "StudentGradeQuerySet":
         """The student sees a grade, or that they are excused."""
@@ -54,7 +57,7 @@ class StudentGradeQuerySet(models.QuerySet["StudentGrade"]):
         return self.exclude(state=GradeState.NONE, released_state=GradeState.NONE)
 
     def releasable(self) -> "StudentGradeQuerySet":
-        return self.filter(status__in=[GradeStatus.READY, GradeStatus.CHANGED, GradeStatus.FALLING])
+        return self.filter(status__in=RELEASABLE)
 
     def falling(self) -> "StudentGradeQuerySet":
         return self.filter(status=GradeStatus.FALLING)

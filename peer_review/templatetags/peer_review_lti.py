@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.lti import columns, links, passback
 from peer_review.models import Assignment, Course
 from peer_review.models.lti import LtiContext, LtiPassback, LtiPlatform
@@ -17,9 +17,11 @@ def gradebook_summary(assignment: Assignment) -> dict[str, Any] | None:
     contexts = lms_contexts(assignment.course)
     if not contexts:
         return None
+    unmatched = slow_lists.UNKNOWN_TO_LMS.latest(assignment)
     return {
         "tally": passback.tally(assignment),
-        "unmatched": remembered_count(assignment, passback.unmatched(assignment)),
+        "unmatched": unmatched.count(),
+        "counted_at": unmatched.at,
         "troubles": passback.troubles(assignment),
         "columns": assignment.lti_columns.count(),
         "switched_off": not any(context.platform.active for context in contexts),

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.core.paginator import Page
 from django.db.models import Q, QuerySet
@@ -12,8 +13,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from peer_review.db.cached_counts import Found, RememberedRows
 from peer_review.db.names import folded
 from peer_review.domain.people.sections import sections_in, work_in
+from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest
 from peer_review.views.paging import PAGE_SIZE, between, paged
 
@@ -73,6 +76,7 @@ class Listing:
         self.course, self.section = request.access.course, chosen_section(request)
         self.text = _asked(request, "q").strip() if searchable else ""
         self.matches_too_many = 0
+        self.counted_at: datetime | None = None
         self._choices: list[Choice] = []
 
     def choose(self, name: str, label: str, options: Mapping[str, Any]) -> str:
@@ -136,6 +140,20 @@ class Listing:
             rows = rows.filter(**{f"{self._person}__course": self.course})
         self._rows = rows
         return self
+
+    def show_found(self, found: Found, rows: QuerySet[Any]) -> "Listing":
+        """`rows` are those that were found, narrowed and in order."""
+        self.counted_at = found.at
+        return self.show(rows, None if self.is_narrowed else lambda _rows: found.count())
+
+    def show_people(
+        self, people: QuerySet[Any] | RememberedRows, count: Callable[[QuerySet[Any]], int] | None = None
+    ) -> "Listing":
+        """Narrowed, and by name."""
+        if isinstance(people, QuerySet):
+            return self.show(self.narrow(people, person="pk").order_by("sort_name", "pk"), count)
+        found = people.latest(cast("Assignment", self.request.assignment))
+        return self.show_found(found, self.narrow(found.rows, person="pk").order_by("sort_name", "pk"))
 
     def page(self) -> "Page[Any]":
         rows = paged(self.request, self._rows, self.size, total=self.total)

@@ -8,27 +8,13 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpRequest
 
-from peer_review.db.cached_counts import remembered_count
-from peer_review.models import Assignment, Course
-
 PAGE_SIZE = 50
 
 
-def paged(
-    request: HttpRequest,
-    rows: QuerySet[Any],
-    size: int = PAGE_SIZE,
-    *,
-    under: Course | Assignment | None = None,
-    total: int | None = None,
-) -> "Page[Any]":
-    """The page that `?page=` names. `rows` must be in a total order.
-
-    If they change only `under` the lock of a course or an assignment, they are not counted at every view.
-    Nor are they if their `total` is given.
-    """
+def paged(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE, *, total: int | None = None) -> "Page[Any]":
+    """The page that `?page=` names. `rows` must be in a total order. Give their `total` if it is known."""
     if total is None:
-        total = remembered_count(under, rows) if under else rows.count()
+        total = rows.count()
     current: Page[Any] = Paginator(range(total), size).get_page(request.GET.get("page"))
     keys = between(rows.values_list("pk", flat=True), (current.number - 1) * size, current.number * size, total)
     current.object_list = list(rows.filter(pk__in=keys))

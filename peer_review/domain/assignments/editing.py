@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import OuterRef
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
+from peer_review.db.existence import any_with
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.assignments.settings import change_settings
@@ -79,7 +81,8 @@ def _is_reviewed(assignment: Assignment) -> bool:
 def rubric_is_frozen(assignment: Assignment) -> bool:
     if assignment.feedback_only and _is_reviewed(assignment):
         return True
-    return Rating.objects.filter(criterion__assignment=assignment).exists() or assignment.grades.exists()
+    rated = assignment.criteria.filter(any_with(Rating.objects.all(), "criterion_id", OuterRef("pk")))
+    return rated.exists() or assignment.grades.exists()
 
 
 @transaction.atomic

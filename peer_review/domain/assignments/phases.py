@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from consensus_grading.comments.reasons import Reason
 from consensus_grading.consensus.methods import DEFAULT_METHOD
+from peer_review.db.existence import any_with, has_any
 from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Rater, Review, Role, StudentGrade, Submission
@@ -20,6 +21,7 @@ from peer_review.models.appeals import Appeal
 from peer_review.models.flags import Flag
 from peer_review.models.reviewing import NEVER, Plan
 from peer_review.models.self_paced import QueuedWork, Standing
+from peer_review.models.student_grades import RELEASABLE
 from peer_review.models.talks import TALKS, Talk
 from peer_review.models.teams import TeamRule
 
@@ -231,32 +233,33 @@ def _only(condition: Q, rows: QuerySet[Any]) -> Case:
 
 def _facts() -> dict[str, Any]:
     own, is_open = {"assignment": OuterRef("pk")}, Q(state=Assignment.State.OPEN)
-    students = Rater.objects.filter(course=OuterRef("course"), role=Role.STUDENT, enrolled=True, active=True)
+    present = Rater.objects.filter(role=Role.STUDENT, enrolled=True, active=True)
+    students = present.filter(course=OuterRef("course"))
     authors = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=OuterRef(OuterRef("pk")))
     handing_in = is_open & Q(plan__submit_by__gt=timezone.now(), plan__submit_by__lt=NEVER)
     reviews, grades = Review.objects.filter(**own), Grade.objects.filter(**own)
-    unfinished = reviews.filter(kind=Review.Kind.PEER, state__in=Review.UNFINISHED)
+    by_peers, finals = reviews.filter(kind=Review.Kind.PEER), StudentGrade.objects.filter(**own)
     talks, given = Talk.objects.filter(submission__assignment=OuterRef("pk")), is_open & Q(plan__kind=TALKS)
     runs = GradingRun.objects.filter(**own).order_by("-number")
     fitted = runs.filter(state=GradingRun.State.DONE, method=DEFAULT_METHOD)
     return {
-        "students": Exists(students),
-        "work": Exists(Submission.objects.filter(**own, is_sample=False)),
+        "students": any_with(present, "course_id", OuterRef("course")),
+        "work": has_any(Submission.objects.filter(is_sample=False)),
         "students_without_work": _only(
             handing_in, students.filter(~Exists(authors.exclude(submission__hand_in__returned=True)))
         ),
-        "peer_reviews": Exists(reviews.filter(kind=Review.Kind.PEER, state=Review.State.SUBMITTED)),
-        "owed_reviews": _only(is_open, unfinished.filter(optional=None)),
-        "optional_reviews": _only(is_open, unfinished.filter(optional__isnull=False)),
+        "peer_reviews": any_with(by_peers, "state", Review.State.SUBMITTED),
+        "owed_reviews": is_open & any_with(by_peers.filter(optional=None), "state", *Review.UNFINISHED),
+        "optional_reviews": _only(is_open, by_peers.filter(state__in=Review.UNFINISHED, optional__isnull=False)),
         "stuck": _only(is_open, QueuedWork.objects.filter(**own, standing=Standing.STUCK)),
         "waiting_talks": _only(given, talks.filter(state=Talk.State.WAITING)),
         "open_talks": _only(given, talks.filter(state=Talk.State.OPEN)),
         "spot_checks": Exists(
             reviews.filter(kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED, submission__is_sample=False)
         ),
-        "ready": Exists(grades.releasable()) | Exists(StudentGrade.objects.filter(**own).releasable()),
+        "ready": has_any(Grade.objects.releasable()) | any_with(finals, "status", *RELEASABLE),
         "held": _only(~is_open, grades.filter(~authors_have_left(), held=True)),
-        "undecided": Exists(StudentGrade.objects.filter(**own, status=StudentGrade.Status.UNDECIDED)),
+        "undecided": any_with(finals, "status", StudentGrade.Status.UNDECIDED),
         "appeals": Exists(Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)),
         "reports": Exists(Flag.objects.filter(**own, reason=Reason.REPORTED).open()),
         "revision": Exists(Plan.objects.filter(revises=OuterRef("pk"))),

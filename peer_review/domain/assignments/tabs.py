@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 
+from peer_review.db.existence import any_with, has_any
 from peer_review.models import Assignment, Course, Criterion, Grade, RaterResult, Review, StudentGrade, Submission
 from peer_review.models.appeals import Appeal
 from peer_review.models.flags import Analysis, AnalysisState, Flag
@@ -19,18 +20,22 @@ def filled_tabs(course: Course, assignment: Assignment | None) -> dict[str, bool
 
 def _of_assignment() -> dict[str, Any]:
     own = {"assignment": OuterRef("pk")}
-    grades, work = Exists(Grade.objects.filter(**own)), Exists(Submission.objects.filter(**own, is_sample=False))
-    handed_in = {"kind__in": [Review.Kind.PEER, Review.Kind.SPOT_CHECK], "state": Review.State.SUBMITTED}
-    reviews = Exists(Review.objects.filter(**own, **handed_in, submission__is_sample=False))
+    grades, work = has_any(Grade.objects.all()), has_any(Submission.objects.filter(is_sample=False))
+    of_students = Review.objects.filter(**own, submission__is_sample=False)
+    peers, staff = (
+        any_with(of_students.filter(kind=kind), "state", Review.State.SUBMITTED)
+        for kind in (Review.Kind.PEER, Review.Kind.SPOT_CHECK)
+    )
+    reviews = peers | staff
     to_mark = work & Exists(Criterion.objects.filter(**own, by_staff=True))
     troubled = Analysis.objects.filter(Q(state=AnalysisState.FAILED) | ~Q(screening_error=""), **own)
     graded = Exists(Assignment.objects.filter(pk=OuterRef("pk"), feedback_only=False))
     return {
         "progress": Exists(Plan.objects.filter(**own)),
-        "grades": grades | Exists(StudentGrade.objects.filter(**own)),
-        "reviewers": Exists(RaterResult.objects.filter(**own)),
+        "grades": grades | has_any(StudentGrade.objects.all()),
+        "reviewers": has_any(RaterResult.objects.all()),
         "spot_checks": graded & (grades | reviews | to_mark),
-        "flags": Exists(Flag.objects.filter(**own)) | Exists(troubled),
+        "flags": has_any(Flag.objects.all()) | Exists(troubled),
         "appeals": Exists(Appeal.objects.filter(submission__assignment=OuterRef("pk"))),
         "export": grades | reviews,
     }
@@ -40,6 +45,6 @@ def _of_course() -> dict[str, Any]:
     own = {"assignment__course": OuterRef("pk")}
     checks = Review.objects.filter(**own, kind=Review.Kind.SPOT_CHECK, state=Review.State.SUBMITTED)
     return {
-        "gradebook": Exists(StudentGrade.objects.filter(**own)),
+        "gradebook": Exists(Assignment.objects.filter(has_any(StudentGrade.objects.all()), course=OuterRef("pk"))),
         "accuracy": Exists(checks.filter(submission__grade__isnull=False)),
     }

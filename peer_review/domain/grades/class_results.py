@@ -11,7 +11,7 @@ from peer_review.db.cached_counts import remembered
 from peer_review.domain.grades.rounding import rounded
 from peer_review.models import Assignment, Authorship, Result
 from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD
-from peer_review.models.student_grades import GradeState, GradeStatus
+from peer_review.models.student_grades import RELEASABLE, GradeState
 
 
 class ClassResults(TypedDict):
@@ -63,7 +63,7 @@ def _grades(assignment: Assignment) -> pl.DataFrame:
 
     students = assignment.student_grades.all()
     works = assignment.grades.filter(~Exists(Authorship.objects.filter(submission=OuterRef("submission"))))
-    moves = Q(status__in=[GradeStatus.READY, GradeStatus.CHANGED, GradeStatus.FALLING])
+    moves = Q(status__in=RELEASABLE)
     frames = []
     for rows, due, more in ((students, moves, {"state": pl.String}), (works, DIFFERS & ~ON_HOLD & ~KEPT, {})):
         columns = side(due, value=pl.Float64, result=pl.Int64, **more)

@@ -67,6 +67,12 @@ def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:
     return Submission.objects.filter(~enough, assignment=assignment, is_sample=False)
 
 
+def received_too_few(plan: Plan) -> QuerySet[Any]:
+    """The students who wrote such work. Each has `submit_by` and `review_by`."""
+    short = short_of_reviews(plan.assignment).filter(authorships__rater=OuterRef("pk"))
+    return students_with_deadlines(plan).filter(Exists(short))
+
+
 def count_unprovided(plan: Plan) -> int:
     """Work that stays short of reviews even if everyone does those that they must, such as work that came late."""
     if plan.submit_by > timezone.now():

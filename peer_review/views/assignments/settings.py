@@ -12,15 +12,15 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.assignments.editing import create_assignment, rubric_is_frozen, set_rubric
 from peer_review.domain.assignments.handouts import copy_handouts, set_handouts
 from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.assignments.saving import save_settings, settings_of, starting_settings
+from peer_review.domain.ratings.counts import intake_counts
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import plan_of
-from peer_review.models import Actor, Assignment, Comment, Criterion
+from peer_review.models import Actor, Assignment, Criterion
 from peer_review.models.reviewing import Handout, Plan
 from peer_review.models.self_paced import SELF_PACED
 from peer_review.models.talks import TALKS
@@ -127,7 +127,12 @@ def edit(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             return redirect(assignment)
         assignment.refresh_from_db()
     return _page(
-        request, form, rubric, lenders=lenders, rubric_of=rubric_of, shared_comments=_has_shared_comments(assignment)
+        request,
+        form,
+        rubric,
+        lenders=lenders,
+        rubric_of=rubric_of,
+        shared_comments=_may_have_shared_comments(assignment),
     )
 
 
@@ -160,9 +165,9 @@ def _in_minutes(values: dict[str, Any]) -> dict[str, Any]:
     return {n: v.replace(second=0, microsecond=0) if isinstance(v, datetime) else v for n, v in values.items()}
 
 
-@remembered
-def _has_shared_comments(assignment: Assignment) -> bool:
-    return Comment.objects.filter(review__assignment=assignment, for_author=True).exists()
+def _may_have_shared_comments(assignment: Assignment) -> bool:
+    intake = intake_counts.latest(assignment)
+    return intake.value.has_shared_comments or intake.at is not None
 
 
 def _lenders(request: CourseRequest) -> QuerySet[Assignment]:

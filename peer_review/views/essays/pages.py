@@ -1,7 +1,5 @@
 """The essay scorer's page, for staff."""
 
-from functools import partial
-
 import polars as pl
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase, JsonResponse
@@ -15,7 +13,7 @@ from consensus_grading.report.charts import scatter
 from peer_review import permissions
 from peer_review.conf import options
 from peer_review.db.bulk import read_frame
-from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.essays import opinions
 from peer_review.models import Assignment
 from peer_review.models.essays import SecondOpinion
@@ -42,8 +40,9 @@ class TrainingSetForm(Form):
 
 def listed_essays(request: CourseRequest, assignment: Assignment) -> Listing:
     listing = Listing(request, "essays", searchable=False)
-    rows = listing.narrow(opinions.disagreements(assignment), work="submission").select_related("submission__grade")
-    return listing.show(rows.prefetch_related("submission__authors"), partial(remembered_count, assignment))
+    found = slow_lists.DISAGREEMENTS.latest(assignment)
+    rows = listing.narrow(found.rows, work="submission").select_related("submission__grade")
+    return listing.show_found(found, rows.prefetch_related("submission__authors"))
 
 
 @course_view(permissions.is_staff)

@@ -13,13 +13,13 @@ from consensus_grading.files.gradebooks import PLATFORMS, grade_columns
 from consensus_grading.files.headings import simplified
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered_count
+from peer_review.db.cached_counts import oldest
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.exports import gradebook_file, off_the_roster
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.models import Assignment
 from peer_review.models.imports import Upload
-from peer_review.models.privacy import ERASED
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.exports.prepared import download
 from peer_review.views.forms import Form
@@ -56,21 +56,21 @@ def choose(request: CourseRequest, assignment: Assignment) -> HttpResponseBase:
             response = redirect("peer_review:export_gradebook", course.slug, assignment.pk, kept.pk)
             response["Location"] += f"?platform={platform}"
             return response
-    counts = grade_counts(assignment)
-    authorless = assignment.grades.filter(released_value__isnull=False, submission__authorships=None)
-    authorless = authorless.exclude(submission__external_id__startswith=ERASED)
+    counts, unmatched = grade_counts.latest(assignment), slow_lists.WITHOUT_AUTHOR.latest(assignment)
+    authorless = unmatched.rows.filter(grade__released_value__isnull=False, authorships=None)
     return page(
         request,
         "exports/choose",
         form=form,
         has_grades=assignment.grades.exists(),
-        has_released=counts.released > 0,
-        has_unreleased=counts.first + counts.held + counts.undecided > 0,
-        has_changes=counts.rising + counts.falling > 0,
+        has_released=bool(assignment.released_at and counts.at) or counts.value.released > 0,
+        has_unreleased=counts.value.first + counts.value.held + counts.value.undecided > 0,
+        has_changes=counts.value.rising + counts.value.falling > 0,
         strangers=off_the_roster(course).filter(grades__assignment=assignment, grades__released_value__isnull=False)[
             :20
         ],
-        has_authorless=remembered_count(assignment, authorless) > 0,
+        has_authorless=authorless.exists(),
+        counted_at=oldest(counts, unmatched),
     )
 
 

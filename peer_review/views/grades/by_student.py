@@ -12,10 +12,10 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered_count
+from peer_review.db.cached_counts import RememberedRows, oldest, remembered_count
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.grades import decisions
 from peer_review.domain.grades.parts import authorships_in
-from peer_review.domain.ratings.authors import without_author, without_submission
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.workflows import asks_for_work
 from peer_review.models import Assignment, Rater, StudentGrade
@@ -25,13 +25,13 @@ from peer_review.views.forms import posted_key
 from peer_review.views.listing import Listing, back_to
 
 
-def _groups(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Rater]]]:
+def _groups(assignment: Assignment) -> dict[str, tuple[str, QuerySet[Rater] | RememberedRows]]:
     people, own = assignment.course.raters.all(), assignment.student_grades.filter(rater=OuterRef("pk"))
     absent = _("No work") if asks_for_work(plan_of(assignment)) else _("Without a talk")
     return {
         "": (_("Everyone with a grade"), people.filter(Exists(own.present()))),
         "late": (_("Late"), people.filter(Exists(own.filter(days_late__gt=0)))),
-        "missing": (absent, without_submission(assignment)),
+        "missing": (absent, slow_lists.WITHOUT_SUBMISSION),
         "undecided": (
             _("More than one piece of work"),
             people.filter(Exists(own.filter(status=GradeStatus.UNDECIDED))),
@@ -56,8 +56,7 @@ def _describe(assignment: Assignment, students: list[Any]) -> None:
 def listed_students(request: CourseRequest, assignment: Assignment) -> Listing:
     listing, groups = Listing(request, "student_grades"), _groups(assignment)
     show = listing.choose("show", _("Show"), {name: label for name, (label, _people) in groups.items()})
-    students = listing.narrow(groups[show][1], person="pk")
-    return listing.show(students.order_by("sort_name", "pk"), partial(remembered_count, assignment))
+    return listing.show_people(groups[show][1], partial(remembered_count, assignment))
 
 
 @course_view(permissions.is_staff)
@@ -65,18 +64,20 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     listing, show = listed_students(request, assignment), request.GET.get("show")
     rows = listing.page()
     _describe(assignment, list(rows))
+    missing = _missing_work(assignment, listing) if show == "missing" else {}
+    return page(request, "grades/by_student", rows=rows, show=show, listing=listing, **missing)
+
+
+def _missing_work(assignment: Assignment, listing: Listing) -> dict[str, int]:
+    unmatched, absent = slow_lists.WITHOUT_AUTHOR.latest(assignment), slow_lists.WITHOUT_SUBMISSION.latest(assignment)
+    listing.counted_at = oldest(unmatched, absent)
     decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)
-    open_cases = decisions.missing_work(assignment).filter(~Exists(decided))
-    return page(
-        request,
-        "grades/by_student",
-        rows=rows,
-        show=show,
-        listing=listing,
-        unmatched=show == "missing" and remembered_count(assignment, without_author(assignment)),
-        # The offer to decide for all is made only where all are listed.
-        open_cases=remembered_count(assignment, open_cases) if show == "missing" and not listing.is_narrowed else 0,
-    )
+    # The offer to decide for all is made only where all are listed.
+    offered = asks_for_work(plan_of(assignment)) and not listing.is_narrowed
+    return {
+        "unmatched": unmatched.count(),
+        "open_cases": absent.rows.filter(~Exists(decided)).count() if offered else 0,
+    }
 
 
 def _decide_missing(request: CourseRequest, assignment: Assignment, people: list[int] | None) -> None:

@@ -15,7 +15,7 @@ from consensus_grading.files import ReadOptions
 from consensus_grading.files.gradebooks import PLATFORMS, grade_columns
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
-from peer_review.db.cached_counts import recent_count
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.exports import off_the_roster
 from peer_review.domain.grades.gradebook import assignments_in, lines_of, set_weights, students_in
 from peer_review.domain.grades.gradebook_files import term_file
@@ -41,7 +41,7 @@ def table(request: CourseRequest) -> HttpResponse:
     course = request.access.course
     listing, assignments = Listing(request), assignments_in(course)
     students = listing.narrow(students_in(course), person="pk")
-    rows = listing.show(students.order_by("sort_name", "pk"), partial(recent_count, course)).page()
+    rows = listing.show(students.order_by("sort_name", "pk"), partial(remembered_count, course)).page()
     return page(
         request,
         "grades/gradebook",

@@ -1,7 +1,5 @@
 """What reached the gradebook, what did not, and who is unknown to the LMS."""
 
-from functools import partial
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -11,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered_count
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.lti import identity, links, passback, roster
 from peer_review.domain.lti.columns import gradebooks
 from peer_review.models import Assignment, Rater
@@ -64,8 +62,7 @@ def act(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_staff)
 def unmatched(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     listing = Listing(request)
-    people = listing.narrow(passback.unmatched(assignment), person="pk").order_by("sort_name", "pk")
-    rows = listing.show(people, partial(remembered_count, assignment)).page()
+    rows = listing.show_people(slow_lists.UNKNOWN_TO_LMS).page()
     return page(request, "lti/unmatched", listing=listing, rows=rows)
 
 
@@ -82,8 +79,7 @@ def match(request: CourseRequest, assignment: Assignment, person: Rater) -> Http
             messages.success(request, _("The two records are now one."))
         return redirect("peer_review:lti_unmatched", course.slug, assignment.pk)
     listing = Listing(request)
-    others = listing.narrow(others, person="pk").order_by("sort_name", "pk")
-    rows = listing.show(others, partial(remembered_count, assignment)).page()
+    rows = listing.show_people(slow_lists.FROM_LMS_WITHOUT_WORK).page()
     return page(request, "lti/match", person=person, listing=listing, rows=rows)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext_lazy
 
-from peer_review.db.cached_counts import recent_count
+from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades.parts import authorships_in
 from peer_review.models import Assignment, Submission
 from peer_review.views.access import CourseRequest
@@ -45,7 +46,7 @@ def _all_work(request: CourseRequest, submission: Submission) -> tuple[Listing, 
     # Leaving the samples out by key keeps to the index of names.
     samples = assignment.submissions.filter(is_sample=True).values_list("pk", flat=True)
     rows = listing.narrow(assignment.submissions.exclude(pk__in=list(samples)), work="pk")
-    listing.show(rows.order_by("sort_name", "pk"), lambda rows: recent_count(assignment.course, rows))
+    listing.show(rows.order_by("sort_name", "pk"), partial(remembered_count, assignment))
     before = rows.filter(Q(sort_name__lt=submission.sort_name) | Q(pk__lt=submission.pk))
     return listing, before.filter(sort_name__lte=submission.sort_name).count()
 

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
-from peer_review.db.cached_counts import remembered, remembered_count
+from peer_review.db.cached_counts import oldest, remembered
 from peer_review.domain.assignments.gaps import unscored_criteria
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.grades.overrides import override_grade, remove_override
 from peer_review.domain.grading.evidence import evidence_for, history_of
 from peer_review.domain.grading.explanation import work_steps
@@ -19,8 +20,6 @@ from peer_review.domain.ratings.authors import (
     add_authors,
     matches_by_submission_id,
     set_authors,
-    without_author,
-    without_submission,
 )
 from peer_review.domain.ratings.removal import is_removable, remove_submission
 from peer_review.models import Assignment, Grade, Rater, Submission
@@ -113,16 +112,14 @@ def _proposed_matches(assignment: Assignment) -> tuple[int, list[tuple[int, int]
 
 @course_view(permissions.is_staff)
 def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    unmatched, absent = without_author(assignment), without_submission(assignment)
     if request.method == "POST":
         count = add_authors(assignment, matches_by_submission_id(assignment), by=request.access.actor)
         done = ngettext("Matched %(count)s submission.", "Matched %(count)s submissions.", count)
         messages.success(request, done % {"count": count})
         return redirect(request.path)
-    rows = paged(
-        request, unmatched.order_by("sort_name", "pk").defer("text").prefetch_related("authors"), under=assignment
-    )
-    absent_count = remembered_count(assignment, absent)
+    unmatched, absent = slow_lists.WITHOUT_AUTHOR.latest(assignment), slow_lists.WITHOUT_SUBMISSION.latest(assignment)
+    works = unmatched.rows.order_by("sort_name", "pk").defer("text").prefetch_related("authors")
+    rows, absent_count = paged(request, works, total=unmatched.count()), absent.count()
     match_count, examples = _proposed_matches(assignment) if rows and absent_count else (0, [])
     work = Submission.objects.only("external_id").in_bulk([key for key, _person in examples])
     people = Rater.objects.in_bulk([person for _key, person in examples])
@@ -132,8 +129,9 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         match_count=match_count,
         examples=[(work[key], people[person]) for key, person in examples],
         rows=rows,
-        absent=absent.order_by("sort_name", "pk")[: min(absent_count, PAGE_SIZE)],
+        absent=absent.rows.order_by("sort_name", "pk")[: min(absent_count, PAGE_SIZE)],
         absent_count=absent_count,
+        counted_at=oldest(unmatched, absent),
     )
 
 

@@ -1,12 +1,11 @@
 """Staff follow a peer review, and step in for one student, one piece of work or one review."""
 
 from collections import defaultdict
-from functools import partial
 from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -15,7 +14,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.db.cached_counts import recent_count
+from peer_review.db.cached_counts import RememberedRows
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.flags.moderation import count_again, leave_out
 from peer_review.domain.reviewing import progress, work, writing
 from peer_review.domain.reviewing.arrangements import extend, team_of
@@ -34,31 +34,29 @@ from peer_review.views.reviewing.fields import TextArea, plan_or_404
 MAX_REPORTS_SHOWN = 20
 
 
-def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any]]]:
+def _groups(plan: Plan) -> dict[str, tuple[str, QuerySet[Any] | RememberedRows]]:
     everyone, assignment = students_with_deadlines(plan), plan.assignment
-    short = progress.short_of_reviews(assignment).filter(authorships__rater=OuterRef("pk"))
-    groups = {"": (_("Everyone"), everyone), "no_work": (_("Yet to hand in"), progress.yet_to_hand_in(plan))}
+    groups: dict[str, tuple[str, QuerySet[Any] | RememberedRows]] = {
+        "": (_("Everyone"), everyone),
+        "no_work": (_("Without a talk") if plan.kind == TALKS else _("Yet to hand in"), slow_lists.YET_TO_HAND_IN),
+    }
+    short = _("Received too few reviews"), slow_lists.RECEIVED_TOO_FEW
     if plan.kind == TALKS:
         raters = progress.peer_reviews(assignment).filter(state__in=progress.FINISHED).values("rater")
-        return groups | {
-            "no_work": (_("Without a talk"), progress.yet_to_hand_in(plan)),
-            "owing": (_("Yet to rate a talk"), everyone.exclude(pk__in=raters)),
-            "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
-        }
+        return groups | {"owing": (_("Yet to rate a talk"), everyone.exclude(pk__in=raters)), "short": short}
     if plan.kind == SELF_PACED:
+        members = Q(pk__in=owing_members(assignment)["rater_id"].to_list())
         for name, standing in {
             "owing": Standing.REVIEWING,
             "waiting": Standing.WAITING,
             "stuck": Standing.STUCK,
         }.items():
-            theirs = assignment.queue.filter(standing=standing, submission__authorships__rater=OuterRef("pk"))
-            groups[name] = str(standing.label), everyone.filter(Exists(theirs))
-        members = everyone.filter(pk__in=owing_members(assignment)["rater_id"].to_list())
-        groups["owing"] = groups["owing"][0], groups["owing"][1] | members
+            theirs = Exists(assignment.queue.filter(standing=standing, submission__authorships__rater=OuterRef("pk")))
+            groups[name] = str(standing.label), everyone.filter(members | theirs if name == "owing" else theirs)
         return groups
     return groups | {
-        "owing": (_("Yet to finish their reviews"), progress.yet_to_review(plan)),
-        "short": (_("Received too few reviews"), everyone.filter(Exists(short))),
+        "owing": (_("Yet to finish their reviews"), slow_lists.YET_TO_REVIEW),
+        "short": short,
         "extended": (_("With an extension"), everyone.filter(pk__in=assignment.extensions.values("student"))),
     }
 
@@ -102,8 +100,7 @@ def _describe(plan: Plan, students: list[Any]) -> None:
 def listed_progress(request: CourseRequest, assignment: Assignment) -> Listing:
     listing, groups = Listing(request, "review_progress"), _groups(plan_or_404(assignment))
     show = listing.choose("show", _("Show"), {name: label for name, (label, _students) in groups.items()})
-    students = listing.narrow(groups[show][1], person="pk")
-    return listing.show(students.order_by("sort_name", "pk"), partial(recent_count, assignment.course))
+    return listing.show_people(groups[show][1])
 
 
 @course_view(permissions.is_staff)
