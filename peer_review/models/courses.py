@@ -104,6 +104,7 @@ class Rater(models.Model):
             models.Index(fields=["course", "sort_name", "id"]),
             models.Index(fields=["course", "section", "sort_name", "id"]),
             models.Index(fields=["course", "search_text", "id"]),
+            models.Index(fields=["course", "role"], condition=~Q(team=""), name="peer_review_in_teams"),
         ]
 
     def __str__(self) -> str:

@@ -24,6 +24,7 @@ from peer_review.models.counts import StoredCount
 # Those that a page would wait for come first.
 COUNTS: tuple[Remembered[Any], ...] = (
     preview.grade_counts,
+    preview.fall_counts,
     intake_counts,
     class_results,
     pending_changes,

@@ -106,22 +106,45 @@ def preview_release(assignment: Assignment, section: str = "") -> Preview:
     return Preview(**asdict(grade_counts(assignment)), largest=tuple(shown), revision=assignment.revision)
 
 
+def _falling(assignment: Assignment, *, kept: bool) -> tuple[StudentGradeQuerySet, GradeQuerySet]:
+    """The students' grades, and those of work that none of them rests on."""
+    students = assignment.student_grades.filter(status=GradeStatus.KEPT if kept else GradeStatus.FALLING)
+    works = assignment.grades.kept() if kept else assignment.grades.falling()
+    return students, works.exclude(_works_of(students))
+
+
+@dataclass(frozen=True)
+class FallCounts:
+    """How many rows `falls_in` gives for the class, and how many of them all are work without a student."""
+
+    falling: int
+    kept: int
+    without_student: int
+
+
+@remembered
+def fall_counts(assignment: Assignment) -> FallCounts:
+    falling, kept = ([rows.count() for rows in _falling(assignment, kept=each)] for each in (False, True))
+    return FallCounts(sum(falling), sum(kept), falling[1] + kept[1])
+
+
 def falls_in(assignment: Assignment, *, kept: bool = False, section: str = "") -> QuerySet[Any]:
     """Every grade that would fall, or that was `kept` from falling, by student. Work is listed where no student is.
 
     Each has `learner`, `name`, `work_id`, `before` and `after`, which is None where the grade would be taken away.
     """
-    students = assignment.student_grades.filter(status=GradeStatus.KEPT if kept else GradeStatus.FALLING)
-    works = assignment.grades.kept() if kept else assignment.grades.falling()
-    rest = {"work_id": F("submission__external_id"), "before": F("released_value"), "after": F("value")}
-    works = works.exclude(_works_of(students))
+    students, works = _falling(assignment, kept=kept)
     if section:
         students, works = students.filter(rater__section=section), works.filter(work_in(assignment.course, section))
+    rest = {"work_id": F("submission__external_id"), "before": F("released_value"), "after": F("value")}
 
     def called(owner: str, name: str) -> dict[str, Any]:
         shown = Coalesce(NullIf(f"{owner}__{name}", Value("")), f"{owner}__external_id")
         return {"name": shown, "sort_name": F(f"{owner}__sort_name")}
 
-    unlisted = works.values(learner=Value(None, CharField()), **called("submission", "byline"), **rest)
     listed: QuerySet[Any] = students.values(learner=F("rater__external_id"), **called("rater", "name"), **rest)
+    if not fall_counts(assignment).without_student:
+        # This reads the course's index of names in order, where a union sorts the whole class.
+        return listed.filter(rater__course=assignment.course_id).order_by("sort_name", "rater_id")
+    unlisted = works.values(learner=Value(None, CharField()), **called("submission", "byline"), **rest)
     return listed.union(unlisted, all=True).order_by("sort_name", "learner", "work_id")

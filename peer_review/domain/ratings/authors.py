@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from consensus_grading.files.roster import team_members
@@ -102,7 +104,9 @@ def separate_self_ratings(assignment: Assignment) -> None:
 def authors_have_left() -> Q:
     """For rows with a `submission`: it has authors, and none of them is still in the course."""
     authors = Authorship.objects.filter(submission=OuterRef("submission"))
-    return Q(Exists(authors), ~Exists(authors.filter(rater__active=True)))
+    # Asked with EXISTS, PostgreSQL reads every author on the site before it gives the first row.
+    most_active = Subquery(authors.order_by("-rater__active").values("rater__active")[:1])
+    return Q(Exact(Coalesce(most_active, True), False))
 
 
 def without_author(assignment: Assignment) -> QuerySet[Submission]:

@@ -73,7 +73,8 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH, share: Share | Non
     graded = staff_grades(assignment).filter(submission=OuterRef("submission"))
     # Marks on staff's own criteria are no check, and may still be incomplete.
     done = graded.filter(ratings__criterion__by_staff=False)
-    waiting = Grade.objects.filter(~Exists(done), assignment=assignment, override=None)
+    # SQLite takes `override=None` for rare, and would sort the class in place of reading it in order.
+    waiting = Grade.objects.filter(~Exists(done), assignment=assignment).exclude(override__isnull=False)
     unmarked = Grade.objects.filter(assignment=assignment, value=None, ratings__gt=0)
     last_run = assignment.runs.filter(state=GradingRun.State.DONE).order_by("-number").values("finished_at")[:1]
     unmarked = unmarked.exclude(Exists(graded.filter(submitted_at__gt=Subquery(last_run))))

@@ -31,7 +31,8 @@ class FlagListing(Listing):
         every = Flag.objects.filter(assignment=assignment)
         self.flags = every.dealt_with() if self.decided else every.open()
         flags = self.narrow(self.flags, work="review__submission", person="review__rater")
-        counts = dict(flags.values_list("reason").annotate(Count("pk")))
+        tallies = flags.values_list("reason").annotate(Count("pk"), Count("review__rater", distinct=True))
+        counts = {reason: count for reason, count, _reviewers in tallies}
         offered = [reason for reason in Reason if reason in counts or reason == request.GET.get("reason")]
         reasons = {reason.value: f"{reason.label} ({counts.get(reason, 0)})" for reason in offered}
         self.reason = self.choose("reason", _("Main reason"), {"": _("Any"), **reasons})
@@ -39,10 +40,12 @@ class FlagListing(Listing):
             flags, self.flags = flags.filter(reason=self.reason), self.flags.filter(reason=self.reason)
         self.count = counts.get(self.reason, 0) if self.reason else sum(counts.values())
         order = F("decided_at").desc(nulls_last=True) if self.decided else F("priority").desc()
-        if self.decided or Reason.PASTED not in counts:
+        if self.decided or Reason.PASTED not in counts or self.reason not in ("", Reason.PASTED):
             self.show(with_details(flags).order_by(order, "pk"), lambda _rows: self.count)
         else:
-            self.show(with_details(one_pasted_per_reviewer(flags)).order_by(order, "pk"))
+            repeats = sum(count - reviewers for reason, count, reviewers in tallies if reason == Reason.PASTED)
+            cards = with_details(one_pasted_per_reviewer(flags))
+            self.show(cards.order_by(order, "pk"), lambda _rows: self.count - repeats)
 
 
 @course_view(permissions.is_staff)

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades.decisions import missing_work
-from peer_review.domain.grades.preview import falls_in, grade_counts, preview_release
+from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, grade_counts, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.ratings.authors import without_author
 from peer_review.errors import NeedsConfirmation
@@ -26,7 +26,7 @@ from peer_review.models import Assignment, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
-from peer_review.views.listing import Listing, chosen_section
+from peer_review.views.listing import Listing
 from peer_review.views.paging import sorting
 
 FALLS_PER_PAGE = 500
@@ -143,9 +143,13 @@ class ReleaseForm(Form):
             self.add_error("lower_kept", gettext_lazy("Choose either to keep the higher grades or to lower them."))
 
 
-def _falls(request: CourseRequest, assignment: Assignment, *, kept: bool) -> "Page[Any]":
-    falls = falls_in(assignment, kept=kept, section=chosen_section(request))
-    return Paginator(falls, FALLS_PER_PAGE).get_page(request.GET.get("page"))
+def _falls(listing: Listing, assignment: Assignment, in_class: int, *, kept: bool) -> "Page[Any] | None":
+    if not in_class:
+        return None
+    falls = falls_in(assignment, kept=kept, section=listing.section)
+    pages = Paginator(falls, FALLS_PER_PAGE)
+    pages.count = falls.count() if listing.section else in_class
+    return pages.get_page(listing.request.GET.get("page"))
 
 
 @course_view(permissions.is_instructor)
@@ -179,17 +183,18 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             return redirect(assignment)
         return redirect(request.path)
     attach_finals(preview.largest)
+    counts = fall_counts(assignment) if preview.falling or preview.kept else FallCounts(0, 0, 0)
     due = assignment.student_grades.releasable()
     decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=StudentGrade.State.NONE)
     return page(
         request,
         "grades/release",
         listing=listing,
-        falls=_falls(request, assignment, kept=False) if preview.falling else None,
-        kept=_falls(request, assignment, kept=True) if preview.kept else None,
+        falls=_falls(listing, assignment, counts.falling, kept=False),
+        kept=_falls(listing, assignment, counts.kept, kept=True),
         # The decision is about every section, and so are these counts.
-        fall_count=falls_in(assignment).count() if preview.falling else 0,
-        kept_count=falls_in(assignment, kept=True).count() if preview.kept else 0,
+        fall_count=counts.falling,
+        kept_count=counts.kept,
         zeros=remembered_count(assignment, due.filter(state=StudentGrade.State.MISSING)),
         penalties=remembered_count(assignment, due.filter(penalty__gt=0)),
         form=form,
