@@ -38,7 +38,7 @@ FOLDS = (
         _("A round without grades, or comments ahead of them"),
         ("feedback_only", "early_feedback", "revises"),
     ),
-    Fold("attempts", _("Attempts"), _("Whether a learner who fails can try again"), ("attempts", "pass_percent")),
+    Fold("attempts", _("Attempts"), _("Whether a student who fails can try again"), ("attempts", "pass_percent")),
     Fold(
         "grading",
         _("Grading and release"),
