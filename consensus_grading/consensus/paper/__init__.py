@@ -1,6 +1,6 @@
 """The maximum likelihood models of France, "Consensus Ratings: Reconceptualizing Additive Bias".
 
-Equation numbers in this package are the paper's. docs/paper-models.md is the manual.
+Equation numbers in this package are the paper's. docs/research.md is the manual.
 """
 
 from consensus_grading.consensus.paper.fit import Fit, Options, fit_model
