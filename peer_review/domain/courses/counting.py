@@ -10,6 +10,7 @@ from django.utils import timezone
 from peer_review.db import cached_counts
 from peer_review.db.cached_counts import Remembered
 from peer_review.domain import jobs
+from peer_review.domain.courses import slow_lists
 from peer_review.domain.grades import preview
 from peer_review.domain.grades.class_results import class_results
 from peer_review.domain.job_names import name_of
@@ -30,6 +31,7 @@ COUNTS: tuple[Remembered[Any], ...] = (
     pending_changes,
     team_reports.overview,
     count_by_standing,
+    *(each.figure for each in slow_lists.LISTS),
     class_counts,
 )
 # A course that never stops changing takes at most a quarter of one worker's time.

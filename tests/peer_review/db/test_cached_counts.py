@@ -11,7 +11,7 @@ from peer_review.domain.courses.counting import COUNTS, request_due_counts
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.preview import GradeCounts, grade_counts
 from peer_review.domain.grades.release import release_grades
-from peer_review.domain.people.members import enrol_students
+from peer_review.domain.people.members import enrol_students, update_person
 from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.class_counts import class_counts
 from peer_review.models import Job
@@ -101,6 +101,35 @@ def test_a_count_follows_the_courses_people_and_its_own_filter(cast):
     assert remembered_count(assignment, absent) == 2
     assert [remembered_count(assignment, absent.filter(external_id=id_)) for id_ in "ac"] == [1, 0]
     assert remembered_count(assignment, absent.filter(pk__in=[])) == 0
+
+
+@pytest.mark.parametrize("keys_stored", [1, 10])
+def test_a_stored_list_says_when_it_is_behind_and_never_shows_who_has_left_it(
+    cast, very_large, monkeypatch, keys_stored
+):
+    monkeypatch.setattr("peer_review.db.cached_counts.MAX_KEYS_STORED", keys_stored)
+    assignment, client = cast.graded(), signed_in(cast.instructor)
+
+    def listed():
+        response = client.get(cast.url("student_grades", assignment), {"show": "missing"})
+        return [person.external_id for person in response.context["rows"]], "Last counted" in response.text
+
+    enrol_students(cast.course, pl.DataFrame({"id": ["a", "b"]}), by=cast.by)
+    count_in_background()
+    assert listed() == (["a", "b"], False)
+    update_person(cast.course.raters.get(external_id="a"), by=cast.by, active=False)
+    assert listed() == (["b"], True)
+    enrol_students(cast.course, pl.DataFrame({"id": ["c", "d"]}), by=cast.by)
+    count_in_background()
+    assert listed() == (["b", "c", "d"], False)
+
+
+def test_the_release_page_never_shows_a_figure_that_is_behind(cast, very_large):
+    assignment, client = cast.graded(), signed_in(cast.instructor)
+    count_in_background()
+    override_grade(assignment.submissions.create(external_id="late"), 5, "Graded on paper.", by=cast.by)
+    context = client.get(cast.url("release", assignment)).context
+    assert (context["preview"].first, context["without_author"]) == (9, 1)
 
 
 def test_the_overview_says_when_its_figures_are_behind(cast, very_large):
