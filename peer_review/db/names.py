@@ -51,7 +51,7 @@ def with_keys(table: pl.DataFrame) -> pl.DataFrame:
 def store_people_keys(people: QuerySet[Any]) -> None:
     columns = dict.fromkeys(("external_id", "name", "email", "old_sort", "old_search"), pl.String)
     rows = people.values_list("course", "external_id", "name", "email", "sort_name", "search_text")
-    table = with_keys(pl.DataFrame(list(rows), {"course_id": pl.Int64} | columns, orient="row"))
+    table = with_keys(pl.DataFrame(list(rows), {"course_id": pl.Int64, **columns}, orient="row"))
     changed = table.remove(sort_name=pl.col("old_sort"), search_text=pl.col("old_search"))
     keys = ["course_id", "external_id"]
     write_frame(people.model, changed.select(*keys, "sort_name", "search_text"), update_on=keys)

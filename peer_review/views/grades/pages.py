@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades.decisions import missing_work
-from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, grade_counts, preview_release
+from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.ratings.authors import without_author
 from peer_review.errors import NeedsConfirmation
@@ -104,7 +104,7 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         listing=listing,
         rows=shown,
         sort=sorting(request, COLUMNS, "submission"),
-        counts=grade_counts(assignment),
+        counts={"undecided": assignment.student_grades.filter(status=StudentGrade.Status.UNDECIDED).count()},
     )
 
 
