@@ -83,7 +83,12 @@ def create(request: CourseRequest, assignment: Assignment | None = None, kind: s
 
 @transaction.atomic
 def _make(
-    form: SettingsForm, rubric: RubricEditor, kind: str | None, by: Actor, **origins: Assignment | None
+    form: SettingsForm,
+    rubric: RubricEditor,
+    kind: str | None,
+    by: Actor,
+    like: Assignment | None,
+    into: Assignment | None,
 ) -> Assignment:
     settings = form.settings()
     if kind:
@@ -92,7 +97,9 @@ def _make(
             del settings["min_ratings"]
         names = [*model_to_dict(Plan()), *plans.ASSIGNMENT_FIELDS, "feedback_only"]
         rules = {name: settings.pop(name) for name in names if name in settings} | form.fixed
-        plan = plans.create_peer_review(form.course, criteria=rubric.criteria(), by=by, kind=kind, **origins, **rules)
+        plan = plans.create_peer_review(
+            form.course, criteria=rubric.criteria(), by=by, kind=kind, like=like, into=into, **rules
+        )
         made = plan.assignment
     else:
         made = create_assignment(form.course, settings.pop("title"), rubric.criteria(), by=by)

@@ -22,10 +22,7 @@ DEADLINE_FIELDS = ("submit_by", "review_by", "accepts_late_work", "percent_per_d
 class PlanForm(SettingsForm):
     instructions = TextArea(
         label=_("Instructions for students"),
-        help_text=_(
-            "Here and in the rubric you can use Markdown: **bold**, lists, code between lines of ```, "
-            "maths such as $x^2$, and an attached picture as ![what it shows](name.png)."
-        ),
+        help_text=_("Here and in the rubric you can use Markdown, and maths such as $x^2$."),
         rows=4,
         longest=MAX_TEXT,
         indented=True,
