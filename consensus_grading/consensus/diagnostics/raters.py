@@ -17,7 +17,7 @@ ABOUT = 0.9
 
 
 def rater_report(consensus: Consensus, assignment: object = None) -> pl.DataFrame:
-    """The raters of one assignment, or of the whole course. docs/rater-reports.md explains each column.
+    """The raters of one assignment, or of the whole course. docs/checking.md explains each column.
 
     Bias and labels always draw on the whole course. The other columns describe the chosen ratings.
     """
