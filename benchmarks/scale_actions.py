@@ -27,7 +27,6 @@ from peer_review.domain import jobs
 from peer_review.domain.api_tokens.issuing import create_token
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.assignments.policy import update_policy
-from peer_review.domain.flags.analysis import analyse_again
 from peer_review.domain.people.members import merge_people
 from peer_review.domain.rater_reports.comparisons import request_comparison
 from peer_review.domain.schedule import sweep
@@ -53,7 +52,7 @@ def now():
 
 @contextmanager
 def timed(name):
-    """The analysis of comments, which follows each run, is left out: it has a row of its own."""
+    """The analysis of comments, which follows each run, is left out: scale.py times it."""
     moments = [now()]
     yield
     moments.append(now())
@@ -99,6 +98,8 @@ class Actions:
 
     def rolling(self):
         graded = self.graded
+        self.api("grade again, with nothing new", "regrade", graded)
+        self.api("release the grades that changed", "release", graded, body={"confirm_lowering": True})
         self.api("reopen", "reopen", graded)
         update_assignment(graded, by=SYSTEM, rolling_minutes=15, auto_release=True)
         self.roll(graded, "grades released")
@@ -153,8 +154,6 @@ class Actions:
             update_policy(graded, by=SYSTEM, reviewing_weight=20)
         address = self.page("update_reviewing_grades", graded.pk)
         self.post("update reviewing grades", address, reason="New weight", falling="lower")
-        with timed("analyse comments again"):
-            analyse_again(graded, by=SYSTEM)
         with timed("compare the methods"), transaction.atomic():
             request_comparison(graded)
         with timed("the scheduler's sweep"):

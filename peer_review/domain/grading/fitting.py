@@ -97,6 +97,9 @@ def _store(run: GradingRun, source: RunInput, consensus: "Consensus") -> None:
         _finish(run, GradingRun.State.DONE)
         signals.run_finished.send(Assignment, assignment=assignment, run=run)
         settle(assignment)
+    # This only frees space, so the grades need not wait for it.
+    with transaction.atomic():
+        lock_assignment(assignment)
         forget_unseen(replaced)
 
 

@@ -202,7 +202,7 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
         course=kept.course, source="", value=duplicate.external_id, defaults={"rater": kept}
     )
     for assignment in kept.course.assignments.filter(submissions__authors=kept).distinct():
-        separate_self_ratings(assignment)
+        separate_self_ratings(assignment, kept.submissions.filter(assignment=assignment).values_list("pk", flat=True))
     announce_merge(kept, released)
     if had_work:
         announce_authors([kept.pk])

@@ -11,7 +11,7 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from consensus_grading.files.roster import team_members
-from peer_review.db.bulk import MAX_VALUES, read_frame, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_frame, read_matching, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.parts import read_people
@@ -42,7 +42,7 @@ def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by:
         name_work(new["submission_id"].unique())
         mark_changed(new["submission_id"].unique())
         audit.record("add_authors", assignment, by, count=new.height)
-        separate_self_ratings(assignment)
+        separate_self_ratings(assignment, new["submission_id"].unique())
         settle(assignment, new["rater_id"])
         authors_changed.send(Assignment, assignment=assignment)
     return new.height
@@ -90,14 +90,15 @@ def announce_authors(people: Iterable[int], within: Assignment | None = None) ->
 
 def mark_changed(submissions: pl.Series) -> None:
     """A platform that asks for changed grades must learn that one now has another author or attempt."""
-    for part in submissions.to_frame().iter_slices(MAX_VALUES):
-        Grade.objects.filter(submission__in=part.to_series().to_list()).update(changed_at=timezone.now())
+    for part in in_parts(Grade.objects.all(), "submission_id", submissions):
+        part.update(changed_at=timezone.now())
 
 
-def separate_self_ratings(assignment: Assignment) -> None:
+def separate_self_ratings(assignment: Assignment, submissions: Iterable[int]) -> None:
     """A rating of one's own work is shown and never counted, however late its author becomes known."""
     own = Authorship.objects.filter(submission=OuterRef("submission"), rater=OuterRef("rater"))
-    if assignment.reviews.filter(Exists(own), kind=Review.Kind.PEER).update(kind=Review.Kind.SELF):
+    parts = in_parts(Review.objects.filter(Exists(own), kind=Review.Kind.PEER), "submission_id", submissions)
+    if sum(part.update(kind=Review.Kind.SELF) for part in parts):
         ratings_changed(assignment)
 
 
