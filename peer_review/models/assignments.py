@@ -129,7 +129,7 @@ class Criterion(models.Model):
         Assignment, models.CASCADE, related_name="criteria", db_index=False, verbose_name=_("assignment")
     )
     # What files and the API call it. The title can be reworded; this cannot.
-    key = models.CharField(max_length=ID_LENGTH)
+    key = models.CharField(_("key"), max_length=ID_LENGTH)
     title = models.CharField(_("criterion"), max_length=ID_LENGTH)
     description = models.TextField(_("description"), blank=True, validators=[MaxLengthValidator(MAX_TEXT)])
     # Both are 0 where the criterion takes comments only.
@@ -140,7 +140,7 @@ class Criterion(models.Model):
     levels = models.JSONField(_("levels"), default=list, blank=True, validators=[validate_levels])
     comment_required = models.BooleanField(_("require a comment"), default=False)
     by_staff = models.BooleanField(_("staff mark this, and peers do not"), default=False)
-    position = models.PositiveSmallIntegerField(default=0)
+    position = models.PositiveSmallIntegerField(_("position"), default=0)
 
     class Meta:
         verbose_name = _("criterion")

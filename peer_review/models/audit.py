@@ -32,14 +32,18 @@ REISSUES = ("restore", "merge")
 
 class AuditEntry(AppendOnly):
     course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries", verbose_name=_("course"))
-    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="audit_entries")
-    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="audit_entries")
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, null=True, related_name="audit_entries", verbose_name=_("assignment")
+    )
+    submission = models.ForeignKey(
+        Submission, models.CASCADE, null=True, related_name="audit_entries", verbose_name=_("submission")
+    )
     action = models.CharField(_("action"), max_length=40)
     actor_kind = models.CharField(_("done by"), max_length=10)
-    actor_key = models.BigIntegerField(null=True)
-    reason = models.TextField(blank=True)
+    actor_key = models.BigIntegerField(_("key of who did it"), null=True)
+    reason = models.TextField(_("reason"), blank=True)
     # Numbers and our own keys. Never a name or an outside id.
-    details = models.JSONField(default=dict)
+    details = models.JSONField(_("details"), default=dict)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
 
     class Meta:

@@ -69,33 +69,39 @@ class Grade(models.Model):
         UNDECIDED = "undecided", _("Held: which work counts?")
         KEPT = "kept", _("Higher grade kept")
 
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="grades", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="grades", db_index=False, verbose_name=_("assignment")
+    )
     submission = models.OneToOneField(Submission, models.CASCADE, related_name="grade", verbose_name=_("submission"))
 
     # The newest grade: the override if there is one, or else the result's. Empty without either.
-    result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
-    override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
+    result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+", verbose_name=_("result"))
+    override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+", verbose_name=_("override"))
     value = models.FloatField(_("grade"), null=True)
-    held = models.BooleanField(default=False)
-    blocked = models.CharField(max_length=10, choices=Block, blank=True, default="")
+    held = models.BooleanField(_("held"), default=False)
+    blocked = models.CharField(_("blocked"), max_length=10, choices=Block, blank=True, default="")
     # The lower grade that an instructor declined to release.
-    declined = models.FloatField(null=True)
+    declined = models.FloatField(_("declined grade"), null=True)
 
     # Copied from the result, so that an index can sort a large class by them.
-    mean = models.FloatField(null=True)
-    median = models.FloatField(null=True)
-    ratings = models.PositiveIntegerField(default=0)
-    adjustment = models.FloatField(null=True)
-    check_priority = models.FloatField(null=True)
+    mean = models.FloatField(_("average"), null=True)
+    median = models.FloatField(_("median"), null=True)
+    ratings = models.PositiveIntegerField(_("ratings"), default=0)
+    adjustment = models.FloatField(_("adjustment"), null=True)
+    check_priority = models.FloatField(_("priority for a spot check"), null=True)
 
     # Only `publish` moves these.
-    released_result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+")
-    released_override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+")
+    released_result = models.ForeignKey(
+        Result, models.RESTRICT, null=True, related_name="+", verbose_name=_("released result")
+    )
+    released_override = models.ForeignKey(
+        Override, models.RESTRICT, null=True, related_name="+", verbose_name=_("released override")
+    )
     released_value = models.FloatField(_("released grade"), null=True)
-    released_at = models.DateTimeField(null=True)
+    released_at = models.DateTimeField(_("released"), null=True)
     version = models.PositiveIntegerField(_("version"), default=0)
 
-    changed_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(_("changed"), default=timezone.now)
 
     objects = GradeQuerySet.as_manager()
 

@@ -38,19 +38,19 @@ class GradingRun(models.Model):
     )
     number = models.PositiveIntegerField(_("number"))
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.QUEUED)
-    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.WAITING)
+    stage = models.PositiveSmallIntegerField(_("stage"), choices=Stage, default=Stage.WAITING)
     # Caused by a change elsewhere in the course, so it leaves released grades alone.
-    following = models.BooleanField(default=False)
+    following = models.BooleanField(_("caused by another run"), default=False)
     # The key of the run whose job carries this one out, from the same fit.
-    leader = models.BigIntegerField(null=True)
+    leader = models.BigIntegerField(_("leading run"), null=True)
     method = models.CharField(_("method"), max_length=40, blank=True)
-    method_version = models.CharField(max_length=40, blank=True)
-    settings = models.JSONField(default=dict)
+    method_version = models.CharField(_("method version"), max_length=40, blank=True)
+    settings = models.JSONField(_("settings"), default=dict)
     # Which assignments were fitted, how many ratings, and a digest of them. Each Result holds its own scores.
-    inputs = models.JSONField(default=dict)
-    summary = models.JSONField(default=dict)
-    error = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    inputs = models.JSONField(_("inputs"), default=dict)
+    summary = models.JSONField(_("summary"), default=dict)
+    error = models.TextField(_("error"), blank=True)
+    created_at = models.DateTimeField(_("created"), default=timezone.now)
     finished_at = models.DateTimeField(_("finished"), null=True)
 
     class Meta:
@@ -87,26 +87,28 @@ class CountedReview(NamedTuple):
 
 
 class Result(AppendOnly):
-    run = models.ForeignKey(GradingRun, models.CASCADE, related_name="results", db_index=False)
+    run = models.ForeignKey(
+        GradingRun, models.CASCADE, related_name="results", db_index=False, verbose_name=_("grading run")
+    )
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="results", verbose_name=_("submission"))
     # Rounded here, once. Every page, file and platform shows this number.
     grade = models.FloatField(_("grade"))
-    low = models.FloatField()
-    high = models.FloatField()
+    low = models.FloatField(_("lowest likely grade"))
+    high = models.FloatField(_("highest likely grade"))
     mean = models.FloatField(_("average"), null=True)
     median = models.FloatField(_("median"), null=True)
-    ratings = models.PositiveIntegerField()
-    reviewer_step = models.FloatField()
-    class_step = models.FloatField()
-    staff_step = models.FloatField()
-    checked = models.BooleanField()
+    ratings = models.PositiveIntegerField(_("ratings"))
+    reviewer_step = models.FloatField(_("step for reviewers"))
+    class_step = models.FloatField(_("step for the class"))
+    staff_step = models.FloatField(_("step for spot checks"))
+    checked = models.BooleanField(_("graded by staff"))
     # The points from criteria that staff mark. The grade, its range, the mean and the median all include them.
-    staff_part = models.FloatField(db_default=0)
+    staff_part = models.FloatField(_("points from staff"), db_default=0)
     # [[criterion, grade, mean]], and one CountedReview per review.
-    criteria = models.JSONField()
-    reviews = models.JSONField()
+    criteria = models.JSONField(_("criteria"))
+    reviews = models.JSONField(_("reviews"))
     # Changes when this submission's own ratings do.
-    fingerprint = models.BigIntegerField()
+    fingerprint = models.BigIntegerField(_("fingerprint"))
 
     class Meta:
         verbose_name = _("result")

@@ -16,10 +16,10 @@ class Job(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="+", verbose_name=_("course"))
     # A name from `domain.job_names`, and the function's keyword arguments.
     name = models.CharField(_("name"), max_length=120)
-    arguments = models.JSONField(default=dict)
+    arguments = models.JSONField(_("arguments"), default=dict)
     # A digest of the two. Asking again for work that has not started adds nothing.
-    key = models.CharField(max_length=64)
-    priority = models.IntegerField(default=0)
+    key = models.CharField(_("key"), max_length=64)
+    priority = models.IntegerField(_("priority"), default=0)
     run_after = models.DateTimeField(_("runs after"), default=timezone.now)
     attempts = models.PositiveSmallIntegerField(_("attempts"), default=0)
     leased_until = models.DateTimeField(_("leased until"), null=True)

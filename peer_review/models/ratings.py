@@ -19,15 +19,15 @@ class Submission(models.Model):
     external_id = models.CharField(_("id"), max_length=ID_LENGTH)
     attempt = models.PositiveSmallIntegerField(_("attempt"), default=1)
     authors: "models.ManyToManyField[Rater, Authorship]" = models.ManyToManyField(
-        Rater, through="Authorship", related_name="submissions"
+        Rater, through="Authorship", related_name="submissions", verbose_name=_("authors")
     )
-    text = models.TextField(blank=True)
-    link = models.URLField(max_length=2000, blank=True)
+    text = models.TextField(_("text"), blank=True)
+    link = models.URLField(_("link"), max_length=2000, blank=True)
     # Staff-graded work for students to practise on. It gets no grade of its own.
-    is_sample = models.BooleanField(default=False)
+    is_sample = models.BooleanField(_("sample"), default=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     # For work that was handed in elsewhere, if its platform says when.
-    handed_in_at = models.DateTimeField(null=True, blank=True)
+    handed_in_at = models.DateTimeField(_("handed in"), null=True, blank=True)
     # Its team's name or its authors', for staff alone. `domain/people/names.py` keeps these three.
     byline = models.CharField(max_length=ID_LENGTH, default="", editable=False)
     sort_name = models.CharField(max_length=ID_LENGTH, default="", editable=False)
@@ -93,14 +93,18 @@ class Review(models.Model):
     UNFINISHED = (ReviewState.ASSIGNED, ReviewState.DRAFT)
 
     # The submission's assignment, repeated so that a run reads its ratings without a third table.
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="reviews", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="reviews", db_index=False, verbose_name=_("assignment")
+    )
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="reviews", verbose_name=_("submission"))
     # Empty for a staff grade that came from a file or a platform without a name.
-    rater = models.ForeignKey(Rater, models.CASCADE, null=True, blank=True, related_name="reviews")
+    rater = models.ForeignKey(
+        Rater, models.CASCADE, null=True, blank=True, related_name="reviews", verbose_name=_("person")
+    )
     kind = models.CharField(_("kind"), max_length=10, choices=Kind, default=Kind.PEER)
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.SUBMITTED)
-    due_at = models.DateTimeField(null=True, blank=True)
-    submitted_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(_("due"), null=True, blank=True)
+    submitted_at = models.DateTimeField(_("submitted"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("review")
@@ -119,7 +123,7 @@ class Review(models.Model):
 
 
 class Rating(models.Model):
-    review = models.ForeignKey(Review, models.CASCADE, related_name="ratings", db_index=False)
+    review = models.ForeignKey(Review, models.CASCADE, related_name="ratings", db_index=False, verbose_name=_("review"))
     criterion = models.ForeignKey(Criterion, models.RESTRICT, related_name="ratings", verbose_name=_("criterion"))
     score = models.FloatField(_("score"))
     # The criterion's range, repeated so that the database itself refuses a score off the scale.
@@ -147,11 +151,13 @@ class Comment(models.Model):
 
     Visibility = Visibility
 
-    review = models.ForeignKey(Review, models.CASCADE, related_name="comments")
+    review = models.ForeignKey(Review, models.CASCADE, related_name="comments", verbose_name=_("review"))
     # A comment is on a criterion, on a place in the work, or with neither, on the work as a whole.
-    criterion = models.ForeignKey(Criterion, models.CASCADE, null=True, blank=True, related_name="+")
-    place = models.JSONField(null=True, blank=True)
-    text = models.TextField()
+    criterion = models.ForeignKey(
+        Criterion, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("criterion")
+    )
+    place = models.JSONField(_("passage"), null=True, blank=True)
+    text = models.TextField(_("text"))
     for_author = models.BooleanField(_("for the author"), default=False)
     visibility = models.CharField(_("visibility"), max_length=10, choices=Visibility, default=Visibility.PENDING)
 

@@ -63,9 +63,11 @@ class StudentGradeQuerySet(models.QuerySet["StudentGrade"]):
         return self.filter(status=GradeStatus.FALLING)
 
 
-def _copied_key(model: type[models.Model]) -> "models.ForeignKey[Any, Any]":
+def _copied_key(model: type[models.Model], label: Any) -> "models.ForeignKey[Any, Any]":
     """The work's Grade or one of its versions holds the same key and protects its row, so this needs no index."""
-    return models.ForeignKey(model, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False)
+    return models.ForeignKey(
+        model, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False, verbose_name=label
+    )
 
 
 class StudentGrade(models.Model):
@@ -73,52 +75,58 @@ class StudentGrade(models.Model):
 
     State, Status = GradeState, GradeStatus
 
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="student_grades", db_index=False)
-    rater = models.ForeignKey(Rater, models.CASCADE, related_name="grades")
+    assignment = models.ForeignKey(
+        Assignment, models.CASCADE, related_name="student_grades", db_index=False, verbose_name=_("assignment")
+    )
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="grades", verbose_name=_("person"))
 
     # What an instructor decided for this student.
-    chosen = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
-    if_missing = models.CharField(max_length=10, choices=State, default=State.NONE)
-    penalty_waived = models.BooleanField(default=False)
+    chosen = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+", verbose_name=_("chosen work"))
+    if_missing = models.CharField(_("if work is missing"), max_length=10, choices=State, default=State.NONE)
+    penalty_waived = models.BooleanField(_("penalty waived"), default=False)
     # The lower grade that they declined to release.
-    declined = models.FloatField(null=True)
+    declined = models.FloatField(_("declined grade"), null=True)
 
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.RELEASED)
 
-    state = models.CharField(max_length=10, choices=State, default=State.NONE)
-    submission = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="pending_grades")
-    result = _copied_key(Result)
-    override = _copied_key(Override)
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.NONE)
+    submission = models.ForeignKey(
+        Submission, models.SET_NULL, null=True, related_name="pending_grades", verbose_name=_("submission")
+    )
+    result = _copied_key(Result, _("result"))
+    override = _copied_key(Override, _("override"))
     # The work's grade, which is the override's if there is one.
-    work = models.FloatField(null=True)
+    work = models.FloatField(_("grade for the work"), null=True)
     # Multiplies the work's grade for one member of a team.
-    factor = models.FloatField(default=1)
+    factor = models.FloatField(_("team factor"), default=1)
     # On the assignment's scale. It counts for `reviewing_weight` percent.
-    reviewing = models.FloatField(null=True)
-    reviewing_weight = models.PositiveSmallIntegerField(default=0)
-    days_late = models.PositiveIntegerField(default=0)
+    reviewing = models.FloatField(_("reviewing grade"), null=True)
+    reviewing_weight = models.PositiveSmallIntegerField(_("weight of reviewing"), default=0)
+    days_late = models.PositiveIntegerField(_("days late"), default=0)
     # What the rule takes, in percent of full marks, and the points that this came to.
-    late_percent = models.FloatField(default=0)
-    penalty = models.FloatField(default=0)
+    late_percent = models.FloatField(_("penalty in percent"), default=0)
+    penalty = models.FloatField(_("penalty"), default=0)
     value = models.FloatField(_("grade"), null=True)
 
-    released_state = models.CharField(max_length=10, choices=State, default=State.NONE)
-    released_submission = models.ForeignKey(Submission, models.RESTRICT, null=True, related_name="released_grades")
-    released_result = _copied_key(Result)
-    released_override = _copied_key(Override)
-    released_work = models.FloatField(null=True)
-    released_factor = models.FloatField(default=1)
-    released_reviewing = models.FloatField(null=True)
-    released_reviewing_weight = models.PositiveSmallIntegerField(default=0)
-    released_days_late = models.PositiveIntegerField(default=0)
-    released_late_percent = models.FloatField(default=0)
-    released_penalty = models.FloatField(default=0)
+    released_state = models.CharField(_("released state"), max_length=10, choices=State, default=State.NONE)
+    released_submission = models.ForeignKey(
+        Submission, models.RESTRICT, null=True, related_name="released_grades", verbose_name=_("released submission")
+    )
+    released_result = _copied_key(Result, _("released result"))
+    released_override = _copied_key(Override, _("released override"))
+    released_work = models.FloatField(_("released grade for the work"), null=True)
+    released_factor = models.FloatField(_("released team factor"), default=1)
+    released_reviewing = models.FloatField(_("released reviewing grade"), null=True)
+    released_reviewing_weight = models.PositiveSmallIntegerField(_("released weight of reviewing"), default=0)
+    released_days_late = models.PositiveIntegerField(_("released days late"), default=0)
+    released_late_percent = models.FloatField(_("released penalty in percent"), default=0)
+    released_penalty = models.FloatField(_("released penalty"), default=0)
     released_value = models.FloatField(_("released grade"), null=True)
 
     version = models.PositiveIntegerField(_("version"), default=0)
-    released_at = models.DateTimeField(null=True)
+    released_at = models.DateTimeField(_("released"), null=True)
     # When they first saw this grade for the work itself. The time to appeal runs from here.
-    work_released_at = models.DateTimeField(null=True)
+    work_released_at = models.DateTimeField(_("time to appeal began"), null=True)
 
     objects = StudentGradeQuerySet.as_manager()
 
