@@ -7,6 +7,7 @@ from html import unescape
 from statistics import median
 from urllib.parse import urlencode
 
+import polars as pl
 from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.db.models import CharField, F
@@ -19,6 +20,7 @@ from peer_review.db import shared
 from peer_review.db.cached_counts import is_very_large
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain.courses.counting import recount_course
+from peer_review.domain.people.members import enrol_students
 from peer_review.domain.reviewing.writing import open_peer_review
 from tests.peer_review.cast import signed_in
 from tests.peer_review.page_data import (
@@ -36,7 +38,7 @@ from tests.peer_review.page_data import (
     teams,
 )
 
-TURNS, MAX_TIMES, SECTIONS = 3, 3, 4
+TURNS, MAX_TIMES, SECTIONS, ABSENT = 3, 3, 4, 20
 # A file of the whole class grows with it, and is no page. Signing out would end the visit.
 DOWNLOADS = {
     "export_csv",
@@ -71,6 +73,8 @@ class Timing:
 def make_rows(course):
     """The page data of the tests that walk every address, on this course's own large assignments."""
     cast, assignment, person = course.cast, course.assignment, course.cast.students[1]
+    # In a real class, some hand in nothing.
+    enrol_students(cast.course, pl.DataFrame({"id": [f"absent-{n}" for n in range(ABSENT)]}), by=cast.by)
     cast.course.raters.filter(role="student").update(section=Cast(F("pk") % SECTIONS + 1, CharField()))
     values = {
         "course": cast.course.slug,
@@ -180,7 +184,10 @@ def print_pages(ordinary, large):
     rows = []
     for label, timing in large.items():
         # A small list may have no last page of its own, or nothing for a filter to choose.
-        before = ordinary.get(label) or ordinary[re.sub(r", last page|\?.*", "", label)]
+        before = ordinary.get(label) or ordinary.get(re.sub(r", last page|\?.*", "", label))
+        if before is None:
+            print(f"{label:56}{'not shown':>12}{timing.first_ms:8.1f}")
+            continue
         rows.append((timing.first_ms / before.first_ms, timing.again_ms / before.again_ms, label, before, timing))
     for first, again, label, before, timing in sorted(rows, reverse=True):
         print(f"{label:56}{before.first_ms:12.1f}{timing.first_ms:8.1f}{first:7.1f}", end="")

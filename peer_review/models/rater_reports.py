@@ -1,6 +1,7 @@
 """What the newest run learned of each rater, and the grading methods side by side."""
 
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from peer_review.models.assignments import Assignment
@@ -24,7 +25,15 @@ class RaterResult(models.Model):
 
     class Meta:
         constraints = [unique("rater_result_once", "assignment", "rater")]
-        indexes = [models.Index(fields=["assignment", column, "id"]) for column in ("bias", "competence", "ratings")]
+        indexes = [
+            *(models.Index(fields=["assignment", column, "id"]) for column in ("bias", "competence", "ratings")),
+            *(
+                models.Index(
+                    fields=["assignment"], condition=Q(**{f"details__{note}": True}), name=f"peer_review_{note}_raters"
+                )
+                for note in ("erratic", "same_score", "changed")
+            ),
+        ]
 
 
 class Comparison(models.Model):

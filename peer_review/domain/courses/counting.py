@@ -13,6 +13,7 @@ from peer_review.domain import jobs
 from peer_review.domain.courses import slow_lists
 from peer_review.domain.grades import preview
 from peer_review.domain.grades.class_results import class_results
+from peer_review.domain.grades.release_warnings import release_warnings
 from peer_review.domain.job_names import name_of
 from peer_review.domain.ratings.counts import intake_counts
 from peer_review.domain.reviewing.class_counts import class_counts
@@ -26,6 +27,8 @@ from peer_review.models.counts import StoredCount
 COUNTS: tuple[Remembered[Any], ...] = (
     preview.grade_counts,
     preview.fall_counts,
+    preview.largest_changes,
+    release_warnings,
     intake_counts,
     class_results,
     pending_changes,

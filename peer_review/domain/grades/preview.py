@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.db.models import CharField, Count, F, Q, QuerySet, Value
+from django.db.models import CharField, Count, Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Abs, Coalesce, NullIf
 
 from peer_review.db.cached_counts import remembered
@@ -46,7 +46,7 @@ class Preview(GradeCounts):
 
 
 def apart_from(students: StudentGradeQuerySet, works: GradeQuerySet) -> StudentGradeQuerySet:
-    return students.exclude(submission__in=works.values("submission"))
+    return students.filter(~Exists(works.filter(submission=OuterRef("submission"))))
 
 
 def moving_alone(assignment: Assignment, students: StudentGradeQuerySet, works: GradeQuerySet) -> StudentGradeQuerySet:
@@ -71,18 +71,14 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
     )
     alone = moving_alone(assignment, students.releasable(), works.releasable())
     own = dict(alone.values_list("status").annotate(Count("pk")))
-    others = students.aggregate(
-        undecided=Count("pk", filter=Q(status=GradeStatus.UNDECIDED)),
-        kept=Count("pk", filter=Q(status=GradeStatus.KEPT) & ~Q(submission__in=works.kept().values("submission"))),
-    )
     return GradeCounts(
         first=counts["first"] + own.get(GradeStatus.READY, 0),
         rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
         falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
         held=works.held_for_staff().count(),
         released=counts["released"] + students.shown().filter(released_submission=None).count(),
-        kept=counts["kept"] + others["kept"],
-        undecided=others["undecided"],
+        kept=counts["kept"] + apart_from(students.filter(status=GradeStatus.KEPT), works.kept()).count(),
+        undecided=students.filter(status=GradeStatus.UNDECIDED).count(),
     )
 
 
@@ -91,14 +87,14 @@ def _farthest(grades: GradeQuerySet) -> list[int]:
 
 
 @remembered
-def _largest_changes(assignment: Assignment) -> list[int]:
+def largest_changes(assignment: Assignment) -> list[int]:
     return _farthest(Grade.objects.filter(assignment=assignment))
 
 
 def preview_release(assignment: Assignment, section: str = "") -> Preview:
     """A `section` narrows the largest changes, and nothing else."""
     theirs = Grade.objects.filter(work_in(assignment.course, section), assignment=assignment)
-    keys = _farthest(theirs) if section else _largest_changes(assignment)
+    keys = _farthest(theirs) if section else largest_changes(assignment)
     largest = Grade.objects.filter(pk__in=keys).annotate(change=CHANGE)
     shown = (
         largest.order_by(Abs(CHANGE).desc(), "pk").select_related("submission").prefetch_related("submission__authors")
@@ -110,7 +106,7 @@ def _falling(assignment: Assignment, *, kept: bool) -> tuple[StudentGradeQuerySe
     """The students' grades, and those of work that none of them rests on."""
     students = assignment.student_grades.filter(status=GradeStatus.KEPT if kept else GradeStatus.FALLING)
     works = assignment.grades.kept() if kept else assignment.grades.falling()
-    return students, works.exclude(_works_of(students))
+    return students, works.filter(~Exists(students.filter(submission=OuterRef("submission"))))
 
 
 @dataclass(frozen=True)

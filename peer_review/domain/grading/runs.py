@@ -3,11 +3,12 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from peer_review import signals
+from peer_review.db.existence import has_any
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit, jobs
 from peer_review.domain.assignments.settings import change_settings, require_grades
@@ -95,9 +96,8 @@ def request_run(assignment: Assignment, not_before: datetime | None = None) -> G
 
 def _with_unreleased_grades(course_id: int) -> QuerySet[Assignment]:
     """Once a class has its grades, work that is still held stays with the fit that its classmates had."""
-    grades = Grade.objects.filter(assignment=OuterRef("pk"))
-    rolling = Q(Exists(grades), state=Assignment.State.OPEN, rolling_minutes__isnull=False)
-    unreleased = Q(released_at=None) | Exists(grades.releasable())
+    rolling = Q(has_any(Grade.objects.all()), state=Assignment.State.OPEN, rolling_minutes__isnull=False)
+    unreleased = Q(released_at=None) | has_any(Grade.objects.releasable())
     wanted = Q(state=Assignment.State.GRADING) | ((Q(state=Assignment.State.GRADED) | rolling) & unreleased)
     return Assignment.objects.filter(wanted, course=course_id, feedback_only=False).order_by("pk")
 

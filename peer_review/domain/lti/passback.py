@@ -5,11 +5,12 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, QuerySet
 from django.utils import timezone
 
 from peer_review.clients.lti.transport import ServiceError
 from peer_review.db.bulk import in_parts, read_frame, write_frame
+from peer_review.db.existence import any_with
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
 from peer_review.domain.grades.final_grades import final_grades
@@ -169,8 +170,10 @@ def troubles(assignment: Assignment) -> list[tuple[str, int]]:
 def unmatched(assignment: Assignment) -> QuerySet[Rater]:
     """Students with work or a zero here, whose grade has nowhere to go because the platform has not named them."""
     strangers = assignment.course.raters.filter(~identity.has_subject(), role=Role.STUDENT, active=True)
-    zeros = assignment.student_grades.filter(if_missing=StudentGrade.State.MISSING).values("rater")
-    return strangers.filter(Q(pk__in=_authors(assignment)) | Q(pk__in=zeros))
+    zeros = assignment.student_grades.filter(if_missing=StudentGrade.State.MISSING)
+    # Asked of each student in turn, so that one page of them does not read the whole class's work.
+    has_work, has_zero = (any_with(rows, "rater_id", OuterRef("pk")) for rows in (_authors(assignment), zeros))
+    return strangers.filter(has_work | has_zero)
 
 
 def without_work(assignment: Assignment) -> QuerySet[Rater]:

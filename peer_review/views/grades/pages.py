@@ -8,7 +8,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -17,10 +17,9 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.grades.decisions import missing_work
 from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
-from peer_review.domain.ratings.authors import without_author
+from peer_review.domain.grades.release_warnings import release_warnings
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
@@ -184,8 +183,6 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         return redirect(request.path)
     attach_finals(preview.largest)
     counts = fall_counts(assignment) if preview.falling or preview.kept else FallCounts(0, 0, 0)
-    due = assignment.student_grades.releasable()
-    decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=StudentGrade.State.NONE)
     return page(
         request,
         "grades/release",
@@ -195,11 +192,8 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         # The decision is about every section, and so are these counts.
         fall_count=counts.falling,
         kept_count=counts.kept,
-        zeros=remembered_count(assignment, due.filter(state=StudentGrade.State.MISSING)),
-        penalties=remembered_count(assignment, due.filter(penalty__gt=0)),
         form=form,
         preview=preview,
         can_release=can_release(assignment),
-        without_author=remembered_count(assignment, without_author(assignment)),
-        without_submission=remembered_count(assignment, missing_work(assignment).filter(~Exists(decided))),
+        **release_warnings(assignment),
     )
