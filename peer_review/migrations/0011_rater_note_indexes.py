@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0009_people_in_teams"),
+        ("peer_review", "0010_admin_labels"),
     ]
 
     operations = [
