@@ -37,8 +37,10 @@ COUNTS: tuple[Remembered[Any], ...] = (
     *(each.figure for each in slow_lists.LISTS),
     class_counts,
 )
-# A course that never stops changing takes at most a quarter of one worker's time.
-REST_PER_SECOND_COUNTED = 3
+# A course that never stops changing takes at most a sixth of one worker's time.
+REST_PER_SECOND_COUNTED = 5
+# After a small class's jobs, but ahead of the minutes that a large one's comments take.
+PRIORITY = jobs.NORMAL + 1
 
 
 def _behind(assignments: QuerySet[Assignment]) -> list[tuple[Assignment, Remembered[Any]]]:
@@ -53,7 +55,7 @@ def request_due_counts() -> None:
     under_way = Job.objects.filter(name=name_of(recount_course), course=OuterRef("course"))
     waiting = Assignment.objects.filter(~Exists(under_way), course__in=large)
     for course_id in {assignment.course_id for assignment, _count in _behind(waiting)}:
-        jobs.enqueue(recount_course, course_id, priority=jobs.BACKGROUND, course_id=course_id)
+        jobs.enqueue(recount_course, course_id, priority=PRIORITY, course_id=course_id)
 
 
 def recount_course(course_id: int) -> None:
@@ -64,4 +66,4 @@ def recount_course(course_id: int) -> None:
     if behind:
         # While this job waits, the sweep asks for no other.
         rested = timezone.now() + timedelta(seconds=REST_PER_SECOND_COUNTED * (time.monotonic() - began))
-        jobs.enqueue(recount_course, course_id, priority=jobs.BACKGROUND, run_after=rested, course_id=course_id)
+        jobs.enqueue(recount_course, course_id, priority=PRIORITY, run_after=rested, course_id=course_id)
