@@ -6,7 +6,18 @@ from django.utils.translation import gettext, gettext_lazy
 from consensus_grading.translation import use_translator
 
 # The features that react to the events in `signals`.
-REACTING = ("people", "flags", "essays", "webhooks", "lti", "reviewing", "reader", "reviewing_grades", "mail")
+REACTING = (
+    "people",
+    "flags",
+    "essays",
+    "webhooks",
+    "lti",
+    "reviewing",
+    "reader",
+    "reviewing_grades",
+    "mail",
+    "exports",
+)
 
 
 class PeerReviewConfig(AppConfig):
@@ -19,6 +30,5 @@ class PeerReviewConfig(AppConfig):
         import_module("peer_review.system_checks")
         import_module("peer_review.db.cached_counts")
         import_module("peer_review.db.planner_hints")
-        import_module("peer_review.domain.stored_exports")
         for feature in REACTING:
             import_module(f"peer_review.domain.{feature}.receivers")

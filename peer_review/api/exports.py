@@ -5,8 +5,8 @@ from typing import Literal
 from consensus_grading.files.gradebooks import as_csv
 from peer_review.api.endpoint import Call
 from peer_review.api.shapes import Input
-from peer_review.domain.detail_exports import criteria_table, reviews_table
-from peer_review.domain.exports import csv_file, gradebook_file, results_workbook
+from peer_review.domain.exports.details import criteria_table, reviews_table
+from peer_review.domain.exports.results import csv_file, gradebook_file, results_workbook
 from peer_review.models import Assignment
 
 

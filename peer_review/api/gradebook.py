@@ -11,7 +11,7 @@ from peer_review.api.endpoint import Call
 from peer_review.api.paging import Page, PageQuery, page_of
 from peer_review.api.people import key_of
 from peer_review.api.shapes import MAX_ROWS, CourseId, CourseQuery, Input, Key, Name
-from peer_review.domain.exports import csv_file
+from peer_review.domain.exports.results import csv_file
 from peer_review.domain.grades import gradebook
 from peer_review.domain.grades.gradebook_files import term_file, term_table
 from peer_review.models.student_grades import GradeState

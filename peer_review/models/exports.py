@@ -25,7 +25,7 @@ class Export(models.Model):
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="exports")
     assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="+")
-    # A name from `domain.export_files`, and its writer's keyword arguments.
+    # A name from `domain.exports.kinds`, and its writer's keyword arguments.
     kind = models.CharField(max_length=20)
     options = models.JSONField(default=dict)
     language = models.CharField(max_length=20)

@@ -10,7 +10,7 @@ from consensus_grading.files.gradebooks import Column, cells_of, gradebook, grad
 from consensus_grading.files.problems import listing
 from consensus_grading.files.sheet import Sheet
 from peer_review.db.bulk import read_frame
-from peer_review.domain.exports import with_platform_ids
+from peer_review.domain.exports.results import with_platform_ids
 from peer_review.domain.grades.gradebook import assignments_in, students_in, term_grades
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course, StudentGrade

@@ -15,7 +15,7 @@ from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import oldest
 from peer_review.domain.courses import slow_lists
-from peer_review.domain.exports import gradebook_file, off_the_roster
+from peer_review.domain.exports.results import gradebook_file, off_the_roster
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.models import Assignment

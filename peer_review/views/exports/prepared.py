@@ -8,14 +8,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from peer_review import permissions
-from peer_review.domain.export_files import KINDS, name_of_file, write_export
-from peer_review.domain.prepared_exports import (
+from peer_review.domain.exports.kinds import KINDS, name_of_file, write_export
+from peer_review.domain.exports.prepared import (
     KEPT,
     exports_of,
-    is_large,
     is_outdated,
     is_ready,
     is_stored,
+    needs_worker,
     prepare,
     wanted,
 )
@@ -27,7 +27,7 @@ def download(request: CourseRequest, kind: str, **options: Any) -> HttpResponseB
     """A program cannot follow a page, so it gets the file itself however long that takes."""
     course = request.access.course
     export = wanted(course, request.assignment, kind, options, request.access.actor)
-    if "text/html" in request.headers.get("Accept", "") and is_large(course):
+    if "text/html" in request.headers.get("Accept", "") and needs_worker(course):
         prepare(export)
         return _to_its_page(export)
     return _at_once(export)

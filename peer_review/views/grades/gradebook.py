@@ -16,11 +16,11 @@ from consensus_grading.files.gradebooks import PLATFORMS, grade_columns
 from consensus_grading.files.sheet import open_sheet
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.exports import off_the_roster
+from peer_review.domain.exports.prepared import needs_worker
+from peer_review.domain.exports.results import off_the_roster
 from peer_review.domain.grades.gradebook import assignments_in, lines_of, set_weights, students_in
 from peer_review.domain.grades.gradebook_files import term_file
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
-from peer_review.domain.prepared_exports import is_large
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course
 from peer_review.models.imports import Upload
@@ -118,7 +118,7 @@ class TermFileForm(GradebookForm):
 @course_view(permissions.is_staff)
 def export(request: CourseRequest) -> HttpResponseBase:
     course, form, section = request.access.course, TermFileForm(*submitted(request)), chosen_section(request)
-    if is_large(course):  # A worker finds the empty cells, too late to ask.
+    if needs_worker(course):  # A worker finds the empty cells, too late to ask.
         form.ask_about_empty_cells()
     if form.is_valid():
         platform, contents, file = (form.cleaned_data[name] for name in ("platform", "contents", "file"))

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from peer_review.domain import prepared_exports
+from peer_review.domain.exports import prepared
 from peer_review.domain.people.sign_in import sign_in_path
 from tests.peer_review.cast import run_jobs
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 @pytest.mark.parametrize("scripts", [True, False], ids=["with scripts", "without"])
 def test_a_large_courses_workbook_is_waited_for_and_downloaded(browser, live_server, cast, monkeypatch, scripts):
-    monkeypatch.setattr(prepared_exports, "MAX_PEOPLE_AT_ONCE", 1)
+    monkeypatch.setattr(prepared, "MAX_PEOPLE_AT_ONCE", 1)
     assignment = cast.graded()
     with browser.new_context(base_url=live_server.url, java_script_enabled=scripts) as context:
         page = context.new_page()

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from peer_review.domain.exports import gradebook_file
+from peer_review.domain.exports.results import gradebook_file
 from peer_review.domain.imports.rosters import remember_ids
 from peer_review.domain.lti import passback
 from peer_review.domain.people.members import end_sign_ins, enrol_students, find_people

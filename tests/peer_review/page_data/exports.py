@@ -1,4 +1,4 @@
-from peer_review.domain.prepared_exports import wanted
+from peer_review.domain.exports.prepared import wanted
 from peer_review.models import Actor
 
 

@@ -9,8 +9,9 @@ from django.db.models import F
 from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
-from peer_review.domain import jobs, prepared_exports
+from peer_review.domain import jobs
 from peer_review.domain.courses.deletion import delete_course
+from peer_review.domain.exports import prepared
 from peer_review.domain.grades.gradebook import set_weights
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
@@ -29,7 +30,7 @@ AS_A_BROWSER = {"headers": {"Accept": "text/html,*/*"}}
 
 @pytest.fixture(autouse=True)
 def stored(monkeypatch, settings, tmp_path):
-    monkeypatch.setattr(prepared_exports, "MAX_PEOPLE_AT_ONCE", 1)
+    monkeypatch.setattr(prepared, "MAX_PEOPLE_AT_ONCE", 1)
     settings.MEDIA_ROOT = tmp_path / "uploads"
     return lambda: [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 
@@ -70,25 +71,25 @@ def test_every_file_is_the_one_that_a_program_gets_at_once(cast, teacher):
         direct, page = send(address, values), send(address, values, **AS_A_BROWSER).url
         assert teacher.get(page + "file/").url == page
         run_jobs()
-        prepared = teacher.get(page + "file/")
-        assert prepared["Content-Disposition"] == direct["Content-Disposition"]
-        assert prepared.getvalue() == direct.getvalue(), address
+        stored = teacher.get(page + "file/")
+        assert stored["Content-Disposition"] == direct["Content-Disposition"]
+        assert stored.getvalue() == direct.getvalue(), address
 
 
 def test_a_small_course_downloads_at_once(cast, teacher, monkeypatch):
-    monkeypatch.setattr(prepared_exports, "MAX_PEOPLE_AT_ONCE", 10)
+    monkeypatch.setattr(prepared, "MAX_PEOPLE_AT_ONCE", 10)
     assert teacher.get(cast.url("export_csv", cast.graded()), **AS_A_BROWSER).getvalue().count(b"work-") == 8
     assert not Export.objects.exists()
 
 
 def test_the_workbook_shows_progress_and_is_in_the_language_of_who_asked(cast, teacher, monkeypatch):
     teacher.cookies["django_language"] = "pt"
-    page, seen, write = ask(teacher, cast.url("export_workbook", cast.graded())), [], prepared_exports.write_export
+    page, seen, write = ask(teacher, cast.url("export_workbook", cast.graded())), [], prepared.write_export
 
     def watched(export, file, report):
         write(export, file, lambda share: (report(share), seen.append(Export.objects.get().percent_done)))
 
-    monkeypatch.setattr(prepared_exports, "write_export", watched)
+    monkeypatch.setattr(prepared, "write_export", watched)
     assert teacher.get(page + "progress/").json()["done"] is False
     run_jobs()
     assert seen == [20, 35, 50]
@@ -146,7 +147,7 @@ def test_a_file_is_not_served_after_a_change(cast, teacher, change):
 
 @pytest.mark.parametrize("changes", [1, 3])
 def test_grades_that_move_while_the_file_is_written_are_never_half_in_it(cast, teacher, monkeypatch, changes):
-    assignment, write, values = cast.graded(), prepared_exports.write_export, [10, 9.9, 9.8][:changes]
+    assignment, write, values = cast.graded(), prepared.write_export, [10, 9.9, 9.8][:changes]
     address = cast.url("export_csv", assignment)
 
     def overtaken(*arguments):
@@ -154,11 +155,11 @@ def test_grades_that_move_while_the_file_is_written_are_never_half_in_it(cast, t
         if values:
             override_grade(assignment.submissions.first(), values.pop(), "Better", by=cast.by)
 
-    monkeypatch.setattr(prepared_exports, "write_export", overtaken)
+    monkeypatch.setattr(prepared, "write_export", overtaken)
     page = ask(teacher, address)
     run_jobs()
     answer = teacher.get(page + "file/")
-    if changes == prepared_exports.MAX_READINGS:
+    if changes == prepared.MAX_READINGS:
         assert answer.url == page
         answer = teacher.post(page, {"at_once": 1})
     assert answer.getvalue() == teacher.get(address).getvalue()
@@ -175,9 +176,9 @@ def test_the_file_is_deleted(cast, teacher, stored, django_capture_on_commit_cal
         elif end == "deletion":
             delete_course(cast.course)
         else:
-            Export.objects.update(asked_at=F("asked_at") - prepared_exports.KEPT)
+            Export.objects.update(asked_at=F("asked_at") - prepared.KEPT)
             assert teacher.get(page + "file/").status_code == 404
-            Job.objects.update(run_after=F("run_after") - prepared_exports.KEPT)
+            Job.objects.update(run_after=F("run_after") - prepared.KEPT)
         run_jobs()
     assert (stored(), teacher.get(page + "file/").status_code) == ([], 404)
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from peer_review import host
-from peer_review.domain.exports import gradebook_file, grades_table
+from peer_review.domain.exports.results import gradebook_file, grades_table
 from peer_review.domain.grades.decisions import decide_missing, set_late_rule
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades

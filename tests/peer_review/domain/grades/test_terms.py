@@ -26,7 +26,7 @@ from peer_review import host
 from peer_review.domain.appeals import answer_appeal, make_appeal
 from peer_review.domain.assignments.editing import update_assignment
 from peer_review.domain.assignments.policy import update_policy
-from peer_review.domain.exports import gradebook_file, grades_table
+from peer_review.domain.exports.results import gradebook_file, grades_table
 from peer_review.domain.grades import decisions
 from peer_review.domain.grades.gradebook import set_weights
 from peer_review.domain.grades.overrides import override_grade, remove_override

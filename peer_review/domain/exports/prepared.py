@@ -15,8 +15,8 @@ from django.utils import timezone, translation
 
 from consensus_grading.errors import GradingError
 from peer_review.domain import jobs
-from peer_review.domain.export_files import write_export
-from peer_review.domain.stored_exports import forget_export
+from peer_review.domain.exports.kinds import write_export
+from peer_review.domain.exports.receivers import delete_files
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.exports import FOLDER, Export
 
@@ -36,7 +36,7 @@ HARMLESS = (
 )
 
 
-def is_large(course: Course) -> bool:
+def needs_worker(course: Course) -> bool:
     return course.raters.all()[MAX_PEOPLE_AT_ONCE:].exists()
 
 
@@ -93,6 +93,11 @@ def prepare(export: Export, *, afresh: bool = False) -> None:
     jobs.enqueue(make_export, export.course_id, token=token)
     # Under no course, so that it also finds a file that a dying worker stored for a course that is gone.
     jobs.enqueue(forget_export, None, run_after=export.asked_at + KEPT, token=token)
+
+
+def forget_export(token: str) -> None:
+    Export.objects.filter(token=token).delete()
+    delete_files(token)
 
 
 def _fail(token: str, problem: str = "") -> None:

@@ -13,9 +13,9 @@ from consensus_grading.files import ReadOptions, write_csv
 from consensus_grading.files.gradebooks import as_csv
 from consensus_grading.files.sheet import Sheet, open_sheet
 from peer_review import permissions
-from peer_review.domain.detail_exports import criteria_table, reviews_table
 from peer_review.domain.essays.training_set import write_training_set
-from peer_review.domain.exports import gradebook_file, grades_table, results_workbook
+from peer_review.domain.exports.details import criteria_table, reviews_table
+from peer_review.domain.exports.results import gradebook_file, grades_table, results_workbook
 from peer_review.domain.grades.gradebook_files import term_file, term_table
 from peer_review.domain.imports.uploads import MAX_CELLS
 from peer_review.domain.people.sign_in import sign_in_links

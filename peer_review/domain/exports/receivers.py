@@ -1,4 +1,4 @@
-"""Deleting the files of prepared exports."""
+"""A prepared export's file goes with its row."""
 
 from contextlib import suppress
 from typing import Any
@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from peer_review.models.exports import FOLDER, Export
 
 
-def _delete_files(token: str) -> None:
+def delete_files(token: str) -> None:
     """The whole folder, since a worker that died may have left half a file there."""
     folder = f"{FOLDER}/{token}"
     with suppress(FileNotFoundError):
@@ -22,9 +22,4 @@ def _delete_files(token: str) -> None:
 
 @receiver(post_delete, sender=Export)
 def delete_stored_file(instance: Export, **_: Any) -> None:
-    transaction.on_commit(lambda: _delete_files(str(instance.token)), robust=True)
-
-
-def forget_export(token: str) -> None:
-    Export.objects.filter(token=token).delete()
-    _delete_files(token)
+    transaction.on_commit(lambda: delete_files(str(instance.token)), robust=True)
