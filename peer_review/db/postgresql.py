@@ -10,7 +10,7 @@ from django.db import connection, models
 
 def copied_frame(rows: models.QuerySet[Any], schema: dict[str, Any]) -> pl.DataFrame:
     """The values of a query, which must be numbers, text, bytes, booleans or moments."""
-    from django.db.backends.postgresql.psycopg_any import is_psycopg3
+    from django.db.backends.postgresql.psycopg_any import is_psycopg3  # type: ignore[import-untyped]
 
     try:
         select = connection.ops.compose_sql(*rows.query.sql_with_params())  # type: ignore[attr-defined]
