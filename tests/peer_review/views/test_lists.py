@@ -138,6 +138,18 @@ def test_grades_that_would_fall_are_named_and_narrowed(cast, essay):
     assert [row["name"] for row in falls_in(essay, section="A")] == IN_A
 
 
+@pytest.mark.parametrize("without_student", [False, True])
+def test_every_fall_is_on_one_page_of_the_release(cast, essay, staff, monkeypatch, without_student):
+    monkeypatch.setattr("peer_review.views.grades.pages.FALLS_PER_PAGE", 3)
+    release_grades(essay, by=cast.by)
+    essay.student_grades.update(status="falling")
+    if without_student:
+        essay.student_grades.filter(rater=cast.students[0]).update(status="released")
+        essay.grades.filter(submission__authors=cast.students[0]).update(value=-1)
+    pages = [staff.get(cast.url("release", essay), {"page": number}).context["falls"] for number in (1, 2, 3)]
+    assert [row["name"] for page in pages for row in page] == IN_ORDER
+
+
 def test_work_of_someone_erased_unnamed_or_unknown_has_a_name_too(cast, essay, staff):
     erase_person(cast.students[0], by=cast.by)
     update_person(cast.students[1], by=cast.by, name="")
