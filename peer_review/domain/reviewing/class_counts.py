@@ -7,13 +7,12 @@ from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.deadlines import plan_of, students_with_deadlines
 from peer_review.domain.reviewing.progress import (
     FINISHED,
-    count_cut_short,
+    count_at_stake,
     count_unprovided,
     count_with_time_left,
     peer_reviews,
 )
 from peer_review.models import Assignment, Authorship, Review
-from peer_review.models.assignments import Policy
 
 
 @remembered_by_clock
@@ -26,7 +25,7 @@ def class_counts(assignment: Assignment) -> dict[str, int]:
     favour = Q(state__in=Review.UNFINISHED, optional__isnull=False)
     return {
         "with_time_left": count_with_time_left(plan),
-        "cut_short": count_cut_short(plan) if Policy.of(assignment).reviewing_weight else 0,
+        "cut_short": count_at_stake(plan),
         "unprovided": 0 if allocation_is_pending(assignment) else count_unprovided(plan),
         "students": students_with_deadlines(plan).count(),
         "handed_in": Authorship.objects.filter(submission__assignment=assignment, rater__active=True).count(),

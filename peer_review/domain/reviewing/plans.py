@@ -22,7 +22,7 @@ from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.reviewing.accommodations import apply_accommodations, longest_accommodation
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import CATCH_UP, plan_of
-from peer_review.domain.reviewing.progress import count_cut_short
+from peer_review.domain.reviewing.progress import count_at_stake
 from peer_review.domain.reviewing.revisions import check_can_follow
 from peer_review.domain.reviewing.workflows import workflow_of
 from peer_review.domain.validation import change
@@ -157,7 +157,7 @@ def close_now(assignment: Assignment, *, by: Actor, counts_unfinished: bool | No
     None leaves that unsaid, which is refused where a grade depends on it.
     """
     policy, plan = Policy.of(assignment), plan_of(assignment)
-    if counts_unfinished is None and assignment.is_open and policy.reviewing_weight and plan and count_cut_short(plan):
+    if counts_unfinished is None and assignment.is_open and plan and count_at_stake(plan):
         raise Refused(_("Some students have reviews left to write. Say whether those count as missing."))
     if close_assignment(assignment, by=by) and policy.counts_unfinished != bool(counts_unfinished):
         update_policy(assignment, by=by, counts_unfinished=bool(counts_unfinished))

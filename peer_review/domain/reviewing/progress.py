@@ -12,6 +12,7 @@ from peer_review.domain.reviewing.removed_reviews import credited_counts
 from peer_review.models import Assignment, Authorship, Review, Submission
 from peer_review.models.assignments import Policy
 from peer_review.models.reviewing import Plan, UnreadableReport
+from peer_review.models.talks import TALKS
 
 FINISHED = (Review.State.SUBMITTED, Review.State.EXCLUDED)
 
@@ -58,6 +59,12 @@ def count_cut_short(plan: Plan) -> int:
     """Students who owe a review that is not due yet, or was not when grading closed."""
     early = owed_reviews(plan).filter(due__gt=plan.assignment.closed_at or timezone.now(), rater__active=True)
     return early.values("rater").distinct().count()
+
+
+def count_at_stake(plan: Plan) -> int:
+    """Those of them whose reviewing grade depends on whether such reviews count. Nobody owes a talk a rating."""
+    is_graded = plan.kind != TALKS and not plan.assignment.feedback_only
+    return count_cut_short(plan) if is_graded and Policy.of(plan.assignment).reviewing_weight else 0
 
 
 def short_of_reviews(assignment: Assignment) -> QuerySet[Submission]:

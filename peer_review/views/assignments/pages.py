@@ -25,7 +25,9 @@ def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 @require_POST
 def close(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    close_now(assignment, by=request.access.actor, counts_unfinished=request.POST.get("unfinished") == "missing")
+    counts_unfinished = {"missing": True, "excused": False}.get(request.POST.get("unfinished", ""))
+    with showing_errors(request):
+        close_now(assignment, by=request.access.actor, counts_unfinished=counts_unfinished)
     return redirect(assignment)
 
 

@@ -177,6 +177,8 @@ def test_at_an_early_close_the_instructor_says_what_unwritten_reviews_cost(cast,
     update_policy(assignment, by=cast.by, reviewing_weight=20)
     do_reviews(plan, cast.students[1:])
     assert "1 student has reviews left to write" in client.get(assignment.get_absolute_url()).text
+    # As from a page that was opened before there was anything to ask.
+    assert "Say whether those count as missing" in client.post(cast.url("close", assignment), follow=True).text
     client.post(cast.url("close", assignment), {"unfinished": choice})
     run_jobs()
     assert assignment.reviewing_grades.get(rater=cast.students[0]).share == share
