@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.utils.crypto import salted_hmac
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
@@ -27,6 +27,7 @@ from peer_review.models import (
     StudentGrade,
     Submission,
 )
+from peer_review.models.grades import GradeVersion
 
 StepKind = Literal[
     "average", "reviewers", "class", "staff", "marks", "override", "team", "reviewing", "late", "missing"
@@ -196,13 +197,15 @@ def handle_of(review_id: int) -> str:
 def reviewer_numbers(work: Submission | None) -> dict[int, int]:
     """By review id, so that "Reviewer 2" is the same one on every page. A review that stops counting keeps its number.
 
-    The order of the rows could tell who wrote which, so it is by chance. Only authors who watch the reviews arrive
-    get them in that order, in which a new one renumbers none.
+    The order of the rows could tell who wrote which, so it is by chance. Those that arrive once the author can be
+    reading, with early feedback or after a release, follow in that order, so that a new one renumbers none.
     """
-    reviews = Review.objects.filter(submission=work, submitted_at__isnull=False)
-    rows = reviews.filter(kind=Review.Kind.PEER).values_list("pk", "submitted_at", "assignment__plan__early_feedback")
-    in_order = sorted((arrived if watched else None, handle_of(key), key) for key, arrived, watched in rows)
-    return {key: number for number, (_arrived, _handle, key) in enumerate(in_order, 1)}
+    first_release = GradeVersion.objects.filter(grade__submission=work).order_by("version").values("entry__created_at")
+    watched = Q(assignment__plan__early_feedback=True) | Q(submitted_at__gt=first_release[:1])
+    reviews = Review.objects.filter(submission=work, kind=Review.Kind.PEER, submitted_at__isnull=False)
+    rows = reviews.values_list("pk", Case(When(watched, then="submitted_at")))
+    in_order = sorted((arrived is not None, arrived, handle_of(key), key) for key, arrived in rows)
+    return {key: number for number, (*_order, key) in enumerate(in_order, 1)}
 
 
 def own_scores_on(work: Submission | None, student: Rater) -> list[tuple[Criterion, float]]:

@@ -124,6 +124,18 @@ def test_a_student_on_two_teams_is_held_until_one_is_chosen(cast):
     assert api.get(address + "learners/ben/")["grade"] == 9
 
 
+def test_a_review_that_comes_after_the_release_renumbers_none(cast, essay):
+    def numbers():
+        return {each.review_id: each.number for each in explain_to_student(essay, cast.students[2]).reviews}
+
+    before = numbers()
+    add_ratings(essay, scored(c=("s2", 1, 7, 8, *[9] * 12)), by=cast.by)
+    assert numbers() == before
+    run_jobs()
+    release_grades(essay, by=cast.by, confirm_lowering=True)
+    assert (len(numbers()), numbers().items() >= before.items()) == (15, True)
+
+
 def test_reviewers_keep_their_numbers_when_one_is_left_out_and_in_the_record(cast, essay):
     student = cast.students[2]
     first, *rest = explain_to_student(essay, student).reviews
