@@ -19,11 +19,11 @@ from peer_review.domain.reviewing import arrangements, plans
 from peer_review.errors import Refused
 from peer_review.models import Assignment
 from peer_review.models.base import bounds_of
-from peer_review.models.reviewing import NEVER, NO_DEADLINES, Plan
+from peer_review.models.reviewing import DATED, NEVER, NO_DEADLINES, Plan
 from peer_review.models.self_paced import SELF_PACED
 
 # The rules that only one kind has.
-OWN_RULES = {"dated": {"submit_by", "review_by", "accepts_late_work"}, SELF_PACED: {"attempts", "pass_percent"}}
+OWN_RULES = {DATED: {"submit_by", "review_by", "accepts_late_work"}, SELF_PACED: {"attempts", "pass_percent"}}
 
 
 def _within(name: str, description: str) -> Meta:
@@ -132,7 +132,7 @@ def add_plan(call: Call, assignment: Assignment, body: NewPlan) -> PlanInfo:
     """
     rules = body.given()
     _check_fit(rules, body.kind)
-    if body.kind == "dated" and not rules.keys() >= NO_DEADLINES.keys():
+    if body.kind == DATED and not rules.keys() >= NO_DEADLINES.keys():
         raise InputError(_("A dated peer review needs `submit_by` and `review_by`."))
     lock_assignment(assignment)
     if known := Plan.objects.filter(assignment=assignment).first():

@@ -15,6 +15,7 @@ from peer_review.models.base import ID_LENGTH, between, check, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Review, Submission
 
+DATED = "dated"
 MAX_EXTRA_DAYS = 60
 MAX_TEAM_NAME = 100
 # A plan without deadlines has these, which never come. So nobody in it is late, reminded or in need of more days.
@@ -29,7 +30,7 @@ class Plan(models.Model):
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="plan")
     # A key of `domain.reviewing.workflows.WORKFLOWS`. It never changes.
-    kind = models.CharField(max_length=20, default="dated", editable=False)
+    kind = models.CharField(max_length=20, default=DATED, editable=False)
     opens_at = models.DateTimeField(null=True, blank=True)
     submit_by = models.DateTimeField()
     review_by = models.DateTimeField()

@@ -26,10 +26,9 @@ def points(value: float | Decimal | None, assignment: Assignment | None = None) 
 
 
 @register.filter
-def part(plan: Plan | str | None, name: str) -> list[str]:
+def part(plan: Plan, name: str) -> list[str]:
     """For `include`: a part of a peer review's page, from its kind's own folder of templates if that has one."""
-    kind = plan.kind if isinstance(plan, Plan) else plan
-    return [f"peer_review/{folder}/{name}.html" for folder in (kind or "dated", "reviewing")]
+    return [f"peer_review/{folder}/{name}.html" for folder in (plan.kind, "reviewing")]
 
 
 @register.filter

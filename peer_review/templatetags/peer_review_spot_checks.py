@@ -6,12 +6,10 @@ from django import template
 
 from peer_review.domain.spot_checks.checks import staff_grades
 from peer_review.domain.spot_checks.effects import class_moves
-from peer_review.domain.spot_checks.guidance import guidance
 from peer_review.models import Assignment
 
 register = template.Library()
 register.simple_tag(class_moves)
-register.simple_tag(guidance)
 
 
 @register.simple_tag

@@ -29,7 +29,7 @@ from peer_review.domain.validation import change
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Course, Criterion
 from peer_review.models.assignments import Policy
-from peer_review.models.reviewing import Plan, TeamMember
+from peer_review.models.reviewing import DATED, Plan, TeamMember
 from peer_review.models.student_grades import LateRule
 from peer_review.models.teams import TeamRule
 
@@ -104,7 +104,7 @@ def create_peer_review(
     return plan
 
 
-def add_plan(assignment: Assignment, *, by: Actor, kind: str = "dated", **rules: Any) -> Plan:
+def add_plan(assignment: Assignment, *, by: Actor, kind: str = DATED, **rules: Any) -> Plan:
     """For an assignment that was made in this transaction, or is blank and locked."""
     plan = Plan(assignment=assignment, kind=kind)
     settings = {name: value for name, value in workflow_of(plan).settings.items() if not getattr(assignment, name)}

@@ -21,7 +21,7 @@ from peer_review.domain.ratings.counts import intake_counts
 from peer_review.domain.reviewing import plans
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Actor, Assignment, Criterion
-from peer_review.models.reviewing import Handout, Plan
+from peer_review.models.reviewing import DATED, Handout, Plan
 from peer_review.models.self_paced import SELF_PACED
 from peer_review.models.talks import TALKS
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
@@ -36,7 +36,7 @@ from peer_review.views.talks.forms import TalksForm
 # By `Plan.kind`.
 FORMS: dict[str | None, type[SettingsForm]] = {
     None: SettingsForm,
-    "dated": DatedForm,
+    DATED: DatedForm,
     SELF_PACED: SelfPacedForm,
     TALKS: TalksForm,
 }
@@ -50,18 +50,18 @@ def choose_kind(request: CourseRequest) -> HttpResponse:
 
 
 @course_view(permissions.is_instructor)
-def create(request: CourseRequest, assignment: Assignment | None = None, kind: str | None = "dated") -> HttpResponse:
+def create(request: CourseRequest, assignment: Assignment | None = None, kind: str | None = DATED) -> HttpResponse:
     """A blank `assignment`, such as one made in the LMS, becomes the peer review."""
     if assignment and not is_blank(assignment):
         return redirect(assignment)
     course, (data, files), lenders = request.access.course, submitted(request), _lenders(request)
-    revised = _named(request, "revises", course.assignments.filter(plan__kind="dated"))
+    revised = _named(request, "revises", course.assignments.filter(plan__kind=DATED))
     like, rubric_of = revised or _named(request, "like", lenders), _named(request, "rubric", lenders)
     model = plan_of(like) if like else None
     kind = model.kind if model else kind
     initial = starting_settings(kind, like, assignment) | {"closes_at": None, "opens_at": None, "revises": revised}
     initial |= {} if model else FORMS[kind].defaults
-    if kind == "dated":
+    if kind == DATED:
         initial |= plans.default_dates(course, model)
     if revised:
         initial |= plans.revision_dates(revised.plan) | {"feedback_only": False}

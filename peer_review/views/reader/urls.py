@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from peer_review.views.prefixes import ASSIGNMENT, MY_ASSIGNMENT
 from peer_review.views.reader import downloads
 
 staff_pages = [
@@ -15,6 +16,6 @@ student_pages = [
 ]
 
 urlpatterns = [
-    path("courses/<slug:course>/assignments/<int:assignment>/", include(staff_pages)),
-    path("courses/<slug:course>/my/<int:assignment>/", include(student_pages)),
+    path(ASSIGNMENT, include(staff_pages)),
+    path(MY_ASSIGNMENT, include(student_pages)),
 ]

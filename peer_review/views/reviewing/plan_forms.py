@@ -10,7 +10,7 @@ from peer_review.domain.assignments.handouts import limits_of_handouts
 from peer_review.domain.reviewing.progress import count_cut_short
 from peer_review.models import Assignment
 from peer_review.models.base import MAX_TEXT
-from peer_review.models.reviewing import Plan
+from peer_review.models.reviewing import DATED, Plan
 from peer_review.views.assignments.forms import SettingsForm
 from peer_review.views.forms import MomentField, field_of
 from peer_review.views.reviewing.fields import TextArea
@@ -80,7 +80,7 @@ class PlanForm(SettingsForm):
     def prepare_fields(self) -> None:
         self.fields["uploads"].help_text = limits_of_handouts()
         self.fields["remove"].choices = [(each.pk, each.name) for each in self.handouts]  # type: ignore[attr-defined]
-        earlier = self.course.assignments.filter(plan__kind="dated").order_by("-created_at")
+        earlier = self.course.assignments.filter(plan__kind=DATED).order_by("-created_at")
         self.revisable = earlier.exclude(pk=self.assignment.pk) if self.assignment else earlier
         self.fields["revises"].queryset = self.revisable  # type: ignore[attr-defined]
 

@@ -1,6 +1,7 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import include, path
 
 from peer_review.views.assignments import settings
+from peer_review.views.prefixes import ASSIGNMENT, COURSE, MY_ASSIGNMENT
 from peer_review.views.reviewing import (
     accommodations,
     arrangements,
@@ -8,14 +9,14 @@ from peer_review.views.reviewing import (
     progress,
     reviews,
     samples,
-    setup,
+    starting,
     student,
 )
 
 staff_pages = [
     path("peer-review/", settings.create, name="make_peer_review"),
-    path("preview/", setup.preview, name="preview"),
-    path("start-reviewing/", setup.start_reviewing, name="start_reviewing"),
+    path("preview/", starting.preview, name="preview"),
+    path("start-reviewing/", starting.start_reviewing, name="start_reviewing"),
     path("samples/", samples.edit, name="samples"),
     path("samples/<int:submission>/", samples.edit, name="edit_sample"),
     path("students/", progress.table, name="review_progress"),
@@ -40,12 +41,10 @@ student_pages = [
     path("reviewing/<int:review>/unreadable/", reviews.report, name="report_unreadable"),
 ]
 
-course_pages: list[URLPattern | URLResolver] = [
-    path("peer-reviews/new/", settings.create, name="create_peer_review"),
-    path("accommodations/", accommodations.accommodations, name="accommodations"),
-    path("kept-apart/", arrangements.kept_apart, name="kept_apart"),
-    path("assignments/<int:assignment>/", include(staff_pages)),
-    path("my/<int:assignment>/", include(student_pages)),
+urlpatterns = [
+    path(COURSE + "peer-reviews/new/", settings.create, name="create_peer_review"),
+    path(COURSE + "accommodations/", accommodations.accommodations, name="accommodations"),
+    path(COURSE + "kept-apart/", arrangements.kept_apart, name="kept_apart"),
+    path(ASSIGNMENT, include(staff_pages)),
+    path(MY_ASSIGNMENT, include(student_pages)),
 ]
-
-urlpatterns = [path("courses/<slug:course>/", include(course_pages))]

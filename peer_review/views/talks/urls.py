@@ -2,10 +2,10 @@ from django.urls import path
 
 from peer_review.models.talks import TALKS
 from peer_review.views.assignments import settings
+from peer_review.views.prefixes import ASSIGNMENT, COURSE, MY_ASSIGNMENT
 from peer_review.views.talks import audience, staff
 
-COURSE = "courses/<slug:course>/"
-STAFF = COURSE + "assignments/<int:assignment>/talks/"
+STAFF = ASSIGNMENT + "talks/"
 
 urlpatterns = [
     path(COURSE + "talks/new/", settings.create, {"kind": TALKS}, name="create_talks"),
@@ -15,7 +15,7 @@ urlpatterns = [
     path(STAFF + "counts/", staff.counts, name="talks_counts"),
     path(STAFF + "all/", staff.switch, name="talks_switch_all"),
     path(STAFF + "<int:submission>/", staff.switch, name="talks_switch"),
-    path(COURSE + "my/<int:assignment>/talks/<int:submission>/", audience.rate, name="talks_rate"),
+    path(MY_ASSIGNMENT + "talks/<int:submission>/", audience.rate, name="talks_rate"),
     # Short, to keep the code coarse enough for the back row.
     path("rate/<slug:course>/<int:assignment>/", audience.door, name="talks_door"),
 ]
