@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 PACKAGE = "peer_review.domain."
 PATHS = {
-    "courses.count": "courses.attention.count_course",
+    "courses.count": "courses.attention.count_attention",
     "courses.purge": "courses.deletion.purge_course",
     "courses.recount": "courses.counting.recount_course",
     "essays.learn": "essays.learning.form_opinion",

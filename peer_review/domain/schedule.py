@@ -11,7 +11,7 @@ from peer_review.domain.courses.counting import request_due_counts
 from peer_review.domain.grades.release import end_waits
 from peer_review.domain.grading.runs import close_assignment, request_run
 from peer_review.domain.receipts import forget_old_receipts
-from peer_review.domain.self_paced.upkeep import request_due_recounts
+from peer_review.domain.self_paced.upkeep import request_queue_recounts
 from peer_review.models import SYSTEM, Assignment
 
 
@@ -28,7 +28,7 @@ def sweep() -> None:
             request_run(due)
 
     end_waits()
-    request_due_recounts()
+    request_queue_recounts()
     request_due_counts()
     forget_old_receipts()
     jobs.resend_due()

@@ -40,7 +40,7 @@ class Comparison(models.Model):
     """Asking again replaces the row. It holds figures only: no person's key or name."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="comparison")
-    # One entry for each method tried so far. `domain.comparisons` describes them.
+    # One entry for each method tried so far. `domain.rater_reports.comparisons` describes them.
     methods = models.JSONField(default=list)
     ratings = models.PositiveIntegerField(default=0)
     checks = models.PositiveIntegerField(default=0)

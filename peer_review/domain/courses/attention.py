@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from consensus_grading.comments.reasons import Reason
-from peer_review.db.cached_counts import is_very_large
+from peer_review.db.cached_counts import BY_CLOCK_FOR, is_very_large
 from peer_review.domain import jobs
 from peer_review.domain.grades.preview import apart_from
 from peer_review.domain.lti import attention as lms
@@ -43,8 +43,6 @@ KINDS = (
 )
 BEHIND = ("late_work", "late_reviews")
 NAMED = 5
-# A very large course is counted by a worker, at most this often, and its page shows the latest count.
-FRESH_FOR = timedelta(minutes=2)
 
 # A kind, an assignment's key, a count, and the first few students concerned.
 _Row = tuple[str, int, int, list[int]]
@@ -70,13 +68,14 @@ class Attention:
 
 
 def attention_for(course: Course) -> Attention:
+    """A very large course is counted by a worker, and its page shows the latest count."""
     rows, counted_at = list(_from_students(course.pk)), None
     if not is_very_large(course):
         rows += _from_whole_class(course.pk)
     else:
         overview = Overview.objects.filter(course=course).first()
-        if overview is None or overview.made_at < timezone.now() - FRESH_FOR:
-            jobs.enqueue(count_course, course.pk, course_id=course.pk)
+        if overview is None or overview.made_at < timezone.now() - BY_CLOCK_FOR:
+            jobs.enqueue(count_attention, course.pk, course_id=course.pk)
         if overview:
             rows, counted_at = rows + overview.counts, overview.made_at
     assignments = course.assignments.in_bulk()
@@ -89,7 +88,7 @@ def attention_for(course: Course) -> Attention:
     return Attention([i for i in items if i.kind in KINDS], [i for i in items if i.kind in BEHIND], counted_at)
 
 
-def count_course(course_id: int) -> None:
+def count_attention(course_id: int) -> None:
     if Course.objects.filter(pk=course_id).exists():
         counts = list(_from_whole_class(course_id))
         Overview.objects.update_or_create(course_id=course_id, defaults={"counts": counts, "made_at": timezone.now()})

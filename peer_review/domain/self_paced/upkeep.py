@@ -23,7 +23,7 @@ def count_by_standing(assignment: Assignment) -> dict[str, int]:
     return dict(assignment.queue.values_list("standing").annotate(Count("pk")))
 
 
-def request_due_recounts() -> None:
+def request_queue_recounts() -> None:
     due = QueuedWork.objects.filter(recount_at__lte=timezone.now())
     for assignment in Assignment.objects.filter(pk__in=due.values("assignment"), state=Assignment.State.OPEN):
         request_recount(assignment, everything=False)

@@ -67,7 +67,7 @@ def _find(request: CourseRequest, key: str) -> Export:
     return export
 
 
-def _standing(export: Export) -> str:
+def _state(export: Export) -> str:
     if export.state != Export.State.READY:
         return export.state
     return "outdated" if is_outdated(export) else "ready" if is_stored(export) else "lost"
@@ -93,7 +93,7 @@ def status(request: CourseRequest, export: str) -> HttpResponseBase:
         export=found,
         label=KINDS[found.kind].label,
         name=name_of_file(found),
-        standing=_standing(found),
+        state=_state(found),
         stage=_stage(found),
         kept_until=found.asked_at + KEPT,
     )
