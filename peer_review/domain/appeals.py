@@ -12,7 +12,7 @@ from consensus_grading.errors import InputError
 from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
-from peer_review.domain.grades.overrides import override_grade
+from peer_review.domain.grades.overrides import override_grade, require_on_scale
 from peer_review.domain.grades.rounding import to_grade
 from peer_review.domain.mail.outbox import notify
 from peer_review.errors import Refused
@@ -81,10 +81,7 @@ def draft_answer(appeal: Appeal, regrade: float, answer: str) -> None:
     """Keep a regrade and an answer for an instructor to send. The student sees neither yet."""
     assignment = appeal.submission.assignment
     lock_assignment(assignment)
-    if not assignment.low <= regrade <= assignment.high:
-        raise InputError(
-            _("The grade must be from %(low)g to %(high)g.") % {"low": assignment.low, "high": assignment.high}
-        )
+    require_on_scale(regrade, assignment)
     if not answer.strip():
         raise InputError(_("Write an answer for the student."))
     appeal.regrade = to_grade(regrade, assignment)

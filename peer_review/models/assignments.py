@@ -1,7 +1,7 @@
 """Assignments and their rubrics."""
 
 import math
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 
 from django.core.exceptions import ValidationError
@@ -174,7 +174,19 @@ class Criterion(models.Model):
             raise ValidationError(_("A level's points must be on its criterion's scale."))
 
 
-class Policy(models.Model):
+class OptionalSettings(models.Model):
+    """At most one row for each `assignment`. Without it, the defaults hold."""
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def of(cls, assignment: Assignment) -> Self:
+        own = {"assignment_id": assignment.pk}
+        return cls._default_manager.filter(**own).first() or cls(**own)
+
+
+class Policy(OptionalSettings):
     """An assignment without a row has the defaults."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="policy")
@@ -198,7 +210,3 @@ class Policy(models.Model):
     class Meta:
         verbose_name_plural = "policies"
         constraints = [check("reviewing_weight", Q(reviewing_weight__lte=MAX_REVIEWING_WEIGHT))]
-
-    @classmethod
-    def of(cls, assignment: Assignment) -> "Policy":
-        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)

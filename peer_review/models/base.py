@@ -1,18 +1,25 @@
 """What several models share."""
 
 import re
+from string import ascii_lowercase
 from typing import Any, NoReturn, TypeVar
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 ID_LENGTH = 255
 MAX_TEXT = 100_000
-# As `domain/privacy/erasure.py` makes them.
-_ERASED_ID = re.compile(r"\berased-[a-z]{12}\b")
+# How the random id of an erased person, or of their work, begins.
+ERASED = "erased-"
+_ERASED_ID = re.compile(rf"\b{ERASED}[a-z]{{12}}\b")
 
 Row = TypeVar("Row", bound=models.Model)
+
+
+def new_erased_id() -> str:
+    return ERASED + get_random_string(12, ascii_lowercase)
 
 
 def without_erased_ids(names: str) -> str:

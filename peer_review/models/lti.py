@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.assignments import Assignment
+from peer_review.models.assignments import Assignment, OptionalSettings
 from peer_review.models.base import ID_LENGTH, one_of, unique
 from peer_review.models.courses import Course, Rater, Role
 
@@ -194,17 +194,13 @@ class Question(models.TextChoices):
     MOVED = "moved", _("The column that held these grades now belongs to another assignment.")
 
 
-class LtiPassback(models.Model):
+class LtiPassback(OptionalSettings):
     """Whether an assignment's grades are sent, and what kept it from getting a column."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="+")
     paused = models.BooleanField(default=False)
     question = models.CharField(max_length=10, choices=Question, blank=True)
     problem = models.CharField(max_length=12, choices=Problem, blank=True)
-
-    @classmethod
-    def of(cls, assignment: Assignment) -> "LtiPassback":
-        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)
 
     @property
     def sends(self) -> bool:

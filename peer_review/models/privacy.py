@@ -5,9 +5,6 @@ from django.db import models
 from peer_review.models.courses import Course, Rater
 from peer_review.models.ratings import Submission
 
-# How the random id of an erased person, or of their work, begins.
-ERASED = "erased-"
-
 
 class ErasedId(models.Model):
     """A keyed digest of an id that a person or their work had. It recognises the id, and cannot give it back."""

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.assignments import Assignment
+from peer_review.models.assignments import Assignment, OptionalSettings
 from peer_review.models.audit import AuditEntry
 from peer_review.models.base import AppendOnly, between, check, unique
 from peer_review.models.courses import Rater
@@ -167,7 +167,7 @@ class StudentGradeVersion(AppendOnly):
         constraints = [unique("student_grade_version_once", "grade", "merged_from", "version")]
 
 
-class LateRule(models.Model):
+class LateRule(OptionalSettings):
     """What late work costs, in percent of full marks. An assignment without a row has no penalty."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="late_rule")
@@ -181,10 +181,6 @@ class LateRule(models.Model):
 
     class Meta:
         constraints = [check("late_rule", Q(percent_per_day__range=(0, 100), max_percent__range=(0, 100)))]
-
-    @classmethod
-    def of(cls, assignment: Assignment) -> "LateRule":
-        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)
 
 
 class Restoration(models.Model):

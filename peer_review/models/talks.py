@@ -3,8 +3,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.base import one_of
-from peer_review.models.privacy import ERASED
+from peer_review.models.base import ERASED, one_of
 from peer_review.models.ratings import Submission
 
 # Its `Plan.kind`.

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from peer_review.models.assignments import Assignment
+from peer_review.models.assignments import Assignment, OptionalSettings
 from peer_review.models.base import between, check, unique
 from peer_review.models.courses import Rater
 from peer_review.models.ratings import Submission
@@ -18,7 +18,7 @@ class Contribution(models.IntegerChoices):
     FAR_MORE = 5, _("Far more than a fair share")
 
 
-class TeamRule(models.Model):
+class TeamRule(OptionalSettings):
     """An assignment without a row has the defaults, so its teams share one grade."""
 
     assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="team_rule")
@@ -40,10 +40,6 @@ class TeamRule(models.Model):
 
     class Meta:
         constraints = [check("team_rule", Q(strength__lte=100, max_loss__lte=100, max_gain__lte=50))]
-
-    @classmethod
-    def of(cls, assignment: Assignment) -> "TeamRule":
-        return cls.objects.filter(assignment=assignment).first() or cls(assignment_id=assignment.pk)
 
     @property
     def moves_grades(self) -> bool:

@@ -11,8 +11,8 @@ from peer_review.domain.people.places import set_join_link
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.models import SYSTEM, Course, Rater
 from peer_review.models.api_tokens import ApiToken
+from peer_review.models.base import ERASED
 from peer_review.models.courses import JoinLink
-from peer_review.models.privacy import ERASED
 
 # The replaced database may be of any version, so these read only columns that the first release had.
 TOKENS = "SELECT digest FROM peer_review_apitoken WHERE revoked_at IS NOT NULL"

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
@@ -45,6 +45,11 @@ def missing_work(assignment: Assignment) -> QuerySet[Rater]:
     """Those who owe work and have none. At talks, a student who only listens owes none."""
     absent = without_submission(assignment)
     return absent if asks_for_work(plan_of(assignment)) else absent.none()
+
+
+def awaits_decision(assignment: Assignment) -> Q:
+    """For a query of people: they have been given neither zero nor an excuse."""
+    return ~Q(Exists(assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)))
 
 
 @transaction.atomic

@@ -16,6 +16,12 @@ from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, AuditEntry, Grade, Override, Submission
 
 
+def require_on_scale(value: float, assignment: Assignment) -> None:
+    if not assignment.low <= value <= assignment.high:
+        message = _("The grade must be from %(low)g to %(high)g.")
+        raise InputError(message % {"low": assignment.low, "high": assignment.high})
+
+
 @transaction.atomic
 def override_grade(
     submission: Submission,
@@ -30,10 +36,7 @@ def override_grade(
     assignment = submission.assignment
     lock_assignment(assignment)
     require_grades(assignment)
-    if not assignment.low <= value <= assignment.high:
-        raise InputError(
-            _("The grade must be from %(low)g to %(high)g.") % {"low": assignment.low, "high": assignment.high}
-        )
+    require_on_scale(value, assignment)
     if not reason.strip():
         raise InputError(_("Give a reason for the override."))
     if submission.is_sample:

@@ -1,9 +1,7 @@
 """What an instructor should know before a release, beyond the grades that it moves."""
 
-from django.db.models import Exists, OuterRef
-
 from peer_review.db.cached_counts import remembered
-from peer_review.domain.grades.decisions import missing_work
+from peer_review.domain.grades.decisions import awaits_decision, missing_work
 from peer_review.domain.ratings.authors import without_author
 from peer_review.models import Assignment, StudentGrade
 
@@ -11,10 +9,9 @@ from peer_review.models import Assignment, StudentGrade
 @remembered
 def release_warnings(assignment: Assignment) -> dict[str, int]:
     due = assignment.student_grades.releasable()
-    decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=StudentGrade.State.NONE)
     return {
         "zeros": due.filter(state=StudentGrade.State.MISSING).count(),
         "penalties": due.filter(penalty__gt=0).count(),
         "without_author": without_author(assignment).count(),
-        "without_submission": missing_work(assignment).filter(~Exists(decided)).count(),
+        "without_submission": missing_work(assignment).filter(awaits_decision(assignment)).count(),
     }

@@ -1,13 +1,12 @@
 """Keeping the stored names of people and work right. Saving a person does so by itself, and bulk writes come here."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 import polars as pl
 from django.db import transaction
 
-from peer_review.db.bulk import MAX_VALUES, read_matching, write_frame
+from peer_review.db.bulk import in_parts, read_matching, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.db.names import store_people_keys, store_work_keys, with_keys
 from peer_review.models import Assignment, Authorship, Rater, Submission
@@ -16,15 +15,10 @@ from peer_review.models import Assignment, Authorship, Rater, Submission
 NAMING = frozenset({"external_id", "name", "email", "team"})
 
 
-def _in_parts(keys: Iterable[int]) -> Iterable[list[int]]:
-    rest = iter(keys)
-    return iter(lambda: list(islice(rest, MAX_VALUES)), [])
-
-
 def name_work(submissions: Iterable[int]) -> None:
     """Call it when their id, their authors or their team has changed. Hold the assignment's lock."""
-    for part in _in_parts(submissions):
-        store_work_keys(Submission.objects.filter(pk__in=part))
+    for part in in_parts(Submission.objects.all(), "pk", submissions):
+        store_work_keys(part)
 
 
 def _name_work_of(people: Iterable[int]) -> None:
@@ -38,8 +32,8 @@ def _name_work_of(people: Iterable[int]) -> None:
 @transaction.atomic
 def name_people(people: list[int]) -> None:
     """Call it when one of their NAMING columns has changed."""
-    for part in _in_parts(people):
-        store_people_keys(Rater.objects.filter(pk__in=part))
+    for part in in_parts(Rater.objects.all(), "pk", people):
+        store_people_keys(part)
     _name_work_of(people)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from django.db import models, transaction
 from django.db.models import ForeignObjectRel, Q, QuerySet
 from django.utils import translation
-from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_course
@@ -32,10 +31,10 @@ from peer_review.models import (
     Submission,
 )
 from peer_review.models.appeals import Appeal
-from peer_review.models.base import relations_to
+from peer_review.models.base import new_erased_id, relations_to
 from peer_review.models.flags import Report
 from peer_review.models.import_history import ReplacedComment, ReplacedScore
-from peer_review.models.privacy import ERASED, ErasedId
+from peer_review.models.privacy import ErasedId
 from peer_review.models.reviewing import Draft, TeamMember
 from peer_review.models.teams import TeamNote, TeamRating
 from peer_review.signals import account_unlinked
@@ -90,7 +89,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     for submission in work:
         if submission in alone or any(_names(submission.external_id, text) for text in known_as if text):
             remember_work(person.course, submission)
-            work.filter(pk=submission.pk).update(external_id=_erased_id())
+            work.filter(pk=submission.pk).update(external_id=new_erased_id())
     alone.update(text="", link="")
     # Reasons and comments are free text, and may name the person whom they are about.
     own_words = Q(actor_kind="person", actor_key=person.pk, submission__in=work)
@@ -114,7 +113,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     for assignment in graded_in:
         refresh_pending(assignment, [person.pk])
 
-    person.external_id, person.name, person.email, person.section = _erased_id(), "", "", ""
+    person.external_id, person.name, person.email, person.section = new_erased_id(), "", "", ""
     person.user, person.enrolled, person.team = None, False, ""
     person.save()
     name_work(work.values_list("pk", flat=True))
@@ -150,7 +149,3 @@ def _names(id_: str, text: str) -> bool:
     """A short id can be part of another by chance, as "7" is of "team-17", so it counts only as a whole word."""
     pattern = re.escape(text) if len(text) > SHORT_ID else rf"(?<![^\W_]){re.escape(text)}(?![^\W_])"
     return bool(re.search(pattern, id_, re.IGNORECASE))
-
-
-def _erased_id() -> str:
-    return f"{ERASED}{get_random_string(12, 'abcdefghijklmnopqrstuvwxyz')}"

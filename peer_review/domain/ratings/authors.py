@@ -19,7 +19,7 @@ from peer_review.domain.grades.release import settle
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.names import name_work
 from peer_review.models import Actor, Assignment, Authorship, Grade, Rater, Review, Role, StudentGrade, Submission
-from peer_review.models.privacy import ERASED
+from peer_review.models.base import ERASED
 from peer_review.signals import authors_changed
 
 PAIR = {"submission_id": pl.Int64, "rater_id": pl.Int64}

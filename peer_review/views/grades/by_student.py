@@ -71,12 +71,11 @@ def table(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 def _missing_work(assignment: Assignment, listing: Listing) -> dict[str, int]:
     unmatched, absent = slow_lists.WITHOUT_AUTHOR.latest(assignment), slow_lists.WITHOUT_SUBMISSION.latest(assignment)
     listing.counted_at = oldest(unmatched, absent)
-    decided = assignment.student_grades.filter(rater=OuterRef("pk")).exclude(if_missing=GradeState.NONE)
     # The offer to decide for all is made only where all are listed.
     offered = asks_for_work(plan_of(assignment)) and not listing.is_narrowed
     return {
         "unmatched": unmatched.count(),
-        "open_cases": absent.rows.filter(~Exists(decided)).count() if offered else 0,
+        "open_cases": absent.rows.filter(decisions.awaits_decision(assignment)).count() if offered else 0,
     }
 
 

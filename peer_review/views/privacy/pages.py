@@ -15,7 +15,7 @@ from peer_review.domain import audit
 from peer_review.domain.courses.deletion import delete_course
 from peer_review.domain.privacy import erase_person, export_person, files_of
 from peer_review.models import Rater
-from peer_review.models.privacy import ERASED
+from peer_review.models.base import ERASED
 from peer_review.views.access import CourseRequest, Gone, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 
