@@ -1,5 +1,6 @@
 """What staff's lists share: the search, the section and the other choices that `parts/toolbar.html` shows."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from django.core.paginator import Page
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -15,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.cached_counts import Found, RememberedRows
 from peer_review.db.names import folded
-from peer_review.domain.people.sections import sections_in, work_in
+from peer_review.domain.people.sections import NO_SECTION, has_students_without_section, people_in, sections_in, work_in
 from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest
 from peer_review.views.paging import PAGE_SIZE, between, paged
@@ -68,7 +69,8 @@ class Choice:
 class Listing:
     """Offer its choices, `narrow` the rows, put them in order and `show` them, then ask for a `page`.
 
-    A list with a `name` gives each row its `place`, for links to a submission's page.
+    A list with a `name` gives each row its `place`, for links to a submission's page. Every row gets a
+    `namesake_id`, for `parts/namesake.html`.
     """
 
     def __init__(self, request: CourseRequest, name: str = "", *, size: int = PAGE_SIZE, searchable: bool = True):
@@ -89,6 +91,8 @@ class Listing:
     def choices(self) -> list[Choice]:
         # A section that has emptied since the address was made must still show as the reason for an empty list.
         sections = {name: name for name in (*sections_in(self.course), self.section) if name}
+        if self.section == NO_SECTION or (sections and has_students_without_section(self.course)):
+            sections[NO_SECTION] = _("No section")
         by_section = Choice("section", _("Section"), {"": _("All"), **sections}, self.section)
         return [by_section, *self._choices] if sections else self._choices
 
@@ -111,7 +115,7 @@ class Listing:
         if self.section and work:
             rows = rows.filter(work_in(self.course, self.section, work))
         elif self.section:
-            rows = rows.filter(**{"section" if person == "pk" else f"{person}__section": self.section})
+            rows = rows.filter(people_in(self.section, person))
         if self.text:
             found = Q()
             if person:
@@ -159,7 +163,25 @@ class Listing:
         rows = paged(self.request, self._rows, self.size, total=self.total)
         for position, row in enumerate(rows.object_list if self.name else (), rows.start_index() - 1):
             row.place = place_in(self.request, self.name, position)
+        ids = self._ids_of_namesakes([row.pk for row in rows.object_list])
+        for row in rows.object_list:
+            row.namesake_id = ids.get(row.pk, "")
         return rows
+
+    def _ids_of_namesakes(self, keys: list[int]) -> dict[int, str]:
+        """For the rows that are about one person, whose name someone else in the course has too."""
+        path = f"{self._work}__authors__" if self._work else f"{self._person}__"
+        columns = (path.removeprefix("pk__") + name for name in ("name", "sort_name", "external_id"))
+        people = list(self._rows.model._base_manager.filter(pk__in=keys).order_by().values_list("pk", *columns))
+        called = self.course.raters.filter(sort_name__in={sort_name for _key, _name, sort_name, _id in people})
+        shared = set(
+            called.values("sort_name")
+            .annotate(count=Count("pk"))
+            .filter(count__gt=1)
+            .values_list("sort_name", flat=True)
+        )
+        authors = Counter(key for key, *_rest in people)
+        return {key: id_ for key, name, sort_name, id_ in people if name and sort_name in shared and authors[key] == 1}
 
     def keys(self, start: int, stop: int) -> list[int]:
         """Of the rows at these positions: their work's if they have one, or else their person's."""

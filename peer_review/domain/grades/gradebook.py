@@ -12,6 +12,7 @@ from consensus_grading.grade_rules import half_up
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
 from peer_review.domain.grades.parts import listed, read_people
+from peer_review.domain.people.sections import people_in
 from peer_review.domain.validation import change
 from peer_review.models import Actor, Assignment, Course, Rater, Role, StudentGrade
 
@@ -43,7 +44,7 @@ def students_in(course: Course, section: str = "") -> QuerySet[Rater]:
     """Leaves out those who have left, and those known only as a rater's id."""
     has_grade = Exists(StudentGrade.objects.present().filter(rater=OuterRef("pk")))
     students = course.raters.filter(Q(enrolled=True) | has_grade, role=Role.STUDENT, active=True)
-    return students.filter(section=section) if section else students
+    return students.filter(people_in(section)) if section else students
 
 
 def term_grades(course: Course, assignments: Sequence[Assignment], people: Iterable[int] | None = None) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from django.db.models import CharField, Count, Exists, F, OuterRef, Q, QuerySet,
 from django.db.models.functions import Abs, Coalesce, NullIf
 
 from peer_review.db.cached_counts import remembered
-from peer_review.domain.people.sections import work_in
+from peer_review.domain.people.sections import people_in, work_in
 from peer_review.models import Assignment, Grade
 from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD, GradeQuerySet
 from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
@@ -131,7 +131,8 @@ def falls_in(assignment: Assignment, *, kept: bool = False, section: str = "") -
     """
     students, works = _falling(assignment, kept=kept)
     if section:
-        students, works = students.filter(rater__section=section), works.filter(work_in(assignment.course, section))
+        students = students.filter(people_in(section, "rater"))
+        works = works.filter(work_in(assignment.course, section))
     rest = {"work_id": F("submission__external_id"), "before": F("released_value"), "after": F("value")}
 
     def called(owner: str, name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from peer_review.domain.essays.opinions import disagreements
-from peer_review.domain.people.sections import sections_in, work_in
+from peer_review.domain.people.sections import has_students_without_section, sections_in, work_in
 from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.spot_checks.checks import staff_grades
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Review, Role, Submission
@@ -47,7 +47,7 @@ def share_of(assignment: Assignment, access: Access, section: str = "") -> Share
         return Share(Q())
     people = assignment.course.raters
     taught = set(sections_in(assignment.course))
-    if people.filter(role=Role.STUDENT, active=True, section="").exists():
+    if has_students_without_section(assignment.course):
         taught.add("")
     teams: dict[frozenset[str], list[int]] = {}
     for key, theirs in people.filter(role=Role.ASSISTANT, active=True).order_by("pk").values_list("pk", "section"):

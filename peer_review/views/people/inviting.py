@@ -22,7 +22,7 @@ from peer_review.models.courses import JoinLink
 from peer_review.models.mail import Notice
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
 from peer_review.views.forms import Form
-from peer_review.views.paging import paged
+from peer_review.views.listing import Listing
 
 MAX_FAILURES_SHOWN = 20
 
@@ -84,6 +84,7 @@ def invite(request: CourseRequest) -> HttpResponse:
     link = JoinLink.objects.filter(course=course).first()
     notices = Notice.objects.filter(course=course)
     failed = notices.filter(Q(address="") | Q(address=F("rater__email")), state=Notice.State.FAILED).values("rater")
+    listing = Listing(request).show_people(places.unconfirmed(course.pk).select_related("user"))
     return page(
         request,
         "people/invite",
@@ -93,7 +94,8 @@ def invite(request: CourseRequest) -> HttpResponse:
         link=link and request.build_absolute_uri(reverse("peer_review:join", args=[link.code])),
         waiting=notices.filter(state=Notice.State.WAITING).count(),
         unreached=course.raters.filter(pk__in=failed).order_by("sort_name", "pk")[:MAX_FAILURES_SHOWN],
-        rows=paged(request, places.unconfirmed(course.pk).select_related("user").order_by("sort_name", "pk")),
+        listing=listing,
+        rows=listing.page(),
     )
 
 

@@ -26,7 +26,7 @@ from peer_review.models import Assignment, Grade, Rater, Submission
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.grades.pages import LoweringForm, attach_finals
-from peer_review.views.listing import back_to
+from peer_review.views.listing import Listing, back_to
 from peer_review.views.numbers import NumberField
 from peer_review.views.paging import PAGE_SIZE, paged
 from peer_review.views.ratings.neighbours import neighbours
@@ -119,8 +119,11 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         return redirect(request.path)
     unmatched, absent = slow_lists.WITHOUT_AUTHOR.latest(assignment), slow_lists.WITHOUT_SUBMISSION.latest(assignment)
     works = unmatched.rows.order_by("sort_name", "pk").defer("text").prefetch_related("authors")
-    rows, absent_count = paged(request, works, total=unmatched.count()), absent.count()
-    match_count, examples = _proposed_matches(assignment) if rows and absent_count else (0, [])
+    # Work without an author is in no section, so only the students are narrowed.
+    rows, listing = paged(request, works, total=unmatched.count()), Listing(request)
+    students = listing.narrow(absent.rows, person="pk").order_by("sort_name", "pk")
+    absent_count = students.count() if listing.is_narrowed else absent.count()
+    match_count, examples = _proposed_matches(assignment) if rows and absent.count() else (0, [])
     work = Submission.objects.only("external_id").in_bulk([key for key, _person in examples])
     people = Rater.objects.in_bulk([person for _key, person in examples])
     return page(
@@ -129,7 +132,8 @@ def authors(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         match_count=match_count,
         examples=[(work[key], people[person]) for key, person in examples],
         rows=rows,
-        absent=absent.rows.order_by("sort_name", "pk")[: min(absent_count, PAGE_SIZE)],
+        listing=listing,
+        absent=students[: min(absent_count, PAGE_SIZE)],
         absent_count=absent_count,
         counted_at=oldest(unmatched, absent),
     )

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.names import sort_key
+from peer_review.domain.people.sections import people_in
 from peer_review.domain.reviewing.arrangements import dissolve_team, set_teams
 from peer_review.domain.teams import forming
 from peer_review.domain.teams.rating import set_team_rule
@@ -92,7 +93,7 @@ def teams(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     asked = listing.narrow(assignment.team_members.all(), person="student")
     if listing.text:
         named = assignment.team_members.filter(sort_name__contains=sort_key(listing.text))
-        asked |= named.filter(student__section=listing.section) if listing.section else named
+        asked |= named.filter(people_in(listing.section, "student")) if listing.section else named
     if listing.is_narrowed:
         members = members.filter(team__in=asked.values("team"))
     return page(

@@ -1,14 +1,17 @@
 """Staff's lists name people, follow a section, and lead from one piece of work to the next."""
 
-from urllib.parse import parse_qs, urlsplit
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import polars as pl
 import pytest
+from django.contrib.auth import get_user_model
 from lxml import html
 
 from peer_review.domain.grades.preview import falls_in
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.people.members import enrol_students, update_person
+from peer_review.domain.people.places import join_course
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.reviewing.arrangements import keep_apart
@@ -59,6 +62,38 @@ def test_each_list_is_by_name_and_follows_the_section_and_the_search(cast, essay
 
 def test_a_course_without_sections_offers_none(cast, staff):
     assert not read(staff, cast.url("grades", cast.graded())).xpath("//select[@name='section']")
+
+
+def test_no_section_is_a_choice_while_a_student_has_none(cast, essay, staff):
+    choice = "//select[@name='section']/option[.='No section']/@value"
+    assert not read(staff, cast.url("grades", essay)).xpath(choice)
+    update_person(cast.students[3], by=cast.by, section="")
+    release_grades(essay, by=cast.by)
+    query = "?" + urlencode({"section": read(staff, cast.url("grades", essay)).xpath(choice)[0]})
+    for name in ("grades", "student_grades", "rater_reports"):
+        assert names_on(read(staff, cast.url(name, essay) + query)) == ["Ana"]
+    [export] = read(staff, cast.url("gradebook") + query).xpath("//a[contains(@href, 'export')]/@href")
+    page = read(staff, export)
+    assert "Only the students without a section." in page.text_content()
+    [file] = page.xpath("//a[contains(@href, '.csv')]/@href")
+    assert pl.read_csv(staff.get(file).getvalue())["name"].to_list() == ["Ana"]
+
+
+def test_people_of_one_name_are_told_apart_by_their_ids(cast, essay, staff):
+    update_person(cast.students[0], by=cast.by, name="Emile", section="B")
+    lists = [cast.url(name, essay) for name in ("grades", "student_grades", "rater_reports")]
+    for address in (*lists, cast.url("gradebook")):
+        notes = read(staff, address + "?section=A").xpath("(//table)[last()]/tbody/tr/th/small[.!='A']/text()")
+        assert notes == ["s4"]
+
+
+def test_students_without_work_and_those_who_joined_follow_the_section(cast, essay, staff):
+    for section in "AB":
+        person = join_course(cast.course, get_user_model().objects.create_user(section), f"New in {section}")
+        update_person(person, by=cast.by, section=section)
+    for address in (cast.url("authors", essay), cast.url("invite")):
+        for query, listed in (("", "AB"), ("?section=B", "B"), ("?q=nobody", "")):
+            assert re.findall(r"New in (\w)", staff.get(address + query).text) == list(listed)
 
 
 def test_a_team_across_sections_is_in_each(cast, essay, staff):
