@@ -5,12 +5,12 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-import polars as pl
 from django.db import transaction
+from django.db.models import F, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from peer_review.db.bulk import read_frame, write_frame
+from peer_review.db.copying import copy_rows
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.assignments.editing import create_assignment, set_rubric, update_assignment
@@ -97,9 +97,8 @@ def create_peer_review(
     if like:
         copy_rules(like, assignment)
     if like and like.course_id == course.pk:
-        columns = {"student_id": pl.Int64, "team": pl.Int64, "team_name": pl.String}
-        teams = read_frame(like.team_members.all(), **{name: (name, kind) for name, kind in columns.items()})
-        write_frame(TeamMember, teams, assignment_id=plan.assignment_id)
+        same = {name: F(name) for name in ("student_id", "team", "team_name", "sort_name")}
+        copy_rows(like.team_members.all(), TeamMember, assignment_id=Value(assignment.pk), **same)
         apply_accommodations(plan)
     return plan
 

@@ -28,6 +28,8 @@ def test_the_roster_names_its_teams_and_a_copy_keeps_them(cast):
         forming.use_roster_teams(plan, by=cast.by)
     set_team_rule(plan.assignment, by=cast.by, strength=20)
     copy = new_plan(cast, like=plan.assignment)
+    original, copied = (set(each.assignment.team_members.values_list("student", "sort_name")) for each in (plan, copy))
+    assert copied == original and all(name for _student, name in copied)
     assert teams_in(copy) == {"Owls": ["s0", "s1"], "Elks": ["s2", "s3"]}
     assert TeamRule.of(copy.assignment).strength == 20
     with pytest.raises(InputError, match="Two teams"):
