@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar, get_type_hints
 import msgspec
 from django.apps import AppConfig
 from django.core.exceptions import EmptyResultSet
-from django.db import connections, transaction
+from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
@@ -153,11 +153,10 @@ def oldest(*figures: Counted[Any] | Found) -> datetime | None:
 @receiver(post_migrate)
 def forget_after_upgrade(app_config: AppConfig, using: str, **_: Any) -> None:
     """Another version may count differently."""
-    if (
-        app_config.label == "peer_review"
-        and StoredCount._meta.db_table in connections[using].introspection.table_names()
-    ):
-        StoredCount.objects.using(using).all().delete()
+    is_ours = app_config.label == "peer_review" and using == "default"
+    if is_ours and {StoredCount._meta.db_table, shared.TABLE} <= set(connection.introspection.table_names()):
+        StoredCount.objects.all().delete()
+        shared.forget_figures()
 
 
 def _key(*parts: object) -> str:

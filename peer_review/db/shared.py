@@ -14,10 +14,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
-from django.apps import AppConfig
 from django.db import connection
-from django.db.models.signals import post_migrate
-from django.dispatch import receiver
 
 from peer_review.models.shared import SharedValue
 
@@ -95,7 +92,5 @@ def forget_all() -> None:
     _execute(f"DELETE FROM {TABLE}")
 
 
-@receiver(post_migrate)
-def forget_an_older_versions_figures(app_config: AppConfig, using: str, **_: Any) -> None:
-    if app_config.label == "peer_review" and using == "default" and TABLE in connection.introspection.table_names():
-        _execute(f"DELETE FROM {TABLE} WHERE hits IS NULL")
+def forget_figures() -> None:
+    _execute(f"DELETE FROM {TABLE} WHERE hits IS NULL")

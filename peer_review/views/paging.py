@@ -13,11 +13,14 @@ PAGE_SIZE = 50
 
 def paged(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE, *, total: int | None = None) -> "Page[Any]":
     """The page that `?page=` names. `rows` must be in a total order. Give their `total` if it is known."""
-    if total is None:
-        total = rows.count()
+    current = paged_values(request, rows.values_list("pk", flat=True), size, rows.count() if total is None else total)
+    current.object_list = list(rows.filter(pk__in=current.object_list))
+    return current
+
+
+def paged_values(request: HttpRequest, values: QuerySet[Any, Any], size: int, total: int) -> "Page[Any]":
     current: Page[Any] = Paginator(range(total), size).get_page(request.GET.get("page"))
-    keys = between(rows.values_list("pk", flat=True), (current.number - 1) * size, current.number * size, total)
-    current.object_list = list(rows.filter(pk__in=keys))
+    current.object_list = between(values, (current.number - 1) * size, current.number * size, total)
     return current
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
@@ -26,7 +26,7 @@ from peer_review.models.grades import GradeQuerySet
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.listing import Listing
-from peer_review.views.paging import between, sorting
+from peer_review.views.paging import paged_values, sorting
 
 FALLS_PER_PAGE = 500
 COLUMNS = {
@@ -146,10 +146,7 @@ def _falls(listing: Listing, assignment: Assignment, in_class: int, *, kept: boo
     if not in_class:
         return None
     falls = falls_in(assignment, kept=kept, section=listing.section)
-    total = falls.count() if listing.section else in_class
-    shown: Page[Any] = Paginator(range(total), FALLS_PER_PAGE).get_page(listing.request.GET.get("page"))
-    shown.object_list = between(falls, (shown.number - 1) * FALLS_PER_PAGE, shown.number * FALLS_PER_PAGE, total)
-    return shown
+    return paged_values(listing.request, falls, FALLS_PER_PAGE, falls.count() if listing.section else in_class)
 
 
 @course_view(permissions.is_instructor)

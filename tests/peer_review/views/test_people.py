@@ -3,7 +3,6 @@ from itertools import permutations
 import polars as pl
 import pytest
 from django.contrib.auth.models import User
-from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -147,7 +146,6 @@ def test_a_link_holder_makes_an_account_and_changes_its_password(cast):
 
 
 def test_a_lost_password_or_link_comes_by_mail(cast, inbox):
-    cache.clear()
     signed_in(cast.instructor).post(cast.url("invite_person", cast.students[0]))
     run_jobs()
     inbox.mails.clear()
@@ -167,7 +165,6 @@ def test_a_lost_password_or_link_comes_by_mail(cast, inbox):
 
 @pytest.mark.parametrize(("answer", "mails"), [("451 Try later", 1), ("550 No such mailbox", 0)])
 def test_a_reset_mail_waits_for_a_busy_server(cast, inbox, answer, mails):
-    cache.clear()
     inbox.refusals[cast.instructor.email] = answer
     Client().post(reverse("password_reset"), {"email": cast.instructor.email})
     run_jobs()
