@@ -43,6 +43,7 @@ class Export(models.Model):
     # Stands for the grades and the people as they were when the worker began to read, at `read_at`.
     stamp = models.CharField(max_length=32, blank=True)
     read_at = models.DateTimeField(null=True)
+    downloaded = models.BooleanField(default=False)
     asked_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -34,6 +34,8 @@ HARMLESS = (
     "export_essays",
     "export_person",
 )
+# So does the arrival of new students from a platform.
+ARRIVALS = Q(action="enrol", details__updated=0, actor_kind__in=("system", "token"))
 
 
 def needs_worker(course: Course) -> bool:
@@ -58,7 +60,10 @@ def exports_of(course: Course, by: Actor) -> QuerySet[Export]:
 
 def _stamp(export: Export) -> str:
     """Whatever changes a pending grade raises its assignment's revision, and a release or an erasure is in the log."""
-    assignments, log = export.course.assignments.all(), export.course.audit_entries.exclude(action__in=HARMLESS)
+    assignments, log = (
+        export.course.assignments.all(),
+        export.course.audit_entries.exclude(Q(action__in=HARMLESS) | ARRIVALS),
+    )
     if key := export.assignment_id:
         assignments, log = assignments.filter(pk=key), log.filter(Q(assignment=key) | Q(assignment=None))
     return _digest(
@@ -81,11 +86,14 @@ def is_ready(export: Export) -> bool:
 
 @transaction.atomic
 def prepare(export: Export, *, afresh: bool = False) -> None:
-    """Have a worker make it, unless it is under way. One that is ready stays too, unless it is wanted `afresh`."""
+    """Have a worker make it, unless it is under way. One that is ready stays too, unless it is wanted `afresh`.
+
+    Whoever asks again for a file that they have downloaded wants the reviews and students that have come since.
+    """
     # Not `lock_course`, which would have every page count the class again.
     Course.objects.select_for_update(no_key=True).get(pk=export.course_id)
     earlier = exports_of(export.course, export.by).filter(key=export.key).first()
-    if earlier and (earlier.is_under_way or (not afresh and is_ready(earlier))):
+    if earlier and (earlier.is_under_way or (not afresh and not earlier.downloaded and is_ready(earlier))):
         return
     export.course.exports.filter(actor_kind=export.actor_kind, actor_key=export.actor_key, key=export.key).delete()
     export.save()
@@ -98,6 +106,12 @@ def prepare(export: Export, *, afresh: bool = False) -> None:
 def forget_export(token: str) -> None:
     Export.objects.filter(token=token).delete()
     delete_files(token)
+
+
+def hand_over(export: Export) -> IO[bytes]:
+    file: IO[bytes] = export.file.open("rb")
+    Export.objects.filter(pk=export.pk).update(downloaded=True)
+    return file
 
 
 def _fail(token: str, problem: str = "") -> None:

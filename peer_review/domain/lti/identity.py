@@ -119,6 +119,8 @@ def _update_details(course: Course, members: Sequence[Member], keys: dict[str, i
     changed = stored.join(given.unique("key"), on="key").filter(~pl.col("enrolled") | differs)
     table = changed.select("external_id", name=pl.coalesce("new_name", "name"), email=pl.coalesce("new_email", "email"))
     write_people(course.pk, table, enrolled=True)
+    if updated := int(changed["enrolled"].sum()):
+        audit.record("enrol", course, SYSTEM, added=0, updated=updated)
     end_untied_links(changed.filter(pl.col("email") != pl.col("new_email"), pl.col("email") != "")["key"])
 
 

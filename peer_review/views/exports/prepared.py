@@ -12,6 +12,7 @@ from peer_review.domain.exports.kinds import KINDS, name_of_file, write_export
 from peer_review.domain.exports.prepared import (
     KEPT,
     exports_of,
+    hand_over,
     is_outdated,
     is_ready,
     is_stored,
@@ -110,4 +111,4 @@ def progress(request: CourseRequest, export: str) -> HttpResponse:
 @course_view(permissions.is_staff)
 def file(request: CourseRequest, export: str) -> HttpResponseBase:
     found = _find(request, export)
-    return _send(found, found.file.open("rb")) if is_ready(found) else _to_its_page(found)
+    return _send(found, hand_over(found)) if is_ready(found) else _to_its_page(found)

@@ -3,12 +3,14 @@
 import io
 import json
 
+import polars as pl
 import pytest
 from django.core.files.storage import default_storage
 from django.db.models import F
 from django.utils import timezone
 from python_calamine import CalamineWorkbook
 
+from peer_review.clients.lti.claims import Member
 from peer_review.domain import jobs
 from peer_review.domain.courses.deletion import delete_course
 from peer_review.domain.exports import prepared
@@ -16,12 +18,16 @@ from peer_review.domain.grades.gradebook import set_weights
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.imports.uploads import forget_upload
+from peer_review.domain.lti.identity import admit
 from peer_review.domain.people.members import update_person
 from peer_review.domain.privacy.erasure import erase_person
-from peer_review.models import Job
+from peer_review.domain.ratings.intake import add_ratings
+from peer_review.models import Job, Role
 from peer_review.models.exports import Export
 from peer_review.models.imports import Upload
+from peer_review.models.lti import LtiContext
 from tests.peer_review.cast import run_jobs, signed_in
+from tests.peer_review.page_data import essays, lti
 from tests.peer_review.page_data.imports import GRADEBOOK
 from tests.peer_review.processes import running, wait_until
 
@@ -109,6 +115,46 @@ def test_a_second_click_makes_no_second_file_unless_it_asks_for_a_fresh_one(
     with django_capture_on_commit_callbacks(execute=True):
         assert "Waiting for its turn" in teacher.post(ask(teacher, address), follow=True).text
     assert not stored()
+
+
+def test_asking_again_after_a_download_brings_what_has_come_since(cast, teacher):
+    assignment, late = cast.rated(), pl.DataFrame({"submission": ["work-1"], "rater": ["late"], "score": [3.0]})
+    address = cast.url("export_reviews", assignment)
+    page = ask(teacher, address)
+    run_jobs()
+    add_ratings(assignment, late, by=cast.by)
+    assert len(pl.read_csv(teacher.get(page + "file/").getvalue())) == 24
+    ask(teacher, address)
+    run_jobs()
+    assert len(pl.read_csv(teacher.get(page + "file/").getvalue())) == 25
+
+
+def test_a_new_student_from_an_lms_leaves_a_file_ready_and_a_new_name_does_not(cast, teacher):
+    assignment = cast.released()
+    lti.make_rows(cast, assignment, {})
+    context, page = LtiContext.objects.get(), ask(teacher, cast.url("export_csv", assignment))
+    run_jobs()
+    for subject, status in (("newcomer", 200), (f"lms-{cast.students[2].pk}", 302)):
+        admit(context, [Member(subject, Role.STUDENT, "New Name", "", {})])
+        assert teacher.get(page + "file/").status_code == status
+
+
+def test_the_training_set_is_made_while_the_operator_allows_it(cast, teacher, settings):
+    assignment = cast.released()
+    assignment.submissions.update(text="An essay by Student 003.")
+    essays.make_rows(cast, assignment, {})
+    address = cast.url("essays_training_set", assignment)
+    page = teacher.post(address, {"percent": 0}, **AS_A_BROWSER).url
+    run_jobs()
+    assert "has not allowed" in teacher.get(page + "file/", follow=True).text
+
+    settings.PEER_REVIEW = {**settings.PEER_REVIEW, "ALLOW_ESSAY_EXPORT": True}
+    assert teacher.post(address, {"percent": 0}, **AS_A_BROWSER).url == page
+    run_jobs()
+    file = pl.read_csv(teacher.get(page + "file/").getvalue())
+    assert file["text"].to_list() == ["An essay by [removed]."] * 8
+    assert sorted(file["score"]) == sorted(assignment.grades.values_list("value", flat=True))
+    assert cast.course.audit_entries.get(action="export_essays").actor_key == cast.instructor.pk
 
 
 def test_a_file_is_for_the_one_who_asked_while_they_have_the_role(cast, teacher):
