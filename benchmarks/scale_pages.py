@@ -1,6 +1,7 @@
 """Times every page and API list of a course, with each of its orders and filters, on its first and last page."""
 
 import re
+import sys
 import time
 from dataclasses import dataclass
 from html import unescape
@@ -147,6 +148,8 @@ def visits(course, values):
                 yield f"{label}, last page", client, f"{url}?page=999999"
             if address.name in cursors:
                 yield f"{label}, last page", client, f"{url}?cursor={cursors[address.name]}"
+        if not shown:
+            print(f"not timed: {address.name}", file=sys.stderr)
 
 
 def milliseconds(client, url):

@@ -59,8 +59,9 @@ def unlisted(assignment: Assignment, *, in_teams: bool) -> list[Entry]:
     """A talk for each student who has none, or for each such team: this assignment's, or else the roster's."""
     students, teams = without_submission(assignment).order_by("sort_name", "pk"), _teams(assignment)
     names = dict(assignment.team_members.values_list("student", "team_name"))
-    if in_teams and not teams:
-        students = students.exclude(team="")
+    if in_teams:
+        on_roster = assignment.course.raters.exclude(team="").order_by().values("pk")
+        students = students.filter(pk__in=on_roster.union(assignment.team_members.order_by().values("student")))
     groups = defaultdict(list)
     for key, id_, roster_team in students.values_list("pk", "external_id", "team"):
         if key in teams:
