@@ -5,6 +5,7 @@ import sys
 import time
 from dataclasses import dataclass
 from html import unescape
+from http import HTTPStatus
 from statistics import median
 from urllib.parse import urlencode
 
@@ -62,7 +63,15 @@ API_FILTERS = {
     "api_reviews": ["rater=s42", "submission=work-42"],
     "api_raters": ["rater=s42"],
 }
-WHOLE_CLASS = ("review_progress", "student_progress", "my_assignment", "my_allocation", "assignment_settings", "teams")
+WHOLE_CLASS = (
+    "review_progress",
+    "student_progress",
+    "my_assignment",
+    "my_allocation",
+    "assignment_settings",
+    "teams",
+    "api_plan",
+)
 
 
 @dataclass(frozen=True)
@@ -134,10 +143,13 @@ def visits(course, values):
     for address in addresses():
         if address.name in DOWNLOADS:
             continue
-        url, shown = address.url(values), False
+        url, shown, answers = address.url(values), False, []
         for who in ("API",) if "api/v1/" in address.route else ("staff", "student", "operator"):
             label, client = f"{who} {address.name}", clients[who]
-            if (who == "operator" and shown) or (response := client.get(url)).status_code != 200:
+            if who == "operator" and shown:
+                continue
+            answers.append((response := client.get(url)).status_code)
+            if response.status_code != HTTPStatus.OK:
                 continue
             shown = True
             yield label, client, url
@@ -148,8 +160,8 @@ def visits(course, values):
                 yield f"{label}, last page", client, f"{url}?page=999999"
             if address.name in cursors:
                 yield f"{label}, last page", client, f"{url}?cursor={cursors[address.name]}"
-        if not shown:
-            print(f"not timed: {address.name}", file=sys.stderr)
+        if not shown and HTTPStatus.METHOD_NOT_ALLOWED not in answers:
+            print(f"not timed: {address.name}, which answers {answers}", file=sys.stderr)
 
 
 def milliseconds(client, url):
