@@ -13,7 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, connection
 from waitress.server import create_server
 
 from peer_review.conf import options
@@ -47,7 +47,7 @@ def _start_worker() -> "subprocess.Popen[bytes]":
 def _busy_workers() -> int:
     try:
         return jobs.count_running()
-    except DatabaseError:  # It may be restarting, which the scheduler reports.
+    except (DatabaseError, InterfaceError):  # It may be restarting, which the scheduler reports.
         connection.close()
         return 0
 
@@ -65,7 +65,10 @@ def supervising(most: int) -> Iterator[None]:
                 if ended.returncode:
                     logger.warning("A worker ended with status %s, and is replaced", ended.returncode)
             if len(workers) < most and len(workers) <= _busy_workers():
-                workers.append(_start_worker())
+                try:
+                    workers.append(_start_worker())
+                except OSError as error:  # Memory or open files may be short for a moment.
+                    logger.warning("A worker could not be started: %s", error)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

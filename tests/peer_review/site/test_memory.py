@@ -44,3 +44,19 @@ def test_one_worker_is_spare_within_the_limit(monkeypatch, busy, expected):
     with serving.supervising(3):
         wait_until(lambda: len(looks) > 5 or len(started) == 3)
     assert len(started) == expected
+
+
+def test_a_worker_that_cannot_start_is_tried_again(monkeypatch):
+    tries = []
+
+    def start():
+        tries.append(1)
+        if len(tries) == 2:
+            raise OSError("Too many open files")
+        return serving.subprocess.Popen(["true"])
+
+    monkeypatch.setattr(serving, "WATCH_SECONDS", 0.001)
+    monkeypatch.setattr(serving, "_start_worker", start)
+    monkeypatch.setattr(serving.jobs, "count_running", lambda: 0)
+    with serving.supervising(1):
+        wait_until(lambda: len(tries) > 2)
