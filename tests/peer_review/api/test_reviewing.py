@@ -86,6 +86,8 @@ def test_files_reach_the_reviewer_without_their_names(api):
         )
     task = api.post(work + "next-review/", {"learner": "bo"})["review"]
     [file] = task["files"]
+    api.get(file["url"], 409)  # A path in it could still name the author.
+    run_jobs()
     assert (task["text"], "Ann" in file["name"], api.send("GET", file["url"]).content) == ("", False, b"later")
     api.post(f"{work}reviews/{task['id']}/", {"learner": "cy", "score": 1, "comment": "Not mine."}, 404)
     api.post(f"{work}reviews/{task['id']}/unreadable/", {"learner": "bo", "note": "It is empty."})
