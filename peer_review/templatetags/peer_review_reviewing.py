@@ -35,7 +35,7 @@ class HomeEntry:
 
 @register.simple_tag
 def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[str, list[HomeEntry]]:
-    """What there is `to_do`, the most urgent first, what is `graded`, and the `rest`."""
+    """What there is `to_do`, the most urgent first, what is `graded`, the newest first, and the `rest`."""
     now = timezone.now()
     to_do: list[tuple[bool, datetime, int, HomeEntry]] = []
     graded, rest = [], []
@@ -49,6 +49,7 @@ def student_agenda(assignments: QuerySet[Assignment], student: Rater) -> dict[st
             graded.append(entry)
         else:
             rest.append(entry)
+    graded.sort(key=lambda entry: entry.shown.released_at or now, reverse=True)
     return {"to_do": [entry for *_, entry in sorted(to_do)], "graded": graded, "rest": rest}
 
 

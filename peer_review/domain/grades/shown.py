@@ -1,6 +1,7 @@
 """What a student may know of their grade at a glance: the released side, or why it is held."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ class ShownGrade:
     value: float | None = None
     is_excused: bool = False
     why_held: str = ""
+    released_at: datetime | None = None
 
     @property
     def is_released(self) -> bool:
@@ -26,7 +28,7 @@ def shown_grade(assignment: Assignment, student: Rater) -> ShownGrade:
     if own is None:
         return ShownGrade()
     if own.released_state != GradeState.NONE:
-        return ShownGrade(own.released_value, own.released_state == GradeState.EXCUSED)
+        return ShownGrade(own.released_value, own.released_state == GradeState.EXCUSED, released_at=own.released_at)
     return ShownGrade(why_held=_why_held(assignment, own))
 
 

@@ -20,6 +20,14 @@ class Deadlines:
     submit_by: datetime
     review_by: datetime
 
+    @property
+    def work_is_past(self) -> bool:
+        return self.submit_by <= timezone.now()
+
+    @property
+    def reviews_are_past(self) -> bool:
+        return self.review_by <= timezone.now()
+
 
 def plan_of(assignment: Assignment) -> Plan | None:
     """None for an assignment that only imports ratings."""

@@ -80,12 +80,12 @@ def decide(request: CourseRequest, assignment: Assignment, flag: int) -> HttpRes
         "leave_out": (
             moderation.leave_out,
             found.review,
-            _("Left out the review of the work of %(work)s. A released grade changes only when you release it again."),
+            _("Left out the review of the work of %(work)s. A released grade changes only when it is released again."),
         ),
         "count_again": (
             moderation.count_again,
             found.review,
-            _("The review for %(work)s counts again. A released grade changes only when you release it again."),
+            _("The review for %(work)s counts again. A released grade changes only when it is released again."),
         ),
     }
     if request.POST.get("choice") not in choices:

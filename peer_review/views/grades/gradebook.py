@@ -20,6 +20,7 @@ from peer_review.domain.exports.prepared import needs_worker
 from peer_review.domain.exports.results import off_the_roster
 from peer_review.domain.grades.gradebook import assignments_in, lines_of, set_weights, students_in
 from peer_review.domain.grades.gradebook_files import term_file
+from peer_review.domain.grades.shown import shown_grade
 from peer_review.domain.imports.uploads import MAX_CELLS, keep_upload
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Course
@@ -59,7 +60,11 @@ def own_row(request: CourseRequest) -> HttpResponse:
     course = request.access.course
     released = [each for each in assignments_in(course) if each.released_at]
     [line] = lines_of(course, released, [request.access.member])
-    return page(request, "grades/my_gradebook", line=line, weighted=_is_weighted(released))
+    rows = [
+        (each, shown_grade(each.assignment, line.student).why_held if each.value is None else "")
+        for each in line.entries
+    ]
+    return page(request, "grades/my_gradebook", line=line, rows=rows, weighted=_is_weighted(released))
 
 
 class WeightsForm(Form):

@@ -17,6 +17,9 @@ from peer_review.models.reviewing_grades import Helpfulness
 from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.grades.score_table import score_table
 
+# A talk's audience gives dozens of scores without a word, which would bury the few comments.
+MOST_SILENT_CARDS = 5
+
 
 @course_view(permissions.is_student)
 def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
@@ -36,8 +39,13 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
     votes = dict(student.votes.filter(review__submission=work).values_list("review_id", "value"))
     notes = notes_for(student, assignment, [each.review_id for each in explanation.reviews])
     reviewing = student.reviewing_grades.filter(assignment=assignment)
+    cards = [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews]
+    silent = [(each, vote, note) for each, vote, note in cards if not each.comments and not note.withheld]
+    folded = silent if len(silent) > MOST_SILENT_CARDS else []
     return {
-        "reviews": [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews],
+        "reviews": [card for card in cards if card not in folded],
+        "folded": folded,
+        "unfold": any(vote is not None or note.report for _review, vote, note in folded),
         **score_table(explanation.reviews, explanation.own_scores, explanation.criteria),
         "other_reports": notes.values(),
         "levels": Helpfulness.choices,

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain.flags.reports import notes_for
+from peer_review.domain.grades.lateness import lateness
 from peer_review.domain.grades.shown import shown_grade
 from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.arrangements import team_of
@@ -34,11 +35,13 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     plan, student = plan_of(assignment), request.access.member
     if plan is None:
         return redirect("peer_review:my_grade", assignment.course.slug, assignment.pk)
+    agenda = agenda_for(plan, student)
     return page(
         request,
         "reviewing/my_assignment",
         plan=plan,
-        agenda=agenda_for(plan, student),
+        agenda=agenda,
+        was_late=agenda.work and agenda.work.pk in lateness(assignment, [student.pk])["submission_id"],
         shown=shown_grade(assignment, student),
         teammates=team_of(assignment, student).exclude(pk=student.pk),
     )

@@ -7,7 +7,7 @@ from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.reviewing.progress import peer_reviews
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
-from tests.peer_review.reviewing_cast import all_hand_in, do_reviews, new_plan, pass_days, reviewing
+from tests.peer_review.reviewing_cast import all_hand_in, do_reviews, in_days, new_plan, pass_days, reviewing
 
 HELD = "too few scores for a fair grade"
 
@@ -34,7 +34,9 @@ def test_a_held_student_is_told_why_once_classmates_have_their_grades(cast):
     assert not any(HELD in page for page in pages_of(cast, student, plan.assignment))
     release_grades(plan.assignment, by=cast.by)
     assert all(HELD in page for page in pages_of(cast, student, plan.assignment))
+    assert HELD in signed_in(student).get(cast.url("my_gradebook")).text
     assert not any(HELD in page for page in pages_of(cast, cast.students[1], plan.assignment))
+    assert HELD not in signed_in(cast.students[1]).get(cast.url("my_gradebook")).text
 
 
 def test_the_home_page_shows_the_released_grade_and_no_other(cast):
@@ -43,6 +45,27 @@ def test_the_home_page_shows_the_released_grade_and_no_other(cast):
     release_grades(essay, by=cast.by)
     assert host.released_grades(essay)["s0"] == 7
     assert "<strong>7.00</strong> / 10" in signed_in(student).get(cast.url("course")).text
+
+
+def test_the_latest_grade_comes_before_two_things_to_do(cast):
+    cast.released()
+    new_plan(cast)
+    client = signed_in(cast.students[0])
+    assert "Latest grade" not in client.get(cast.url("course")).text
+    new_plan(cast, title="Second report")
+    home = client.get(cast.url("course")).text
+    assert home.index("Latest grade") < home.index("</strong> / 10") < home.index("To do")
+
+
+def test_past_deadlines_and_late_work_are_called_so(cast):
+    plan = reviewing(cast, cast.students[:4])
+    plan.assignment.submissions.update(created_at=in_days(-2))
+    all_hand_in(plan, cast.students[4:5])
+    on_time, late = (signed_in(cast.students[n]).get(cast.url("my_assignment", plan.assignment)).text for n in (0, 4))
+    assert "Work was due" in on_time and "Reviews are due" in on_time
+    assert "Handed in late" in late and "Handed in late" not in on_time
+    close(cast, plan.assignment)
+    assert "Reviews are due" not in pages_of(cast, cast.students[0], plan.assignment)[1]
 
 
 def test_an_excused_student_is_not_told_that_a_grade_is_ready(cast):

@@ -251,3 +251,17 @@ def test_a_speakers_id_is_found_in_any_case_unless_that_tells_two_apart(cast):
     assert "exactly one student" in teacher.post(address, {"talks": "Ants: Ab"}).text
     teacher.post(address, {"talks": "Bees: S0, AB"})
     assert programme(plan.assignment) == [("Bees", "Student 000, Student 002")]
+
+
+def test_an_audiences_scores_without_a_word_are_folded_below_its_comments(cast):
+    plan, [talk] = new_talks(cast, ("Bees", cast.students[:1]))
+    open_talks(plan, talk)
+    rate(signed_in(cast.students[1]), cast, talk, 4, comment="The slides were easy to read.")
+    for student in cast.students[2:]:
+        rate(signed_in(student), cast, talk, 4)
+    close_assignment(plan.assignment, by=cast.by)
+    run_jobs()
+    release_grades(plan.assignment, by=cast.by)
+    page = signed_in(cast.students[0]).get(cast.url("my_grade", plan.assignment)).text
+    assert page.index("easy to read") < page.index("6 reviewers gave scores without a comment")
+    assert page.count("Report this review") == 7

@@ -19,11 +19,14 @@ def test_students_form_a_team_and_rate_it_and_only_staff_see_what_they_gave(cast
     post_changed(teacher, cast.url("assignment_settings", assignment), **rule)
 
     assert "Choose your team" in clients[0].get(home).text
+    assert "can no longer join one" in clients[0].get(cast.url("my_work", assignment)).text
     clients[0].post(mine, {"start": "", "name": "<Owls>"})
     for client in clients[1:]:
         assert "&lt;Owls&gt;" in client.get(mine).text
         client.post(mine, {"join": 1, "name": "<Owls>"})
     assert "once your team has handed in" in clients[0].post(mine, {"note": ""}).text
+    work_page = clients[0].get(cast.url("my_work", assignment)).text
+    assert f"whole team: {', '.join(map(str, team))}." in work_page and "no longer join" not in work_page
     work = hand_in(plan, team[0], Content("A simulated report."))
 
     assert "Rate your team-mates" in clients[0].get(home).text
