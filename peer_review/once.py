@@ -155,9 +155,12 @@ def _repeat(request: HttpRequest, answer: dict[str, Any]) -> HttpResponse:
 def _messages(request: HttpRequest) -> list[tuple[int, str]]:
     """The visitor's messages, without marking them as read."""
     storage: Any = messages.get_messages(request)
-    used, found = storage.used, [(message.level, str(message)) for message in storage]
+    used, found = storage.used, list(storage)
     storage.used = used
-    return found
+    # Django turns lazy text into a string that it can store only in messages that were never looked at.
+    for message in found:
+        message.message = str(message)
+    return [(message.level, message.message) for message in found]
 
 
 def _under_way(request: HttpRequest) -> HttpResponse:

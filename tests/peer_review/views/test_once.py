@@ -20,12 +20,13 @@ from django.utils import timezone
 from peer_review import once
 from peer_review.domain.people import places
 from peer_review.domain.people.sign_in import sign_in_path
+from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.receipts import Sending
 from peer_review.domain.schedule import sweep
 from peer_review.models.receipts import Receipt
 from peer_review.views.api_tokens import pages as token_pages
 from tests.peer_review.audiences import MEMBERS, OPERATORS, STUDENTS
-from tests.peer_review.cast import make_cast, run_jobs, signed_in
+from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.forms import forms_in, page_token
 from tests.peer_review.page_data import addresses, make_page_data
 from tests.peer_review.page_data.imports import RATINGS
@@ -212,3 +213,12 @@ def test_clicks_that_arrive_together_wait_for_the_first(live_server, monkeypatch
             pages = set(pool.map(lambda _: browser.post(url, values, timeout=60).text, range(clicks)))
     [shown] = pages
     assert re.search(rf'value="\S{{20,}}{cast.course.api_tokens.get().ending}"', shown)
+
+
+def test_a_message_that_is_translated_late_reaches_the_next_page(cast):
+    assignment, client = cast.released(), signed_in(cast.instructor)
+    add_ratings(assignment, ratings_table().with_columns(score=0), by=cast.by)
+    run_jobs()
+    url = cast.url("release", assignment)
+    values = filled_in(client, url) | {"falling": "keep", "reason": "Late ratings"}
+    assert "The higher grades were kept." in double_click(client, url, values).text
