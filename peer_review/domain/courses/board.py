@@ -32,12 +32,22 @@ class Row:
         return Group.FINISHED if self.status.is_finished else Group.RUNNING
 
 
+def _applies(item: Item, status: Status) -> bool:
+    """A very large course's counts can be older than what staff have just done. Its status never is."""
+    still = {
+        "ready": status.has.ready,
+        "undecided": status.has.undecided,
+        "checks": not (status.has.spot_checks or status.assignment.released_at),
+    }
+    return item.assignment == status.assignment and still.get(item.kind, True)
+
+
 def board(statuses: list[Status], attention: Attention) -> list[tuple[Group, list[Row]]]:
     """Within a group the nearest deadline comes first, and the rest keep their order."""
 
     def row(status: Status) -> Row:
         lists = (attention.items, attention.behind)
-        return Row(status, *([item for item in items if item.assignment == status.assignment] for items in lists))
+        return Row(status, *([item for item in items if _applies(item, status)] for items in lists))
 
     rows = [row(status) for status in sorted(statuses, key=lambda status: (status.due is None, status.due or 0))]
     return [(group, members) for group in Group if (members := [row for row in rows if row.group == group])]

@@ -1,5 +1,6 @@
 from peer_review.domain.appeals import make_appeal
 from peer_review.domain.courses import attention
+from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.explanation import explain_to_student
 from peer_review.domain.reviewing.arrangements import extend
 from tests.peer_review.cast import make_cast, run_jobs, signed_in
@@ -36,3 +37,14 @@ def test_a_large_course_is_counted_by_a_worker(cast, monkeypatch, django_assert_
         stored = attention.attention_for(cast.course)
     assert stored.items == live.items
     assert stored.counted_at
+
+
+def test_a_large_courses_page_drops_a_count_that_a_release_has_overtaken(cast, monkeypatch):
+    assignment, client = cast.graded(), signed_in(cast.instructor)
+    monkeypatch.setattr("peer_review.db.cached_counts.MAX_COUNTED_LIVE", 5)
+    attention.count_attention(cast.course.pk)
+    assert "8 grades are ready to release" in client.get(cast.url("course")).text
+    release_grades(assignment, by=cast.by)
+    page = client.get(cast.url("course")).text
+    assert "ready to release" not in page
+    assert "Needs your attention" not in page
