@@ -111,4 +111,6 @@ def _store(opinion: SecondOpinion, read_at: datetime, predictions: pl.DataFrame 
     opinion.predictions.all().delete()
     if predictions is not None:
         remaining = read_frame(assignment.submissions.all(), submission_id=("pk", pl.Int64))
-        write_frame(EssayPrediction, predictions.join(remaining, on="submission_id"), opinion_id=opinion.pk)
+        # The chart draws the first of them, and the database may have given the lowest grades first.
+        rows = predictions.join(remaining, on="submission_id").sort("submission_id")
+        write_frame(EssayPrediction, rows, opinion_id=opinion.pk)
