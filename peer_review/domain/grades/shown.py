@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from django.utils.translation import gettext as _
 
@@ -30,6 +31,15 @@ def shown_grade(assignment: Assignment, student: Rater) -> ShownGrade:
     if own.released_state != GradeState.NONE:
         return ShownGrade(own.released_value, own.released_state == GradeState.EXCUSED, released_at=own.released_at)
     return ShownGrade(why_held=_why_held(assignment, own))
+
+
+def last_change(own: StudentGrade) -> tuple[float, datetime] | None:
+    """The grade that they were shown before this one, and when it was replaced."""
+    versions = own.versions.filter(merged_from=0).order_by("-version").values_list("value", "entry__created_at")
+    for (_newer, moment), (value, _since) in pairwise(versions):
+        if value != own.released_value:
+            return None if value is None else (value, moment)
+    return None
 
 
 def _why_held(assignment: Assignment, own: StudentGrade) -> str:

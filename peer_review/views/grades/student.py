@@ -9,7 +9,7 @@ from django.urls import reverse
 from peer_review import permissions
 from peer_review.domain.appeals import terms_for
 from peer_review.domain.flags.reports import notes_for
-from peer_review.domain.grades.shown import shown_grade
+from peer_review.domain.grades.shown import last_change, shown_grade
 from peer_review.domain.grading.explanation import AnonymousReview, Explanation, explain_to_student
 from peer_review.domain.reviewing_grades.advice import advice_for
 from peer_review.models import Assignment, Rater
@@ -27,7 +27,8 @@ def grade(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         return redirect("peer_review:my_feedback", assignment.course.slug, assignment.pk)
     student = request.access.member
     if explanation := explain_to_student(assignment, student):
-        return page(request, "grades/my_grade", explanation=explanation, **_after_release(explanation, student))
+        shown = {"change": last_change(explanation.own), **_after_release(explanation, student)}
+        return page(request, "grades/my_grade", explanation=explanation, **shown)
     has_work = assignment.submissions.filter(authors=student).exists()
     return page(request, "grades/my_grade", shown=shown_grade(assignment, student), has_work=has_work)
 

@@ -23,7 +23,7 @@ from peer_review.views.forms import Form
 class JoinForm(Form):
     name = forms.CharField(
         label=gettext_lazy("Your full name"),
-        help_text=gettext_lazy("Only staff and your team-mates see it."),
+        help_text=gettext_lazy("Staff and team-mates see it. It is never shown with a review that you write."),
         max_length=200,
         widget=forms.TextInput(attrs={"autocomplete": "name"}),
     )

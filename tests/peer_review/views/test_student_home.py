@@ -3,6 +3,7 @@
 import polars as pl
 
 from peer_review import host
+from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.reviewing.progress import peer_reviews
@@ -45,6 +46,16 @@ def test_the_home_page_shows_the_released_grade_and_no_other(cast):
     release_grades(essay, by=cast.by)
     assert host.released_grades(essay)["s0"] == 7
     assert "<strong>7.00</strong> / 10" in signed_in(student).get(cast.url("course")).text
+
+
+def test_a_grade_that_changed_after_its_release_says_what_it_was(cast):
+    essay, student = cast.graded(table=ratings_table().with_columns(score=pl.lit(7))), cast.students[0]
+    release_grades(essay, by=cast.by)
+    client, url = signed_in(student), cast.url("my_grade", essay)
+    assert "Changed from" not in client.get(url).text
+    for before, after in ((7, 9), (9, 8)):
+        override_grade(essay.submissions.get(authors=student), after, "Read again.", by=cast.by, confirm_lowering=True)
+        assert f"Changed from {before}.00 on" in client.get(url).text
 
 
 def test_the_latest_grade_comes_before_two_things_to_do(cast):
