@@ -35,7 +35,7 @@ from peer_review.views.reviewing.writing_forms import score_name
 from tests.peer_review.cast import run_jobs, signed_in
 from tests.peer_review.forms import forms_in
 
-GROUPS = ("rolling", "one_grade", "one_person", "whole_class", "files", "commands")
+GROUPS = ("rolling", "one_grade", "one_person", "whole_class", "files", "commands", "deletions")
 COMMANDS = ("grade", "grade --out report", "raters", "evaluate --staff staff.csv", "gradebook --for moodle", "models")
 
 
@@ -174,7 +174,7 @@ class Actions:
         self.api("their first run", "regrade", made)
         self.roll(Assignment.objects.get(pk=made), "none released")
         for batch in self.api("list imports", "imports", made, method="get")["results"]:
-            self.api(f"undo an import of {batch['added']:,} ratings", "undo_import", made, batch["id"])
+            self.post(f"undo an import of {batch['added']:,} ratings", self.page("undo_import", made, batch["id"]))
 
     def commands(self):
         with tempfile.TemporaryDirectory() as folder:
@@ -188,6 +188,10 @@ class Actions:
                 command = [Path(sys.executable).with_name("consensus-grading"), name, "ratings.csv", *options]
                 with timed(f"command: {words}"):
                     subprocess.run([*command, "--scale", "0", "10"], cwd=folder, capture_output=True, check=True)
+
+    def deletions(self):
+        self.post("delete the peer review", self.page("delete_assignment", self.reviewing.pk))
+        self.post("delete the course", self.page("delete_course"), typed=self.course.slug)
 
 
 def time_actions(slug, groups):

@@ -26,6 +26,8 @@ PATHS = {
     "imports.pull": "imports.pulls.run_pull",
     "imports.forget_pull": "imports.pulls.forget_pull",
     "imports.forget_upload": "imports.uploads.forget_upload",
+    "long_actions.see_through": "long_actions.handing_over.see_through",
+    "long_actions.forget": "long_actions.handing_over.forget_action",
     "lti.plan": "lti.passback.plan",
     "lti.join_people": "lti.passback.join_people",
     "lti.sync_roster": "lti.roster.sync",

@@ -7,6 +7,7 @@ FEATURES = (
     "ratings",
     "imports",
     "exports",
+    "long_actions",
     "grades",
     "reviewing",
     "self_paced",

@@ -99,6 +99,8 @@ STAFF = {
     "import_preview",
     "import_ratings",
     "import_ratings_to",
+    "long_action",
+    "long_action_progress",
     "lti_gradebook",
     "lti_unmatched",
     "new_assignment",

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, Value
+from django.db.models import F, Max, Q, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -22,7 +22,9 @@ from peer_review.domain.teams.conflicts import in_conflict
 from peer_review.domain.teams.deadlines import awaited
 from peer_review.errors import Refused
 from peer_review.models import SYSTEM, Actor, Assignment, Grade, GradingRun, Job, Override
+from peer_review.models.errands import UNDER_WAY
 from peer_review.models.grades import GradeQuerySet
+from peer_review.models.long_actions import LongAction
 from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
 
 
@@ -45,6 +47,8 @@ def release_grades(
     """
     lock_assignment(assignment)
     require_grades(assignment)
+    if is_changing(assignment.course_id):
+        raise Refused(_("A large change is under way in this course. Grades can be released once it has finished."))
     upgrading = Job.objects.filter(name="grades.refresh", course=assignment.course_id).exists()
     if not can_release(assignment) or (upgrading and misses_evidence(assignment)):
         raise Refused(_("Grades can be released once grading has finished."))
@@ -60,8 +64,12 @@ def release_grades(
     return _release(assignment, works, students, by, reason, confirm_lowering)
 
 
+def is_changing(course_id: int) -> bool:
+    return LongAction.objects.filter(course=course_id, state__in=UNDER_WAY).exists()
+
+
 def can_release(assignment: Assignment) -> bool:
-    if assignment.feedback_only:
+    if assignment.feedback_only or is_changing(assignment.course_id):
         return False
     if not (assignment.is_open and assignment.rolling_minutes):
         return assignment.state == Assignment.State.GRADED
@@ -160,6 +168,15 @@ def settle(assignment: Assignment, people: Iterable[int] | None = None) -> None:
     refresh_pending(assignment, people)
     if assignment.auto_release and can_release(assignment):
         _release_what_is_new(assignment)
+
+
+def resume_automatic_release(course_id: int) -> None:
+    """After a long action. Where a rolling assignment's ratings have changed, its next run releases instead."""
+    last_run = Max("runs__created_at", filter=Q(runs__state=GradingRun.State.DONE))
+    automatic = Assignment.objects.filter(course=course_id, auto_release=True).annotate(last_run=last_run)
+    for assignment in automatic.filter(~Q(state=Assignment.State.OPEN) | Q(last_run__gte=F("ratings_changed_at"))):
+        if can_release(assignment):
+            settle(assignment)
 
 
 def _pass_floors(assignment: Assignment) -> int:

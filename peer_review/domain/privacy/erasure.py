@@ -32,6 +32,7 @@ from peer_review.models import (
 )
 from peer_review.models.appeals import Appeal
 from peer_review.models.base import new_erased_id, relations_to
+from peer_review.models.errands import UNDER_WAY
 from peer_review.models.flags import Report
 from peer_review.models.import_history import ReplacedComment, ReplacedScore
 from peer_review.models.privacy import ErasedId
@@ -104,6 +105,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
     person.course.uploads.all().delete()
     person.course.pulls.all().delete()
     person.course.exports.all().delete()
+    person.course.long_actions.exclude(state__in=UNDER_WAY).delete()
     graded_in = [own.assignment for own in person.grades.select_related("assignment").order_by("assignment")]
     # Someone who was taken off this work may still see its grade.
     _clear_below(alone, but=(StudentGrade,))

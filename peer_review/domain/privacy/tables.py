@@ -84,6 +84,7 @@ NOT_EXPORTED = {
     "Job",
     "JoinLink",
     "LateRule",
+    "LongAction",
     "LtiColumn",
     "LtiContext",
     "LtiInvitation",

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from peer_review import permissions
-from peer_review.domain.assignments.editing import delete_assignment
 from peer_review.domain.grading.runs import regrade, reopen_assignment
 from peer_review.domain.ratings.reviews import share_comments
 from peer_review.domain.reviewing.plans import close_now
 from peer_review.models import Assignment, GradingRun
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.long_actions.pages import act
 
 
 @course_view(permissions.is_staff)
@@ -64,9 +64,9 @@ def comment_sharing(request: CourseRequest, assignment: Assignment) -> HttpRespo
 def delete(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
-            delete_assignment(assignment, by=request.access.actor)
-            messages.success(request, _("The assignment was deleted."))
-            return redirect(request.access.course)
+            # Once grades are released it is refused, which takes no time.
+            rows = 0 if assignment.released_at else assignment.reviews.count() + assignment.submissions.count()
+            return act(request, "delete_assignment", rows=rows)
     return page(
         request,
         "form",

@@ -1,15 +1,17 @@
 """An assignment's imports, and undoing one."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.translation import gettext as _
+from django.urls import reverse
 
 from peer_review import permissions
 from peer_review.domain.audit import with_actor_names
-from peer_review.domain.ratings.removal import undo_import, why_not_undoable
+from peer_review.domain.long_actions.kinds import STAFF_GRADE_ROWS
+from peer_review.domain.ratings.removal import why_not_undoable
 from peer_review.models import Assignment
+from peer_review.models.import_history import Import
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
+from peer_review.views.long_actions.pages import act
 from peer_review.views.paging import paged
 
 
@@ -23,9 +25,17 @@ def history(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 @course_view(permissions.is_instructor)
 def undo(request: CourseRequest, assignment: Assignment, batch: int) -> HttpResponse:
     done = get_object_or_404(assignment.imports.select_related("entry"), pk=batch)
+    refusal = "" if done.undone_at else why_not_undoable(done)
     if request.method == "POST":
+        onward = reverse("peer_review:import_history", args=[assignment.course.slug, assignment.pk])
         with showing_errors(request):
-            undo_import(done, by=request.access.actor)
-            messages.success(request, _("The import was undone."))
-        return redirect("peer_review:import_history", assignment.course.slug, assignment.pk)
-    return page(request, "imports/undo", done=done, refusal="" if done.undone_at else why_not_undoable(done))
+            rows = 0 if refusal or done.undone_at else _rows_in(done)
+            return act(request, "undo_import", rows=rows, onward=onward, batch=batch)
+        return redirect(onward)
+    return page(request, "imports/undo", done=done, refusal=refusal)
+
+
+def _rows_in(done: Import) -> int:
+    counts = done.entry.details
+    rows: int = max(counts["added"] + counts["corrected"], counts.get("comments", 0), counts.get("authors", 0))
+    return rows * STAFF_GRADE_ROWS if done.of_staff_grades else rows

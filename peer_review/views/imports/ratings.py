@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -26,20 +25,16 @@ from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.summary import summary, worked_example
 from peer_review import permissions
 from peer_review.domain.imports.preview import Destination, authorship_warnings, understood
-from peer_review.domain.imports.ratings import (
-    Target,
-    import_ratings,
-    import_staff_grades,
-    with_level_points,
-)
-from peer_review.domain.imports.uploads import forget_upload, keep_upload
-from peer_review.domain.lti.questions import ask_about_upload
+from peer_review.domain.imports.ratings import Target, checked_for, with_level_points
+from peer_review.domain.imports.uploads import keep_upload
+from peer_review.domain.long_actions.kinds import STAFF_GRADE_ROWS, Previewed
 from peer_review.models import Assignment
 from peer_review.models.imports import Upload
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.forms import Form
 from peer_review.views.imports.reading import ROWS_SHOWN, Guess, Reading, field_name, file_field, find_upload
 from peer_review.views.imports.scales import ScalesForm
+from peer_review.views.long_actions.pages import act, is_long
 
 
 class RatingsFileForm(Form):
@@ -109,9 +104,7 @@ def _preview_or_import(
     raw, targets = destination.arrange(sheet, options)
     ours, staff = with_level_points(raw, targets), destination.staff
     # An import goes ahead only as it was previewed: a changed title, say, may now name an assignment that exists.
-    plan = field_name(
-        "plan", (_comparable(options), [target.assignment and target.assignment.pk for target in targets])
-    )
+    plan = field_name("plan", (_comparable(options), _keys(targets)))
     importing = "import" in request.POST and request.POST.get("plan") == plan
     scales = partial(
         ScalesForm,
@@ -131,9 +124,13 @@ def _preview_or_import(
         return None
     raw = replace(raw, options=replace(options, labels={**options.labels, **typed.labels()}))
     if importing:
-        return _import(request, file, raw, targets, typed, shown["notes"])
+        return _import(request, file, destination, options, raw, targets, typed, shown["notes"])
     shown |= _overview(ours, understood(raw, targets, typed.rubrics(), staff=staff, asks_labels=True))
     return None
+
+
+def _keys(targets: Sequence[Target]) -> list[int | None]:
+    return [target.assignment.pk if target.assignment else None for target in targets]
 
 
 def _comparable(options: ReadOptions) -> object:
@@ -174,25 +171,31 @@ def _overview(raw: RawRatings, found: RatingsFile) -> dict[str, Any]:
 
 
 def _import(
-    request: CourseRequest, file: Upload, raw: RawRatings, targets: list[Target], form: ScalesForm, seen: Sequence[str]
+    request: CourseRequest,
+    file: Upload,
+    destination: Destination,
+    options: ReadOptions,
+    raw: RawRatings,
+    targets: list[Target],
+    form: ScalesForm,
+    seen: Sequence[str],
 ) -> HttpResponse:
-    by = request.access.actor
     if not request.access.is_instructor and (new := [target.title for target in targets if not target.assignment]):
         raise InputError(
             _("These assignments are new, and only an instructor can create one: %(names)s.") % {"names": listing(new)}
         )
-    if file.assignment and file.kind == Upload.Kind.STAFF:
-        count, notes = import_staff_grades(raw, targets[0], by=by)
-        outcome, assignments = _("Staff grades recorded: %(count)s.") % {"count": count}, [file.assignment]
-    else:
-        shared = form.cleaned_data.get("for_authors", False)
-        done = import_ratings(file.course, raw, targets, form.rubrics(), by=by, comments_for_authors=shared)
-        outcome, notes, assignments = f"{done.summary} {done.understood}", done.notes, done.assignments
-        for assignment in assignments:
-            ask_about_upload(assignment)
-    forget_upload(file.pk)
-    messages.success(request, outcome)
-    for note in notes:
-        if note not in seen:
-            messages.warning(request, note)
-    return redirect(assignments[0] if len(assignments) == 1 else file.course)
+    rows = raw.table["submission"].n_unique() * STAFF_GRADE_ROWS if destination.staff else raw.table.height
+    if is_long(rows):
+        # So that the file's faults and questions appear on the preview, with what was typed there.
+        checked_for(raw, targets, form.rubrics(), staff=destination.staff)
+    previewed = Previewed(
+        upload=file.pk,
+        title=destination.title,
+        options=options,
+        labels=dict(raw.options.labels),
+        assignments=_keys(targets),
+        rubrics=form.rubrics(),
+        for_authors=form.cleaned_data.get("for_authors", False),
+        notes=list(seen),
+    )
+    return act(request, "import", rows=rows, previewed=previewed)

@@ -7,17 +7,18 @@ from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import gettext_lazy
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.reviewing_grades.releasing import pending_changes, set_by_hand, update_released
+from peer_review.domain.reviewing_grades.releasing import pending_changes, set_by_hand
 from peer_review.domain.reviewing_grades.scoring import is_scored
 from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
 from peer_review.views.grades.pages import LoweringForm, ReleaseForm
 from peer_review.views.listing import Listing, back_to
+from peer_review.views.long_actions.pages import act
 from peer_review.views.numbers import WholeNumberField
 from peer_review.views.paging import sorting
 
@@ -75,10 +76,8 @@ def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
     if form.is_valid():
         with showing_errors(request, form):
             lower = form.cleaned_data.get("falling") == "lower"
-            count = update_released(assignment, form.cleaned_data["reason"], by=request.access.actor, lower=lower)
-            done = ngettext("Updated %(count)s grade.", "Updated %(count)s grades.", count)
-            messages.success(request, done % {"count": count})
-            return back_to(request, "reviewing_grades", assignment.pk)
+            onward, reason = back_to(request, "reviewing_grades", assignment.pk).url, form.cleaned_data["reason"]
+            return act(request, "update_reviewing", rows=pending["all"], onward=onward, reason=reason, lower=lower)
     return page(request, "reviewing_grades/update", form=form, pending=pending)
 
 
