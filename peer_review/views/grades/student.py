@@ -18,7 +18,7 @@ from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.grades.score_table import score_table
 
 # A talk's audience gives dozens of scores without a word, which would bury the few comments.
-MOST_SILENT_CARDS = 5
+MAX_SILENT_CARDS = 5
 
 
 @course_view(permissions.is_student)
@@ -42,7 +42,7 @@ def _after_release(explanation: Explanation, student: Rater) -> dict[str, Any]:
     reviewing = student.reviewing_grades.filter(assignment=assignment)
     cards = [(each, votes.get(each.review_id), notes.pop(each.review_id)) for each in explanation.reviews]
     silent = [(each, vote, note) for each, vote, note in cards if not each.comments and not note.withheld]
-    folded = silent if len(silent) > MOST_SILENT_CARDS else []
+    folded = silent if len(silent) > MAX_SILENT_CARDS else []
     return {
         "reviews": [card for card in cards if card not in folded],
         "folded": folded,
