@@ -83,7 +83,8 @@ def make_course(password: str) -> Demo:
     add_person(course, by=by, external_id="assistant", name="Demo assistant", role=Role.ASSISTANT)
     numbers = [f"{number:03}" for number in range(1, STUDENTS + 1)]
     roster = [{"id": f"s{n}", "name": f"Student {n}", "email": f"s{n}@example.org"} for n in numbers]
-    enrol_students(course, pl.DataFrame(roster), by=by)
+    sections = pl.Series("Morning" if place < STUDENTS / 2 else "Evening" for place in range(STUDENTS))
+    enrol_students(course, pl.DataFrame(roster).with_columns(section=sections), by=by)
 
     assignments = []
     for title, ratings in zip(("Essay 1: A personal story", "Essay 2: An argument"), _ratings(), strict=True):
