@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from consensus_grading.comments import DIMENSIONS
 from consensus_grading.comments.charts import rater_chart
 from consensus_grading.comments.reasons import Reason
-from peer_review.domain.flags.display import ShownFlag, shown, with_details
+from peer_review.domain.flags.display import Pasted, ShownFlag, shown, with_details
 from peer_review.models import Assignment, Rater, Submission
 from peer_review.models.flags import Analysis, Flag, LanguageProfile
 
@@ -23,7 +23,7 @@ def open_flags(assignment: Assignment) -> dict[str, Any]:
         Flag.objects.filter(assignment=assignment)
         .open()
         .aggregate(
-            all=Count("pk"),
+            others=Count("pk", filter=~Q(reason=Reason.REPORTED)),
             reported=Count("pk", filter=Q(reason=Reason.REPORTED)),
             insulting=Count("pk", filter=Q(reason=Reason.INSULTING)),
         )
@@ -35,6 +35,12 @@ def open_flags(assignment: Assignment) -> dict[str, Any]:
 def flags_on(submission: Submission) -> list[ShownFlag]:
     flags = with_details(Flag.objects.filter(review__submission=submission)).order_by("-priority", "pk")
     return shown(submission.assignment.course, flags[:MAX_ON_A_SUBMISSION])
+
+
+@register.simple_tag
+def automatic_reasons(cards: list[ShownFlag | Pasted]) -> list[Reason]:
+    found = {reason for card in cards for reason in card.reasons} - {Reason.REPORTED}
+    return [reason for reason in Reason if reason in found]
 
 
 @register.simple_tag

@@ -18,6 +18,8 @@ from peer_review.models.flags import Flag, Flags, Report
 LONG = 1_200  # characters
 CONTEXT = 80  # characters kept around a marked word in a long comment
 MAX_PASTED_LISTED = 12
+# The evidence for these only says their label again.
+SELF_EVIDENT = (Reason.INSULTING, Reason.EMPTY)
 
 Pieces = list[tuple[str, bool]]
 
@@ -34,6 +36,19 @@ class ShownFlag:
     ratings: Sequence[Rating]
 
     @property
+    def reasons(self) -> list[Reason]:
+        return [reason for reason, _sentence in self.evidence]
+
+    @property
+    def findings(self) -> list[tuple[str, str]]:
+        """Each reason's label and evidence, less what the card's heading says already."""
+        lines = [
+            (reason.label if place else "", "" if reason in SELF_EVIDENT else sentence)
+            for place, (reason, sentence) in enumerate(self.evidence)
+        ]
+        return list(filter(any, lines))
+
+    @property
     def state_label(self) -> str:
         return str(Flag.State(self.flag.state).label)
 
@@ -43,7 +58,7 @@ class ShownFlag:
         state, count = self.flag.state, len(self.comments)
         seen = {comment.visibility for comment, _pieces in self.comments}
         held = self.flag.comment is not None and Comment.Visibility.HELD in seen
-        dismiss = _("Dismiss the flag and show the comment") if held and self.flag.comment.for_author else _("Dismiss")
+        dismiss = _("Dismiss and show it") if held and self.flag.comment.for_author else _("Dismiss")
         hide = _("Keep it hidden") if held else ngettext("Hide the comment", "Hide the comments", count)
         show = ngettext("Show the comment to the student", "Show the comments to the student", count)
         left_out = state == Flag.State.EXCLUDED
@@ -66,7 +81,7 @@ class Pasted:
     flag: Flag
     count: int
     texts: list[tuple[Pieces, list[Submission]]]
-    reason = Reason.PASTED
+    reasons = (Reason.PASTED,)
 
     @property
     def unlisted(self) -> int:

@@ -29,7 +29,8 @@ def decide(cast, assignment):
 
 def test_the_queue_shows_evidence_in_order_with_words_marked(cast, assignment):
     html = signed_in(cast.instructor).get(cast.url("flags", assignment)).text
-    assert html.index(f"<mark>{INSULT}") < html.index("<mark>excellent</mark>") < html.index("the author could act")
+    assert html.index(f"<mark>{INSULT}") < html.index("<mark>excellent</mark>") < html.rindex("Says nothing about")
+    assert html.count("The score may be a slip.") == 1 and "Has words that may insult" not in html
     assert "scored 0; the others gave" in html
     assert "&lt;script&gt;" in html and "<script>alert" not in html
 
@@ -78,7 +79,10 @@ def test_a_report_and_a_flag_on_one_review_always_agree(cast, assignment, decide
     flag = assignment.flags.get(reason="insulting")
     reported, students_page = report(cast, assignment, flag.review)
     staff = signed_in(cast.instructor)
-    assert "1 reported review" in staff.get(cast.url("course")).text
+    others = f"{assignment.flags.open().count() - 1} other flags"
+    course, overview = (staff.get(address).text for address in (cast.url("course"), assignment.get_absolute_url()))
+    assert "1 reported review" in course and "A student has reported a review" in overview
+    assert others in course and others in overview
     assert "It is rude." in staff.get(cast.url("flags", assignment)).text
     assert "Waiting for staff" in students_page() and "until it has been checked" in students_page()
     for on, choice, states, told, is_read in [
