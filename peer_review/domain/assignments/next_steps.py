@@ -26,6 +26,7 @@ class Step:
 STEPS = {
     "upload": Step(_("Upload ratings"), "import_ratings_to"),
     "add_students": Step(_("Invite students"), "invite", for_assistants=False, of_course=True),
+    "form_teams": Step(_("Form the teams"), "teams", for_assistants=False),
     "preview": Step(_("Preview as a student"), "preview"),
     "await_work": Step(_("See who is left"), "review_progress", "?show=no_work"),
     "start_reviewing": Step(_("Start reviewing now"), for_assistants=False),
@@ -93,6 +94,9 @@ def _while_open(status: Status) -> Iterator[str]:
     close = "close_round" if assignment.feedback_only else "close"
     if status.plan and not has.students:
         yield "add_students"
+    lacks_teams = has.team_ratings and not (has.teams or has.self_formed_teams)
+    if lacks_teams and status.plan and status.plan.has_deadlines and phase in (Phase.UPCOMING, Phase.SUBMITTING):
+        yield "form_teams"
     match phase:
         case Phase.LISTING:
             yield from ("add_talks", "preview")

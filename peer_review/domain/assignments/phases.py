@@ -19,7 +19,7 @@ from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Rater, Review, Role, StudentGrade, Submission
 from peer_review.models.appeals import Appeal
 from peer_review.models.flags import Flag
-from peer_review.models.reviewing import NEVER, Plan
+from peer_review.models.reviewing import NEVER, Plan, TeamMember
 from peer_review.models.self_paced import QueuedWork, Standing
 from peer_review.models.student_grades import RELEASABLE
 from peer_review.models.talks import TALKS, Talk
@@ -67,7 +67,9 @@ class Facts:
     appeals: bool
     reports: bool
     revision: bool
+    teams: bool
     team_ratings: bool
+    self_formed_teams: bool
     checking: dict[str, Any] | None
     last_run: str | None
 
@@ -263,7 +265,9 @@ def _facts() -> dict[str, Any]:
         "appeals": Exists(Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)),
         "reports": Exists(Flag.objects.filter(**own, reason=Reason.REPORTED).open()),
         "revision": Exists(Plan.objects.filter(revises=OuterRef("pk"))),
+        "teams": has_any(TeamMember.objects.all()),
         "team_ratings": Exists(TeamRule.objects.filter(**own, rates_teammates=True)),
+        "self_formed_teams": Exists(TeamRule.objects.filter(**own, self_formed_size__isnull=False)),
         "checking": Subquery(fitted.values("summary__checking")[:1]),
         "last_run": Subquery(runs.values("state")[:1]),
     }

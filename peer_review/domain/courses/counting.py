@@ -17,7 +17,7 @@ from peer_review.domain.grades.release_warnings import release_warnings
 from peer_review.domain.job_names import name_of
 from peer_review.domain.ratings.counts import intake_counts
 from peer_review.domain.reviewing.class_counts import class_counts
-from peer_review.domain.reviewing_grades.releasing import pending_changes
+from peer_review.domain.reviewing_grades.releasing import count_at_earlier_weight, pending_changes
 from peer_review.domain.self_paced.upkeep import count_by_standing
 from peer_review.domain.teams import reports as team_reports
 from peer_review.models import Assignment, Job
@@ -32,6 +32,7 @@ COUNTS: tuple[Remembered[Any], ...] = (
     intake_counts,
     class_results,
     pending_changes,
+    count_at_earlier_weight,
     team_reports.overview,
     count_by_standing,
     *(each.figure for each in slow_lists.LISTS),

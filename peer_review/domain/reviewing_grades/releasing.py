@@ -62,6 +62,14 @@ def pending_changes(assignment: Assignment) -> dict[str, int]:
     return {"all": sides.height, "falling": sides.filter(falls()).height}
 
 
+@remembered
+def count_at_earlier_weight(assignment: Assignment) -> int:
+    """The released grades that a change of the weight has not reached."""
+    scored = assignment.reviewing_grades.values("rater")
+    seen = assignment.student_grades.filter(released_submission__isnull=False, rater__in=scored)
+    return seen.exclude(released_reviewing_weight=Policy.of(assignment).reviewing_weight).count()
+
+
 @transaction.atomic
 def update_released(assignment: Assignment, reason: str, *, by: Actor, lower: bool = False) -> int:
     """Bring released grades up to date with the newest reviewing grades and weight. They fall only with `lower`."""

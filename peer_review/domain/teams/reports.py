@@ -23,6 +23,10 @@ class Overview:
     students: int
     rated: int
 
+    @property
+    def unrated(self) -> int:
+        return self.students - self.rated
+
 
 @dataclass
 class Member:

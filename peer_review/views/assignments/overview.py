@@ -13,6 +13,7 @@ from peer_review.domain.assignments.phases import Phase, Status, status_of
 from peer_review.domain.grades.class_results import ClassResults, class_results
 from peer_review.domain.grades.preview import grade_counts
 from peer_review.domain.ratings.counts import intake_counts
+from peer_review.domain.reviewing_grades.releasing import count_at_earlier_weight
 from peer_review.models import Assignment, Criterion
 from peer_review.views.access import CourseRequest, course_view, page
 from peer_review.views.assignments.forms import method_label
@@ -43,6 +44,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         counts_outdated=bool(counts.at),
         counted_at=oldest(counts, intake),
         **asdict(intake.value),
+        at_earlier_weight=assignment.released_at and count_at_earlier_weight.latest(assignment).value,
         method=method_label(assignment.method),
         **_results(status),
     )

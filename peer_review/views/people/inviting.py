@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from peer_review import permissions
 from peer_review.domain.mail.sending import can_send_mail
 from peer_review.domain.people import invitations, places
-from peer_review.models import Rater
+from peer_review.models import Rater, Role
 from peer_review.models.courses import JoinLink
 from peer_review.models.mail import Notice
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors
@@ -90,6 +90,7 @@ def invite(request: CourseRequest) -> HttpResponse:
         "people/invite",
         form=form,
         can_mail=can_send_mail(),
+        has_students=course.raters.filter(role=Role.STUDENT).exists(),
         uninvited=invitations.not_yet_invited(course).count,
         link=link and request.build_absolute_uri(reverse("peer_review:join", args=[link.code])),
         waiting=notices.filter(state=Notice.State.WAITING).count(),

@@ -14,6 +14,8 @@ from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.fitting import fail
 from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
 from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.reviewing.work import Content, hand_in
+from peer_review.domain.teams.forming import draw_teams
 from peer_review.models import Criterion
 from peer_review.models.talks import Talk
 from peer_review.models.teams import TeamRule
@@ -157,6 +159,19 @@ def test_overdue_reviews_with_team_ratings(cast):
     TeamRule.objects.create(assignment=plan.assignment, rates_teammates=True)
     pass_days(plan, 7)
     assert shown(cast, plan.assignment) == ("catching_up", ["reviews", "teams"], "Close and grade", "See who is left")
+
+
+def test_team_ratings_ask_for_teams_first_and_closing_says_who_has_not_rated(cast):
+    plan = new_plan(cast)
+    TeamRule.objects.create(assignment=plan.assignment, rates_teammates=True)
+    assert shown(cast, plan.assignment)[2:] == ("Form the teams", "Preview as a student")
+    draw_teams(plan, 2, by=cast.by)
+    client, address = signed_in(cast.instructor), cast.url("assignment", plan.assignment)
+    assert main_buttons(client, address) == ["Preview as a student"]
+    assert "0 of 0" not in client.get(address).text
+    hand_in(plan, cast.students[0], Content("A simulated report."))
+    pass_days(plan, 14)
+    assert "2 students have not rated their team-mates" in client.get(address).text
 
 
 def test_self_paced_work_and_talks(cast):

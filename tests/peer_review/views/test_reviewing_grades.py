@@ -81,8 +81,10 @@ def test_once_released_it_moves_only_when_the_instructor_says_so(cast, weighted)
     assert all(value >= before[key] for key, value in finals(weighted).items())
     assert weighted.grades.filter(version=2).count() == 8 - pending["falling"]
     update_policy(weighted, by=cast.by, reviewing_weight=0)
-    choices = {"falling": "lower", "reason": "Dropped."}
-    signed_in(cast.instructor).post(cast.url("update_reviewing_grades", weighted), choices)
+    choices, teacher = {"falling": "lower", "reason": "Dropped."}, signed_in(cast.instructor)
+    assert "8 released grades still give reviewing its earlier weight" in teacher.get(weighted.get_absolute_url()).text
+    teacher.post(cast.url("update_reviewing_grades", weighted), choices)
+    assert "earlier weight" not in teacher.get(weighted.get_absolute_url()).text
     assert final_grades(weighted).select((pl.col("value") == pl.col("work")).all()).item()
 
 

@@ -23,7 +23,7 @@ from peer_review.domain.teams.reports import overview
 from peer_review.errors import NeedsConfirmation, Refused
 from peer_review.models import Job, Submission
 from peer_review.models.teams import TeamNote
-from tests.peer_review.cast import run_jobs
+from tests.peer_review.cast import run_jobs, signed_in
 
 FREE_RIDER = [(5, 5, 5, 5), (2, 4, 4, 4), (2, 4, 4, 4), (2, 4, 4, 4)]
 
@@ -192,3 +192,10 @@ def test_a_team_in_conflict_waits_for_staff(cast, client, ending):
     else:
         count_ratings(work, cast.students[3], False, by=cast.by)
     assert len(host.released_grades(assignment)) == 4
+
+
+def test_staff_read_why_a_member_has_less_than_the_work(cast):
+    work = rated(cast, FREE_RIDER)
+    release(cast, work)
+    page = signed_in(cast.instructor).get(cast.url("grades", work.assignment)).text
+    assert "6.20" in page and "Work 8.00<br>Own share 78%" in page
