@@ -64,14 +64,14 @@ class NextStep:
 
 def next_step(status: Status, access: Access) -> NextStep:
     """The most pressing step that this person may take."""
-    key = next(key for key in _steps(status) if access.is_instructor or STEPS[key].for_assistants)
+    key = next(key for key in _steps(status, access) if access.is_instructor or STEPS[key].for_assistants)
     step, pk = STEPS[key], status.assignment.pk
     arguments = [access.course.slug] if step.of_course else [access.course.slug, str(pk)]
     address = reverse(f"peer_review:{step.page}", args=arguments) + step.query.format(key=pk) if step.page else ""
     return NextStep(key, step.label, address)
 
 
-def _steps(status: Status) -> Iterator[str]:
+def _steps(status: Status, access: Access) -> Iterator[str]:
     """The most pressing first. The last is always open to an assistant."""
     phase, has = status.phase, status.has
     if phase == Phase.GRADING or status.has_failed:
@@ -80,7 +80,8 @@ def _steps(status: Status) -> Iterator[str]:
         if status.checks_come_first:
             yield "check_more" if status.checks else "check"
         yield "release"
-    if has.appeals:
+    # An assistant drafts an answer, and only an instructor can send it.
+    if has.appeals if access.is_instructor else has.undrafted_appeals:
         yield "appeals"
     if status.assignment.is_open:
         yield from _while_open(status)

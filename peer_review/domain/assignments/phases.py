@@ -65,6 +65,7 @@ class Facts:
     held: bool
     undecided: bool
     appeals: bool
+    undrafted_appeals: bool
     reports: bool
     revision: bool
     teams: bool
@@ -244,6 +245,7 @@ def _facts() -> dict[str, Any]:
     talks, given = Talk.objects.filter(submission__assignment=OuterRef("pk")), is_open & Q(plan__kind=TALKS)
     runs = GradingRun.objects.filter(**own).order_by("-number")
     fitted = runs.filter(state=GradingRun.State.DONE, method=DEFAULT_METHOD)
+    appeals = Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)
     return {
         "students": any_with(present, "course_id", OuterRef("course")),
         "work": has_any(Submission.objects.filter(is_sample=False)),
@@ -262,7 +264,8 @@ def _facts() -> dict[str, Any]:
         "ready": has_any(Grade.objects.releasable()) | any_with(finals, "status", *RELEASABLE),
         "held": _only(~is_open, grades.filter(~authors_have_left(), held=True)),
         "undecided": any_with(finals, "status", StudentGrade.Status.UNDECIDED),
-        "appeals": Exists(Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)),
+        "appeals": Exists(appeals),
+        "undrafted_appeals": Exists(appeals.filter(answer="")),
         "reports": Exists(Flag.objects.filter(**own, reason=Reason.REPORTED).open()),
         "revision": Exists(Plan.objects.filter(revises=OuterRef("pk"))),
         "teams": has_any(TeamMember.objects.all()),

@@ -33,7 +33,11 @@ def test_an_appeal_on_imported_ratings_changes_one_grade_and_is_on_the_record(ca
     appeal = Appeal.objects.get()
     answering, answer = cast.url("answer_appeal", assignment, appeal), {"regrade": 9.99, "answer": "They are there."}
 
-    signed_in(cast.assistant).post(answering, answer)
+    assistant, overview = signed_in(cast.assistant), assignment.get_absolute_url()
+    assert "Answer the appeals" in assistant.get(overview).text
+    assistant.post(answering, answer)
+    assert "Answer the appeals" not in assistant.get(overview).text
+    assert "Answer the appeals" in signed_in(cast.instructor).get(overview).text
     assert released_values(assignment) == before
     assert "They are there." not in client.get(cast.url("my_grade", assignment)).text
     instructor = signed_in(cast.instructor)
