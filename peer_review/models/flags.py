@@ -105,11 +105,17 @@ class FlagState(models.TextChoices):
     EXCLUDED = "excluded", _("Review left out")
 
 
+def _review_is(state: str) -> Q:
+    """A small index holds the few such reviews, where a join would fetch every flag's review."""
+    return Q(Exists(Review.objects.filter(pk=OuterRef("review"), state=state)))
+
+
 def _conditions() -> dict[str, Q]:
     """A flag's state is not stored. It follows from its review, its comments and whether staff dismissed it."""
-    left_out, dismissed = Q(review__state=Review.State.EXCLUDED), Q(dismissed=True)
-    own_hidden = Q(comment__visibility=Comment.Visibility.HIDDEN)
-    any_hidden = Exists(Comment.objects.filter(review=OuterRef("review"), visibility=Comment.Visibility.HIDDEN))
+    left_out, dismissed = _review_is(Review.State.EXCLUDED), Q(dismissed=True)
+    comments = Comment.objects.filter(visibility=Comment.Visibility.HIDDEN)
+    own_hidden = Q(Exists(comments.filter(pk=OuterRef("comment"))))
+    any_hidden = Exists(comments.filter(review=OuterRef("review")))
     hidden = own_hidden | Q(dismissed, any_hidden, reason="reported")
     return {
         FlagState.EXCLUDED: left_out,
@@ -122,7 +128,7 @@ def _conditions() -> dict[str, Q]:
 class Flags(models.QuerySet["Flag"]):
     def standing(self) -> "Flags":
         """A review that was withdrawn takes its flags with it."""
-        return self.exclude(review__state=Review.State.VOID)
+        return self.filter(~_review_is(Review.State.VOID))
 
     def in_state(self, state: str) -> "Flags":
         return self.standing().filter(_conditions()[state])

@@ -119,6 +119,7 @@ class Review(models.Model):
         indexes = [
             models.Index(fields=["assignment", "kind", "state", "id"]),
             models.Index(fields=["assignment"], condition=Q(state="excluded"), name="peer_review_left_out"),
+            models.Index(fields=["assignment"], condition=Q(state="void"), name="peer_review_void"),
         ]
 
 

@@ -31,8 +31,7 @@ class FlagListing(Listing):
         every = Flag.objects.filter(assignment=assignment)
         self.flags = every.dealt_with() if self.decided else every.open()
         flags = self.narrow(self.flags, work="review__submission", person="review__rater")
-        tallies = flags.values_list("reason").annotate(Count("pk"), Count("review__rater", distinct=True))
-        counts = {reason: count for reason, count, _reviewers in tallies}
+        counts = dict(flags.values_list("reason").annotate(Count("pk")))
         offered = [reason for reason in Reason if reason in counts or reason == request.GET.get("reason")]
         reasons = {reason.value: f"{reason.label} ({counts.get(reason, 0)})" for reason in offered}
         self.reason = self.choose("reason", _("Main reason"), {"": _("Any"), **reasons})
@@ -43,7 +42,8 @@ class FlagListing(Listing):
         if self.decided or Reason.PASTED not in counts or self.reason not in ("", Reason.PASTED):
             self.show(with_details(flags).order_by(order, "pk"), lambda _rows: self.count)
         else:
-            repeats = sum(count - reviewers for reason, count, reviewers in tallies if reason == Reason.PASTED)
+            reviewers = flags.filter(reason=Reason.PASTED).values("review__rater").distinct().count()
+            repeats = counts[Reason.PASTED] - reviewers
             cards = with_details(one_pasted_per_reviewer(flags))
             self.show(cards.order_by(order, "pk"), lambda _rows: self.count - repeats)
 
