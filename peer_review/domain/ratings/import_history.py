@@ -5,15 +5,17 @@ that it made; the reviews that it `finished`; and the staff grades that it `void
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
-from django.db.models import Max
+from django.db.models import Max, Q, QuerySet
 
 from peer_review.db.bulk import read_frame
 from peer_review.models import Assignment, AuditEntry, Authorship, Submission
 from peer_review.models.import_history import Import
 
 Keys = pl.Series | list[int]
+SPANS_PER_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ def _spans(keys: Keys) -> list[tuple[int, int]]:
     table = pl.Series("key", keys, pl.Int64).unique().sort().to_frame()
     runs = table.group_by(run=key - pl.int_range(pl.len()), maintain_order=True).agg(first=key.min(), last=key.max())
     return runs.select("first", "last").rows()
+
+
+def names_any(done: Import, rows: QuerySet[Any], column: str) -> bool:
+    """Whether one of the `rows` has, in its `column`, a submission that the import named."""
+    spans = [Q(**{f"{column}__range": span}) for span in done.keys.get("named", [])]
+    parts = (spans[start : start + SPANS_PER_QUERY] for start in range(0, len(spans), SPANS_PER_QUERY))
+    return any(rows.filter(Q(*part, _connector=Q.OR)).exists() for part in parts)
 
 
 def keys_of(done: Import, name: str) -> list[int]:

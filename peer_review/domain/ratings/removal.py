@@ -16,7 +16,7 @@ from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.names import name_work
 from peer_review.domain.ratings.authors import announce_authors, mark_changed
-from peer_review.domain.ratings.import_history import keys_of
+from peer_review.domain.ratings.import_history import keys_of, names_any
 from peer_review.domain.ratings.reviews import void_review
 from peer_review.domain.reviewing.removed_reviews import credit_reviews
 from peer_review.errors import Refused
@@ -64,12 +64,12 @@ def _regrade(assignment: Assignment, former_authors: Sequence[int]) -> None:
 def why_not_undoable(done: Import) -> str:
     if not done.can_undo:
         return _("This pull also changed or removed reviews. Put them right in your LMS, and pull again.")
-    assignment, named, since = done.assignment, set(keys_of(done, "named")), done.entry.created_at
-    works = assignment.grades.filter(released_at__gt=since).values_list("submission", flat=True)
-    students = assignment.student_grades.filter(released_at__gt=since).values_list("released_submission", flat=True)
-    if not (named.isdisjoint(works) and named.isdisjoint(students)):
+    assignment, since = done.assignment, Q(released_at__gt=done.entry.created_at)
+    works, students = assignment.grades.filter(since), assignment.student_grades.filter(since)
+    if names_any(done, works, "submission__pk") or names_any(done, students, "released_submission__pk"):
         return _("Grades that rest on this import have been released, so it cannot be undone.")
     later = assignment.imports.filter(pk__gt=done.pk, undone_at=None, of_staff_grades=done.of_staff_grades)
+    named = set(keys_of(done, "named") if later else ())
     in_the_way = [each for each in later if not named.isdisjoint(keys_of(each, "named"))]
     if not all(each.can_undo for each in in_the_way):
         return _("A later pull changed some of the same work, and cannot be undone. So this cannot be either.")

@@ -6,11 +6,13 @@ import pytest
 from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.ratings.batches import add_staff_grades, retract_reviews
+from peer_review.domain.ratings.import_history import names_any
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.ratings.removal import remove_submission, undo_import
 from peer_review.domain.ratings.reviews import spot_check
 from peer_review.errors import Refused
 from peer_review.models import Authorship, Comment, Criterion, Rater, Rating, Review, Submission
+from peer_review.models.import_history import Import
 from tests.peer_review.api.calling import Api, address_of
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
 
@@ -54,6 +56,15 @@ def test_a_rater_who_says_something_new_after_a_retraction_counts_whole(cast, ch
     send(cast, assignment, p, q)
     retract_reviews(assignment, [("a", "x")], by=cast.by)
     assert send(cast, assignment, p, q | change).added == 2
+
+
+def test_an_import_names_only_the_work_within_its_spans(cast, monkeypatch):
+    monkeypatch.setattr("peer_review.domain.ratings.import_history.SPANS_PER_QUERY", 2)
+    work = cast.graded().submissions.order_by("pk")
+    keys = list(work.values_list("pk", flat=True))
+    done = Import(keys={"named": [[keys[0], keys[1]], [keys[3], keys[3]], [keys[5], keys[6]]]})
+    assert [n for n, key in enumerate(keys) if names_any(done, work.filter(pk=key), "pk")] == [0, 1, 3, 5, 6]
+    assert not names_any(Import(keys={}), work, "pk")
 
 
 def test_an_undo_takes_out_what_was_added_and_puts_back_what_was_replaced(cast):
