@@ -6,6 +6,7 @@ In a very large course a worker counts ahead of it, and that figure outlives its
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -105,7 +106,7 @@ class Remembered(Generic[Figure]):
 
 
 def remembered(count: Callable[[Assignment], Figure]) -> Remembered[Figure]:
-    """The figure holds only numbers and our own keys, in a type that msgspec can store as JSON."""
+    """The figure holds nothing about a person but keys, in a type that msgspec can store as JSON."""
     return Remembered(count)
 
 
@@ -115,24 +116,40 @@ def remembered_by_clock(count: Callable[[Assignment], Figure]) -> Remembered[Fig
 
 
 @dataclass(frozen=True)
+class Totals:
+    in_class: int
+    by_section: dict[str, int]
+
+
+@dataclass(frozen=True)
 class Found:
-    """Each of the `rows` belongs in the list now. With an `at`, some may be missing, and the `total` is from then."""
+    """Each of the `rows` belongs in the list now. With an `at`, some may be missing, and the `totals` are from then."""
 
     rows: QuerySet[Any]
-    total: int | None = None
+    totals: Totals | None = None
     at: datetime | None = None
 
     def count(self) -> int:
-        return self.rows.count() if self.total is None else self.total
+        return self.totals.in_class if self.totals else self.rows.count()
 
 
 class RememberedRows:
-    """A worker stores the keys of a short list, and the length of a long one."""
+    """A worker stores the keys of a short list, and the totals of a long one. `section` is a row's path to its own."""
 
-    def __init__(self, rows: Callable[[Assignment], QuerySet[Any]], *, named_after: Any = None, by_clock: bool = False):
-        def find(assignment: Assignment) -> list[int] | int:
-            keys = list(rows(assignment).order_by().values_list("pk", flat=True))
-            return keys if len(keys) <= MAX_KEYS_STORED else len(keys)
+    def __init__(
+        self,
+        rows: Callable[[Assignment], QuerySet[Any]],
+        *,
+        section: str = "section",
+        named_after: Any = None,
+        by_clock: bool = False,
+    ):
+        def find(assignment: Assignment) -> list[int] | Totals:
+            # A team's work counts once in each of its members' sections.
+            placed = set(rows(assignment).order_by().values_list("pk", section))
+            keys = sorted({key for key, _name in placed})
+            by_section = Counter(name for _key, name in placed if name is not None)
+            return keys if len(keys) <= MAX_KEYS_STORED else Totals(len(keys), dict(by_section))
 
         self._rows, self.figure = rows, Remembered(find, named_after=named_after or rows, by_clock=by_clock)
 
@@ -140,7 +157,7 @@ class RememberedRows:
         rows, stored = self._rows(assignment), self.figure.stored(assignment)
         if stored is None:
             return Found(rows)
-        if isinstance(stored.value, int):
+        if isinstance(stored.value, Totals):
             return Found(rows, stored.value, stored.at)
         return Found(rows.filter(pk__in=stored.value), at=stored.at)
 

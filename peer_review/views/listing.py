@@ -16,7 +16,14 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.cached_counts import Found, RememberedRows
 from peer_review.db.names import folded
-from peer_review.domain.people.sections import NO_SECTION, has_students_without_section, people_in, sections_in, work_in
+from peer_review.domain.people.sections import (
+    NO_SECTION,
+    has_students_without_section,
+    people_in,
+    sections_in,
+    stored_name,
+    work_in,
+)
 from peer_review.models import Assignment
 from peer_review.views.access import CourseRequest
 from peer_review.views.paging import PAGE_SIZE, between, paged
@@ -148,7 +155,10 @@ class Listing:
     def show_found(self, found: Found, rows: QuerySet[Any]) -> "Listing":
         """`rows` are those that were found, narrowed and in order."""
         self.counted_at = found.at
-        return self.show(rows, None if self.is_narrowed else lambda _rows: found.count())
+        if (totals := found.totals) is None:
+            return self.show(rows)
+        total = totals.by_section.get(stored_name(self.section), 0) if self.section else totals.in_class
+        return self.show(rows, lambda _rows: total)
 
     def show_people(
         self, people: QuerySet[Any] | RememberedRows, count: Callable[[QuerySet[Any]], int] | None = None

@@ -23,9 +23,9 @@ def _of_a_plan(students: Callable[[Plan], QuerySet[Any]]) -> RememberedRows:
     return RememberedRows(rows, named_after=students, by_clock=True)
 
 
-WITHOUT_AUTHOR = RememberedRows(without_author)
+WITHOUT_AUTHOR = RememberedRows(without_author, section="authors__section")
 WITHOUT_SUBMISSION = RememberedRows(without_submission)
-DISAGREEMENTS = RememberedRows(disagreements)
+DISAGREEMENTS = RememberedRows(disagreements, section="submission__authors__section")
 UNKNOWN_TO_LMS = RememberedRows(passback.unmatched)
 FROM_LMS_WITHOUT_WORK = RememberedRows(passback.without_work)
 YET_TO_HAND_IN = _of_a_plan(progress.yet_to_hand_in)

@@ -32,9 +32,13 @@ def has_students_without_section(course: Course) -> bool:
     return course.raters.filter(role=Role.STUDENT, active=True, section="").exists()
 
 
+def stored_name(section: str) -> str:
+    return "" if section == NO_SECTION else section
+
+
 def people_in(section: str, path: str = "pk") -> Q:
     """For people, or for rows that reach a person by `path`."""
-    return Q(**{"section" if path == "pk" else f"{path}__section": "" if section == NO_SECTION else section})
+    return Q(**{"section" if path == "pk" else f"{path}__section": stored_name(section)})
 
 
 def work_in(course: Course, section: str, path: str = "submission") -> Q:

@@ -12,6 +12,7 @@ from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.preview import GradeCounts, grade_counts
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.people.members import enrol_students, update_person
+from peer_review.domain.people.sections import NO_SECTION
 from peer_review.domain.ratings.authors import without_submission
 from peer_review.domain.reviewing.class_counts import class_counts
 from peer_review.models import Job
@@ -122,6 +123,25 @@ def test_a_stored_list_says_when_it_is_behind_and_never_shows_who_has_left_it(
     enrol_students(cast.course, pl.DataFrame({"id": ["c", "d"]}), by=cast.by)
     count_in_background()
     assert listed() == (["b", "c", "d"], False)
+
+
+def test_a_long_list_has_a_stored_total_for_each_section(cast, very_large, monkeypatch):
+    monkeypatch.setattr("peer_review.db.cached_counts.MAX_KEYS_STORED", 1)
+    assignment, client = cast.graded(), signed_in(cast.instructor)
+
+    def listed(section):
+        response = client.get(cast.url("student_grades", assignment), {"show": "missing", "section": section})
+        people = "".join(person.external_id for person in response.context["rows"])
+        return people, response.context["listing"].total, "Last counted" in response.text
+
+    enrol_students(cast.course, pl.DataFrame({"id": list("abcd"), "section": ["A", "A", "B", ""]}), by=cast.by)
+    count_in_background()
+    expected = {"": "abcd", "A": "ab", "B": "c", NO_SECTION: "d", "C": ""}
+    assert [listed(name) for name in expected] == [(people, len(people), False) for people in expected.values()]
+    update_person(cast.course.raters.get(external_id="a"), by=cast.by, section="B")
+    assert listed("A") == ("b", 2, True)
+    count_in_background()
+    assert listed("B") == ("ac", 2, False)
 
 
 def test_the_release_page_never_shows_a_figure_that_is_behind(cast, very_large):
