@@ -4,14 +4,13 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('peer_review', '0012_downloaded_exports'),
+        ("peer_review", "0013_long_actions"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='review',
-            index=models.Index(condition=models.Q(('state', 'void')), fields=['assignment'], name='peer_review_void'),
+            model_name="review",
+            index=models.Index(condition=models.Q(("state", "void")), fields=["assignment"], name="peer_review_void"),
         ),
     ]
