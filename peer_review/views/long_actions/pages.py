@@ -75,4 +75,6 @@ def status(request: CourseRequest, action: int) -> HttpResponse:
 @course_view(permissions.is_staff)
 def progress(request: CourseRequest, action: int) -> HttpResponse:
     found = request.access.course.long_actions.filter(pk=action).first()
-    return JsonResponse({"done": False, **_stage(found)} if found and found.is_under_way else {"done": True})
+    if found is None:
+        return JsonResponse({"done": True}, status=404)
+    return JsonResponse({"done": not found.is_under_way, **_stage(found)})
