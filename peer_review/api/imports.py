@@ -43,7 +43,7 @@ def add_ratings_file(call: Call, assignment: Assignment, query: FileQuery, body:
     Where the file is unclear, `problems` holds a question, and the query for each answer that was tried and works.
     """
     course, options = assignment.course, ReadOptions(max_cells=MAX_CELLS).choosing(query.choices())
-    destination, sheet = Destination(course, assignment), open_sheet(body, options)
+    destination, sheet = Destination(course, assignment, keeps_rubric=True), open_sheet(body, options)
     try:
         raw, targets = destination.arrange(sheet, options)
         warnings = list(authorship_warnings(course, raw.table, targets))

@@ -1,7 +1,7 @@
 """What an import would do, worked out without storing anything. The upload page and the API both start here."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 from django.utils.translation import gettext as _
@@ -16,6 +16,7 @@ from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.summary import summary
 from peer_review.db.bulk import read_frame
+from peer_review.domain.assignments.kinds import is_blank
 from peer_review.domain.imports.ratings import Target, checked_for, find_targets, with_known_people, with_level_points
 from peer_review.domain.people.members import find_people
 from peer_review.models import Assignment, Authorship, Course
@@ -27,6 +28,7 @@ class Destination:
     assignment: Assignment | None = None
     title: str = ""  # For a new assignment, where the file names none.
     staff: bool = False
+    keeps_rubric: bool = False  # Even where the assignment is blank.
 
     @property
     def expected(self) -> Expected:
@@ -41,7 +43,14 @@ class Destination:
 
     def arrange(self, sheet: Sheet, options: ReadOptions) -> tuple[RawRatings, list[Target]]:
         raw = arrange_ratings(sheet, options, self.expected)
-        return raw, find_targets(self.course, raw, title=self.title, into=self.assignment)
+        targets = find_targets(self.course, raw, title=self.title, into=self.assignment)
+        return raw, [replace(target, takes_rubric=self._takes_rubric(target)) for target in targets]
+
+    def _takes_rubric(self, target: Target) -> bool:
+        """The LMS's picker starts an assignment with one score, before anyone has seen the file."""
+        if self.assignment is None or self.staff or self.keeps_rubric or sum(map(bool, target.criteria)) < 2:
+            return False
+        return self.assignment.criteria.count() == 1 and is_blank(self.assignment)
 
     def advice(self, question: Question, sheet: Sheet, options: ReadOptions, *, asks_labels: bool) -> list[Advice]:
         def read(chosen: ReadOptions) -> str:
@@ -55,7 +64,7 @@ def understood(
 ) -> RatingsFile:
     """The checked ratings. While a scale or a label's points are still to be given, they are read but not checked."""
     ours, reader = with_level_points(raw, targets), ScoreReader(raw.options.labels)
-    has_scales = all(target.assignment or target.name in new_rubrics for target in targets)
+    has_scales = all(target.name in new_rubrics for target in targets if target.needs_scale)
     if has_scales and not (asks_labels and reader.unknown_labels(ours.table["score"])):
         return checked_for(raw, targets, new_rubrics, staff=staff)
     table, repeats = last_of_repeats(ours.table, raw.options)

@@ -18,7 +18,7 @@ from consensus_grading.files.ratings import RatingsFile, RawRatings, check_ratin
 from consensus_grading.files.reshaping import UNKNOWN_RATER
 from consensus_grading.files.summary import summary
 from peer_review.db.locks import lock_course
-from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.assignments.editing import create_assignment, set_rubric, single_score
 from peer_review.domain.imports.rosters import students_named
 from peer_review.domain.people.members import find_people
 from peer_review.domain.ratings.batches import add_staff_grades
@@ -37,6 +37,11 @@ class Target:
     title: str
     criteria: Sequence[str]  # In the file.
     assignment: Assignment | None  # None for one that the import creates.
+    takes_rubric: bool = False  # The assignment exists, and the file's criteria replace its one score.
+
+    @property
+    def needs_scale(self) -> bool:
+        return self.assignment is None or self.takes_rubric
 
 
 @dataclass(frozen=True)
@@ -117,7 +122,9 @@ def with_level_points(raw: RawRatings, targets: Sequence[Target]) -> RawRatings:
 
 def _stored_criteria(target: Target) -> dict[str, Criterion]:
     """By the name that the file uses: a criterion's key, or else its title."""
-    criteria = [each for each in target.assignment.criteria.all() if each.takes_score] if target.assignment else []
+    if target.assignment is None or target.takes_rubric:
+        return {}
+    criteria = [each for each in target.assignment.criteria.all() if each.takes_score]
     in_file = set(map(simplified, target.criteria))
     named = {each.key if simplified(each.key) in in_file else each.title: each for each in criteria}
     return named if len(named) == len(criteria) else {each.key: each for each in criteria}
@@ -137,7 +144,9 @@ def unsaved_criteria(rubric: library.Rubric) -> list[Criterion]:
 def checked_for(
     raw: RawRatings, targets: Sequence[Target], new_rubrics: Mapping[str, library.Rubric], *, staff: bool = False
 ) -> RatingsFile:
-    rubrics = {t.name: _stored_rubric(t) if t.assignment else new_rubrics[t.name] for t in targets}
+    if any(target.needs_scale and target.name not in new_rubrics for target in targets):
+        raise InputError(_("The course's assignments have changed since the preview. Look at it again."))
+    rubrics = {t.name: new_rubrics[t.name] if t.needs_scale else _stored_rubric(t) for t in targets}
     return check_ratings(with_level_points(raw, targets), rubrics, staff=staff)
 
 
@@ -150,7 +159,7 @@ def import_ratings(
     by: Actor,
     comments_for_authors: bool = False,
 ) -> Imported:
-    """All or nothing. `new_rubrics` are for the targets that do not exist yet, by their name in the file."""
+    """All or nothing. `new_rubrics` are for the targets that need a scale, by their name in the file."""
     checked = checked_for(raw, targets, new_rubrics)
     parts = with_known_people(course, _one_author_per_row(checked.table)).partition_by("assignment", as_dict=True)
     assignments, intakes = [], []
@@ -160,7 +169,10 @@ def import_ratings(
             assignment = target.assignment or create_assignment(
                 course, target.title, unsaved_criteria(new_rubrics[target.name]), by=by, external_id=target.title
             )
-            table = _under_stored_names(parts[target.name,], replace(target, assignment=assignment))
+            if target.takes_rubric:
+                set_rubric(assignment, unsaved_criteria(new_rubrics[target.name]), by=by)
+            stored = replace(target, assignment=assignment, takes_rubric=False)
+            table = _under_stored_names(parts[target.name,], stored)
             intakes.append(add_ratings(assignment, table, by=by, comments_for_authors=comments_for_authors))
             assignments.append(assignment)
     return Imported(assignments, intakes, checked.notes, summary(checked))

@@ -65,7 +65,8 @@ def upload(request: CourseRequest, assignment: Assignment | None = None) -> Http
 def preview(request: CourseRequest, upload: int) -> HttpResponse:
     file = find_upload(request, upload, Upload.Kind.RATINGS, Upload.Kind.STAFF)
     title = request.POST.get("title", _fresh_title(file)).strip() if file.assignment is None else ""
-    destination = Destination(file.course, file.assignment, title, staff=file.kind == Upload.Kind.STAFF)
+    staff, is_assistant = file.kind == Upload.Kind.STAFF, not request.access.is_instructor
+    destination = Destination(file.course, file.assignment, title, staff=staff, keeps_rubric=is_assistant)
 
     def guess(sheet: Sheet, options: ReadOptions) -> Guess:
         if is_ora_report(sheet):

@@ -30,7 +30,7 @@ class ScalesForm(Form):
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
-        self._new = [target for target in targets if target.assignment is None]
+        self._new = [target for target in targets if target.needs_scale]
         criteria = list(dict.fromkeys(name for target in self._new for name in target.criteria if name))
         # Ranges differ either between criteria or, where there is only one, between assignments.
         self.by_criterion = len(criteria) > 1

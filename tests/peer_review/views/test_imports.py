@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from python_calamine import load_workbook
 
+from peer_review.domain.assignments.editing import create_assignment, single_score
 from peer_review.domain.ratings.authors import matches_by_submission_id
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.models import AuditEntry, Comment, Criterion, Job, Rating, Review
@@ -61,6 +62,18 @@ def test_one_file_makes_several_assignments_and_links_their_people(cast, client)
     entries = AuditEntry.objects.count()
     assert "Nothing changed" in confirm(client, send(client, cast.url("import_ratings"), TWO)).text
     assert AuditEntry.objects.count() == entries
+
+
+def test_a_blank_assignment_with_one_score_takes_the_files_criteria(cast, client):
+    blank = create_assignment(cast.course, "Picked", single_score(0, 10), by=cast.by)
+    address, text = cast.url("import_ratings_to", blank), "author,rater,Clarity,Style\ns1,s2,14,5\ns2,s3,3,20\n"
+    assert "is not in the rubric" in send(signed_in(cast.assistant), address, text).text
+    preview = send(client, address, text)
+    assert "criteria replace its one score" in preview.text
+    confirm(client, preview, low=1, high=20)
+    assert list(blank.criteria.values_list("title", "low", "high")) == [("Clarity", 1, 20), ("Style", 1, 20)]
+    assert (cast.course.assignments.get().high, Rating.objects.count()) == (40, 4)
+    assert "Nothing changed" in confirm(client, send(client, address, text)).text
 
 
 def test_a_faulty_file_imports_nothing_and_lists_every_problem(cast, client):
