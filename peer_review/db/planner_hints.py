@@ -25,11 +25,14 @@ def note_growth(model: type[models.Model], written: int) -> None:
     """After a bulk write. PostgreSQL would catch up by itself, but only a minute after the commit."""
     if written < MIN_TO_ANALYSE or connection.vendor != "postgresql":
         return
-    table = connection.ops.quote_name(model._meta.db_table)
+    quote = connection.ops.quote_name
+    table = quote(model._meta.db_table)
+    # Sorting a sample of JSON takes longer than all the rest, and tells nothing about the keys in it.
+    columns = [quote(str(field.column)) for field in model._meta.fields if not isinstance(field, models.JSONField)]
     with connection.cursor() as cursor:
         cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table])
         if written >= min(cursor.fetchone()[0] / 5, ALWAYS_ANALYSED):
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(columns)})")
 
 
 @receiver(post_migrate)

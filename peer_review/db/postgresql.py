@@ -41,21 +41,26 @@ def _parsed(text: pl.Expr, kind: Any) -> pl.Expr | None:
 def as_subquery(values: pl.Series) -> tuple[str, tuple[str, ...]]:
     """The SQL that selects these integers or texts, and its one array."""
     kind = "bigint" if values.dtype.is_integer() else "text"
-    return f"SELECT unnest(%s::{kind}[])", _arrays(values.to_frame("value"))
+    return f"SELECT unnest(%s::{kind}[])", values.to_frame("value").select(_array(pl.col("value"), values.dtype)).row(0)
 
 
 def as_arrays(model: type[models.Model], table: pl.DataFrame) -> tuple[str, tuple[str, ...]]:
     """The SQL that turns one array for each column into the table's rows, and those arrays."""
     fields = {field.attname: field for field in model._meta.fields}
-    kinds = (_element_type(fields[name], kind) for name, kind in table.schema.items())
-    return f"unnest({', '.join(f'%s::{kind}[]' for kind in kinds)})", _arrays(table)
+    sources, texts = [], {}
+    for name, kind in table.schema.items():
+        if isinstance(fields[name], models.JSONField):
+            # Escaping its many quotes is slow on both sides. JSON is never empty, and never holds this character.
+            sources.append("string_to_array(%s, chr(1), '')::jsonb[]")
+            texts[name] = pl.col(name).cast(pl.String).fill_null("").str.join("\x01")
+        else:
+            sources.append(f"%s::{_element_type(fields[name], kind)}[]")
+            texts[name] = _array(pl.col(name), kind)
+    return f"unnest({', '.join(sources)})", table.select(**texts).row(0)
 
 
-def _arrays(table: pl.DataFrame) -> tuple[str, ...]:
-    return table.select(
-        pl.format("{{{}}}", _element(pl.col(name), kind).fill_null("NULL").str.join(",")).alias(name)
-        for name, kind in table.schema.items()
-    ).row(0)
+def _array(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    return pl.format("{{{}}}", _element(column, kind).fill_null("NULL").str.join(","))
 
 
 def _element_type(field: "models.Field[Any, Any]", kind: pl.DataType) -> str | None:

@@ -15,7 +15,7 @@ from consensus_grading.errors import GradingError
 from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.grades.release import settle
-from peer_review.domain.grading.results import Fit, forget_unseen, store_results
+from peer_review.domain.grading.results import Fit, store_results
 from peer_review.domain.grading.run_input import RunInput, read_input
 from peer_review.domain.rater_reports.reports import prepare_reports, store_reports
 from peer_review.models import Assignment, GradingRun
@@ -92,15 +92,11 @@ def _store(run: GradingRun, source: RunInput, consensus: "Consensus") -> None:
         if assignment.runs.filter(number__gt=run.number, state=GradingRun.State.DONE).exists():
             _finish(run, GradingRun.State.SUPERSEDED)
             return
-        run.summary["moves"], replaced = store_results(run, assignment, fit)
+        run.summary["moves"] = store_results(run, assignment, fit)
         store_reports(assignment, reports)
         _finish(run, GradingRun.State.DONE)
         signals.run_finished.send(Assignment, assignment=assignment, run=run)
         settle(assignment)
-    # This only frees space, so the grades need not wait for it.
-    with transaction.atomic():
-        lock_assignment(assignment)
-        forget_unseen(replaced)
 
 
 @transaction.atomic

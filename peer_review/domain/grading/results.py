@@ -1,14 +1,14 @@
 """Turning a fit into Result rows, and pointing each Grade at its newest one."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from consensus_grading.grade_rules import is_held
-from peer_review.db.bulk import delete_matching, stream_frame, write_frame
+from peer_review.db.bulk import delete_matching, read_matching, stream_frame, write_frame
 from peer_review.domain.grades.rounding import rounded
 from peer_review.domain.grading.run_input import RunInput
 from peer_review.models import Assignment, Grade, GradingRun, Result, StudentGrade
@@ -84,13 +84,11 @@ class Fit:
         )
 
 
-class Stored(NamedTuple):
-    moves: dict[str, Any]
-    replaced: pl.Series
+def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> dict[str, Any]:
+    """Write the results that changed, point those grades at them, and return how they moved.
 
-
-def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
-    """Write the results that changed, and point those grades at them. The caller holds the assignment's lock."""
+    The caller holds the assignment's lock.
+    """
     everything = stream_frame(
         assignment.submissions.filter(is_sample=False),
         submission_id=("pk", pl.Int64),
@@ -121,7 +119,10 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         changed |= ~pl.col("old_held") & (pl.col("ratings") < assignment.min_ratings) & ~pl.col("checked")
     changed |= pl.col("grade_id").is_null() | pl.col("old_fingerprint").ne_missing(pl.col("fingerprint"))
     work = everything.filter(changed | pl.col("old_ratings").ne_missing(pl.col("ratings")))
-    write_frame(Result, fit.results(work["submission_id"]), run_id=run.pk)
+    # A new result takes the row of one that no student saw, so storage grows with the ratings and not with the runs.
+    results, unseen = fit.results(work["submission_id"]), _unseen(work["old_result"].drop_nulls())
+    write_frame(Result, results.join(unseen, "submission_id").sort("id"), update_on=["id"], run_id=run.pk)
+    write_frame(Result, results.join(unseen, "submission_id", "anti", maintain_order="left"), run_id=run.pk)
     keys = stream_frame(run.results.all(), submission_id=("submission_id", pl.Int64), result_id=("pk", pl.Int64))
     value, ratings = pl.coalesce("override", "grade"), pl.col("ratings")
     settled = pl.col("override").is_not_null() | pl.col("checked")
@@ -144,20 +145,20 @@ def store_results(run: GradingRun, assignment: Assignment, fit: Fit) -> Stored:
         assignment_id=assignment.pk,
         changed_at=timezone.now(),
     )
+    delete_matching(Result.objects.all(), unseen.join(results, "submission_id", "anti")["id"])
     unchecked = everything.filter(~pl.col("checked"))["old_grade"].count()
-    return Stored(_moves(work, unchecked), replaced=work["old_result"].drop_nulls())
+    return _moves(work, unchecked)
 
 
-def forget_unseen(replaced: pl.Series) -> None:
-    """Without the results that no student saw, storage grows with the ratings and not with the runs."""
+def _unseen(results: pl.Series) -> pl.DataFrame:
+    """Those of these results that nothing keeps but their place as a work's newest."""
     # The page of a spot check tells what it changed from the first result that counted it.
     unseen = Result.objects.filter(checked=False)
-    for relation in relations_to(Result):
+    for field in (relation.field for relation in relations_to(Result)):
         # A student's grade only copies the work's keys, and has no index on them.
-        if relation.field.model is not StudentGrade:
-            pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
-            unseen = unseen.filter(~Exists(pointing))
-    delete_matching(unseen, replaced)
+        if field.model is not StudentGrade and (field.model, field.name) != (Grade, "result"):
+            unseen = unseen.filter(~Exists(field.model._base_manager.filter(**{field.name: OuterRef("pk")})))
+    return read_matching(unseen, "pk", results, id=("pk", pl.Int64), submission_id=("submission_id", pl.Int64))
 
 
 def _moves(work: pl.DataFrame, unchecked: int) -> dict[str, Any]:
