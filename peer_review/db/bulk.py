@@ -15,6 +15,8 @@ from peer_review.db.postgresql import as_arrays, as_subquery, copied_frame
 MAX_VALUES = 20_000
 # From here on, values go to and from PostgreSQL faster as whole columns.
 MANY = 1_000
+# More rows in one statement save no time, and long texts would take much memory.
+ROWS_IN_ARRAYS = 5_000
 
 Columns = dict[str, tuple[str, Any]]
 
@@ -99,8 +101,10 @@ def write_frame(
         changed = [quote(name) for name in (*table.columns, *constants) if name not in update_on]
         action = "UPDATE SET " + ", ".join(f"{name} = EXCLUDED.{name}" for name in changed) if changed else "NOTHING"
         tail = f" ON CONFLICT ({', '.join(map(quote, update_on))}) DO {action}"
+    # PostgreSQL is given a whole column as one value.
+    per_statement = ROWS_IN_ARRAYS if connection.vendor == "postgresql" else MAX_VALUES // len(names)
     with connection.cursor() as cursor:
-        for part in table.iter_slices(MAX_VALUES // len(names)):
+        for part in table.iter_slices(per_statement):
             rows, values = _rows_to_insert(model, part, tuple(fixed.values()))
             cursor.execute(f"{head} {rows}{tail}", values)
     note_growth(model, table.height)

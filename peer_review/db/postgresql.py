@@ -49,12 +49,13 @@ def as_arrays(model: type[models.Model], table: pl.DataFrame) -> tuple[str, tupl
     fields = {field.attname: field for field in model._meta.fields}
     sources, texts = [], {}
     for name, kind in table.schema.items():
+        array = f"{_element_type(fields[name], kind)}[]"
         if isinstance(fields[name], models.JSONField):
             # Escaping its many quotes is slow on both sides. JSON is never empty, and never holds this character.
-            sources.append("string_to_array(%s, chr(1), '')::jsonb[]")
+            sources.append(f"string_to_array(%s, chr(1), '')::{array}")
             texts[name] = pl.col(name).cast(pl.String).fill_null("").str.join("\x01")
         else:
-            sources.append(f"%s::{_element_type(fields[name], kind)}[]")
+            sources.append(f"%s::{array}")
             texts[name] = _array(pl.col(name), kind)
     return f"unnest({', '.join(sources)})", table.select(**texts).row(0)
 

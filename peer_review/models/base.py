@@ -56,6 +56,13 @@ def relations_to(model: type[models.Model]) -> list[models.ForeignObjectRel]:
     return [field for field in fields if isinstance(field, models.ForeignObjectRel) and not field.many_to_many]
 
 
+class JSONText(models.JSONField):
+    """JSON that no query looks into. PostgreSQL would otherwise take it apart and convert each number."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+
 class ImmutableError(TypeError):
     """A record of what happened was about to be rewritten."""
 

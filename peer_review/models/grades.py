@@ -1,5 +1,7 @@
 """Each piece of work's newest grade, its released one, and how that changed. A student's own is a StudentGrade."""
 
+from typing import Any
+
 from django.db import models
 from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
@@ -56,6 +58,11 @@ class GradeQuerySet(models.QuerySet["Grade"]):
         return self.filter(DIFFERS & ~ON_HOLD & KEPT)
 
 
+def _often_empty_key(model: type[models.Model], label: Any) -> "models.ForeignKey[Any, Any]":
+    """Its index is in `Meta`, and leaves out the empty ones, which every run would otherwise write again."""
+    return models.ForeignKey(model, models.RESTRICT, null=True, related_name="+", db_index=False, verbose_name=label)
+
+
 class Grade(models.Model):
     class Status(models.TextChoices):
         HELD = "held", _("Held")
@@ -76,7 +83,7 @@ class Grade(models.Model):
 
     # The newest grade: the override if there is one, or else the result's. Empty without either.
     result = models.ForeignKey(Result, models.RESTRICT, null=True, related_name="+", verbose_name=_("result"))
-    override = models.ForeignKey(Override, models.RESTRICT, null=True, related_name="+", verbose_name=_("override"))
+    override = _often_empty_key(Override, _("override"))
     value = models.FloatField(_("grade"), null=True)
     held = models.BooleanField(_("held"), default=False)
     blocked = models.CharField(_("blocked"), max_length=10, choices=Block, blank=True, default="")
@@ -91,12 +98,8 @@ class Grade(models.Model):
     check_priority = models.FloatField(_("priority for a spot check"), null=True)
 
     # Only `publish` moves these.
-    released_result = models.ForeignKey(
-        Result, models.RESTRICT, null=True, related_name="+", verbose_name=_("released result")
-    )
-    released_override = models.ForeignKey(
-        Override, models.RESTRICT, null=True, related_name="+", verbose_name=_("released override")
-    )
+    released_result = _often_empty_key(Result, _("released result"))
+    released_override = _often_empty_key(Override, _("released override"))
     released_value = models.FloatField(_("released grade"), null=True)
     released_at = models.DateTimeField(_("released"), null=True)
     version = models.PositiveIntegerField(_("version"), default=0)
@@ -124,6 +127,10 @@ class Grade(models.Model):
             *(
                 models.Index(fields=["assignment", column, "id"])
                 for column in ("value", "mean", "median", "ratings", "adjustment", "changed_at", "check_priority")
+            ),
+            *(
+                models.Index(fields=[key], condition=Q(**{f"{key}__isnull": False}), name=f"peer_review_{key}s")
+                for key in ("override", "released_result", "released_override")
             ),
             models.Index(fields=["assignment"], condition=Q(held=True), name="peer_review_held_grades"),
             models.Index(fields=["assignment"], condition=~Q(blocked=""), name="peer_review_blocked_grades"),

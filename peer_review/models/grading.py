@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
-from peer_review.models.base import AppendOnly, ImmutableError, check, one_of, unique
+from peer_review.models.base import AppendOnly, ImmutableError, JSONText, check, one_of, unique
 from peer_review.models.ratings import Submission
 
 
@@ -105,8 +105,8 @@ class Result(AppendOnly):
     # The points from criteria that staff mark. The grade, its range, the mean and the median all include them.
     staff_part = models.FloatField(_("points from staff"), db_default=0)
     # [[criterion, grade, mean]], and one CountedReview per review.
-    criteria = models.JSONField(_("criteria"))
-    reviews = models.JSONField(_("reviews"))
+    criteria = JSONText(_("criteria"))
+    reviews = JSONText(_("reviews"))
     # Changes when this submission's own ratings do.
     fingerprint = models.BigIntegerField(_("fingerprint"))
 

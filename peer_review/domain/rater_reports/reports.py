@@ -4,17 +4,24 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from django.db.models import TextField
-from django.db.models.functions import Cast
 
 from peer_review.db.bulk import delete_matching, read_frame, read_matching, stream_frame, write_frame
 from peer_review.domain.spot_checks.accuracy import summarise_checks
 from peer_review.models import Assignment, Criterion, Rater, RaterResult, Rating, Review
+from peer_review.models.rater_reports import DETAILS
 
 if TYPE_CHECKING:
     from consensus_grading import Consensus
 
-COLUMNS = ("ratings", "bias", "bias_low", "bias_high", "competence")
+FIGURES = ("ratings", "bias", "bias_low", "bias_high", "competence")
+WORDS = ("label", "why_no_label")
+KINDS: dict[str, Any] = {
+    **dict.fromkeys((*FIGURES, "label", *DETAILS), pl.Float64),
+    **dict.fromkeys(("ratings", "surprising", "course_ratings"), pl.Int64),
+    **dict.fromkeys(("erratic", "same_score", "changed"), pl.Boolean),
+    **dict.fromkeys(WORDS, pl.String),
+}
+COLUMNS = {name: (name, kind) for name, kind in KINDS.items()}
 MAX_SURPRISING = 50
 
 
@@ -41,12 +48,9 @@ def prepare_reports(assignment: Assignment, consensus: "Consensus") -> Reports:
         "penalised": consensus.estimate.penalised,
         **summarise_checks(assignment, consensus),
     }
-    # Further digits would mean nothing, and take a third of the space.
-    raters = report.with_columns(pl.selectors.float().exclude(COLUMNS).round(6)).select(
-        *COLUMNS,
-        rater_id="rater",
-        label=pl.col("label").fill_null(""),
-        details=pl.struct(pl.exclude("rater", "label", *COLUMNS)),
+    # Further digits would mean nothing, and take longer to write and read.
+    raters = report.select(*KINDS, rater_id="rater").with_columns(
+        pl.selectors.float().exclude(FIGURES).round(6).fill_nan(None), pl.col(WORDS).fill_null("")
     )
     return Reports(raters, summary)
 
@@ -57,28 +61,17 @@ def store_reports(assignment: Assignment, reports: Reports | None) -> None:
         assignment.rater_results.all().delete()
         return
     stored = stream_frame(
-        assignment.rater_results.annotate(text=Cast("details", TextField())),
-        key=("pk", pl.Int64),
-        rater_id=("rater_id", pl.Int64),
-        label=("label", pl.String),
-        details=("text", pl.String),
-        **{name: (name, pl.Float64) for name in COLUMNS},
+        assignment.rater_results.all(), key=("pk", pl.Int64), rater_id=("rater_id", pl.Int64), **COLUMNS
     )
     delete_matching(RaterResult.objects.all(), stored.join(reports.raters, "rater_id", "anti")["key"])
-    shape = reports.raters.schema["details"]
-    before = stored.drop("key").with_columns(pl.col("details").str.json_decode(shape)).unnest("details")
-    after = reports.raters.unnest("details")
-    same = [
-        pl.col(name).eq_missing(pl.col(f"{name}_old"))
-        | (
-            ((pl.col(name) - pl.col(f"{name}_old")).abs() < 0.5 * 10**-assignment.decimals)
-            if kind.is_float()
-            else False
-        )
-        for name, kind in after.drop("rater_id").schema.items()
-    ]
-    unchanged = after.join(before, "rater_id", suffix="_old").filter(*same)
-    changed = reports.raters.join(unchanged, "rater_id", "anti").with_columns(pl.col("details").struct.json_encode())
+
+    def same(name: str) -> pl.Expr:
+        new, old = pl.col(name), pl.col(f"{name}_old")
+        near = (new - old).abs() < 0.5 * 10**-assignment.decimals if KINDS[name] == pl.Float64 else False
+        return new.eq_missing(old) | near
+
+    unchanged = reports.raters.join(stored, "rater_id", suffix="_old").filter(*map(same, KINDS))
+    changed = reports.raters.join(unchanged, "rater_id", "anti")
     # Someone may have been merged or erased during the fit.
     new = changed.join(stored, "rater_id", "anti").select("rater_id")
     present = read_matching(Rater.objects.all(), "pk", new["rater_id"], rater_id=("pk", pl.Int64))
@@ -88,21 +81,9 @@ def store_reports(assignment: Assignment, reports: Reports | None) -> None:
 
 def rater_table(assignment: Assignment) -> pl.DataFrame:
     """The whole stored report, with the course's own ids and names."""
-    from consensus_grading.consensus.diagnostics.raters import COLUMNS as REPORT_COLUMNS
-
-    table = read_frame(
-        assignment.rater_results.annotate(text=Cast("details", TextField())),
-        rater=("rater__external_id", pl.String),
-        name=("rater__name", pl.String),
-        label=("label", pl.String),
-        details=("text", pl.String),
-        **{name: (name, pl.Int64 if name == "ratings" else pl.Float64) for name in COLUMNS},
-    )
-    if table.is_empty():
-        return pl.DataFrame(schema=["name", *REPORT_COLUMNS])
-    table = table.hstack(table["details"].str.json_decode(infer_schema_length=None).struct.unnest())
-    # A report from an earlier version lacks the newer columns.
-    return table.select("name", *(name for name in REPORT_COLUMNS if name in table)).sort("rater")
+    people = {"name": ("rater__name", pl.String), "rater": ("rater__external_id", pl.String)}
+    table = stream_frame(assignment.rater_results.all(), **people, **COLUMNS)
+    return table.with_columns(pl.col("why_no_label").replace("", None)).sort("rater")
 
 
 def bias_by_criterion(assignment: Assignment, person: Rater) -> list[tuple[Criterion, dict[str, Any]]]:

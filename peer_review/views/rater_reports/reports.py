@@ -25,9 +25,9 @@ COLUMNS = {
 NOTES = {
     "harsh": Q(label="harsh"),
     "lenient": Q(label="lenient"),
-    "erratic": Q(details__erratic=True),
-    "same_score": Q(details__same_score=True),
-    "changed": Q(details__changed=True),
+    "erratic": Q(erratic=True),
+    "same_score": Q(same_score=True),
+    "changed": Q(changed=True),
 }
 
 
@@ -133,7 +133,7 @@ def detail(request: CourseRequest, assignment: Assignment, person: Rater) -> Htt
 def _trend_chart(history: list[RaterResult]) -> str:
     from consensus_grading.report import charts
 
-    compared = [result for result in history if result.details["gap"] is not None]
+    compared = [result for result in history if result.gap is not None]
     if len(compared) < 2:
         return ""
     gaps = [100 * result.details["gap"] / (result.assignment.high - result.assignment.low) for result in compared]

@@ -1,5 +1,6 @@
 """PostgreSQL gets and gives whole columns as text, in which no value may change."""
 
+import json
 from datetime import UTC, datetime
 
 import polars as pl
@@ -11,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 from peer_review.db.bulk import MANY, MAX_VALUES, read_frame, read_matching, stream_frame, write_frame
 from peer_review.db.deleting import delete_rows
-from peer_review.models import RaterResult, Submission
+from peer_review.models import GradingRun, RaterResult, Submission
 from peer_review.models.flags import Reading
 
 TEXTS = [
@@ -55,15 +56,20 @@ def test_text_moments_and_gaps_come_back_as_they_were_written(cast, read):
         assert_frame_equal(read(nothing, **columns_of(table)), table.clear())
 
 
-def test_numbers_keep_every_digit_and_json_stays_json(cast):
+def test_numbers_keep_every_digit(cast):
     assignment, numbers = cast.empty(), [0.1 + 0.2, -1e300, 5e-324, 1 / 3, 2.0**53]
     table = pl.DataFrame({"rater_id": [each.pk for each in cast.students[:5]], "bias": numbers})
     rest = dict.fromkeys(("ratings", "bias_low", "bias_high", "competence"), 1)
-    details = pl.struct(note=pl.lit('a "b" \\')).struct.json_encode()
-    write_frame(RaterResult, table.with_columns(details=details), assignment_id=assignment.pk, **rest)
+    write_frame(RaterResult, table, assignment_id=assignment.pk, **rest)
     stored = stream_frame(assignment.rater_results.all(), **columns_of(table))
     assert sorted(stored.rows()) == sorted(table.rows())
-    assert assignment.rater_results.first().details == {"note": 'a "b" \\'}
+
+
+def test_json_stays_json(cast):
+    assignment, notes = cast.empty(), [{"note": text} for text in (*TEXTS, "\x01")]
+    table = pl.DataFrame({"number": range(len(notes)), "summary": [json.dumps(note, indent=1) for note in notes]})
+    write_frame(GradingRun, table, assignment_id=assignment.pk, state="done")
+    assert list(assignment.runs.order_by("number").values_list("summary", flat=True)) == notes
 
 
 def test_a_text_that_is_too_long_is_refused_and_not_cut(cast):

@@ -219,6 +219,24 @@ def test_a_run_stores_only_what_changed_and_keeps_only_what_students_saw(cast):
     assert assignment.rater_results.count() == len(reports) + 3
 
 
+def test_a_result_that_takes_an_unseen_ones_row_keeps_nothing_of_it_and_a_released_one_never_changes(cast):
+    assignment = cast.released()
+    seen = list(Result.objects.order_by("pk").values())
+    for number in range(2):
+        add_ratings(assignment, one_rating("work-0", f"late-{number}", number), by=cast.by)
+        run_jobs()
+    assert list(Result.objects.order_by("pk").values())[: len(seen)] == seen
+    newest = Result.objects.filter(pk__in=assignment.grades.values("result"))
+    columns = [field.name for field in Result._meta.fields if field.name not in ("id", "run")]
+    before = newest.values(*columns).get(submission__external_id="work-0")
+    assert assignment.grades.get(submission__external_id="work-0").result.run == assignment.runs.latest()
+    # With its row kept for good, the same result is written anew.
+    Result._base_manager.filter(pk__in=assignment.grades.values("result")).update(checked=True, fingerprint=0)
+    regrade(assignment, by=cast.by)
+    run_jobs()
+    assert newest.values(*columns).get(submission__external_id="work-0") == before
+
+
 def test_work_is_held_again_when_the_longest_wait_is_taken_back(cast):
     assignment = cast.graded(min_ratings=4, longest_wait_days=0)
     assert set(grades_of(assignment, "held").values()) == {False}
