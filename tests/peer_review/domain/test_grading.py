@@ -226,15 +226,19 @@ def test_a_result_that_takes_an_unseen_ones_row_keeps_nothing_of_it_and_a_releas
         add_ratings(assignment, one_rating("work-0", f"late-{number}", number), by=cast.by)
         run_jobs()
     assert list(Result.objects.order_by("pk").values())[: len(seen)] == seen
-    newest = Result.objects.filter(pk__in=assignment.grades.values("result"))
-    columns = [field.name for field in Result._meta.fields if field.name not in ("id", "run")]
-    before = newest.values(*columns).get(submission__external_id="work-0")
-    assert assignment.grades.get(submission__external_id="work-0").result.run == assignment.runs.latest()
-    # With its row kept for good, the same result is written anew.
-    Result._base_manager.filter(pk__in=assignment.grades.values("result")).update(checked=True, fingerprint=0)
+    grade = assignment.grades.filter(submission__external_id="work-0")
+
+    def newest():
+        row = Result.objects.values().get(pk=grade.get().result_id)
+        assert row.pop("run_id") == assignment.runs.latest().pk
+        return row | {"id": None, "reviews": sorted(row["reviews"])}
+
+    in_place = newest()
+    # A spot check's result keeps its row, so the same figures now get a new one.
+    Result._base_manager.filter(pk=grade.get().result_id).update(checked=True, fingerprint=0)
     regrade(assignment, by=cast.by)
     run_jobs()
-    assert newest.values(*columns).get(submission__external_id="work-0") == before
+    assert newest() == in_place
 
 
 def test_work_is_held_again_when_the_longest_wait_is_taken_back(cast):

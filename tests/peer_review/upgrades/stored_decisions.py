@@ -1,4 +1,4 @@
-"""Stores flags, reports and voided reviews as version 0.1.0 did, and migrates them.
+"""Stores flags, reports, voided reviews and a rater's figures as version 0.1.0 did, and migrates them.
 
 python -m tests.peer_review.upgrades.stored_decisions
 """
@@ -32,6 +32,9 @@ def store(apps):
     assignment = create("Assignment", course=course, title="Essay", low=0, high=10)
     create("Plan", assignment=assignment, submit_by=now, review_by=now + timedelta(days=1))
     rater, author = (create("Rater", course=course, external_id=name) for name in ("rater", "author"))
+    figures = dict.fromkeys(("ratings", "bias", "bias_low", "bias_high", "competence"), 1)
+    details = {"gap": -0.25, "agreement": None, "erratic": True, "changed": False, "surprising": 2}
+    create("RaterResult", assignment=assignment, rater=rater, details=details, **figures)
     for name, (state, visibility, flagged, reported) in CASES.items():
         work = create("Submission", assignment=assignment, external_id=name)
         review = create("Review", assignment=assignment, submission=work, rater=rater, state=state, submitted_at=now)
@@ -46,7 +49,7 @@ def store(apps):
 
 def contents():
     from peer_review.domain.reviewing.progress import review_counts
-    from peer_review.models import Assignment, Comment
+    from peer_review.models import Assignment, Comment, RaterResult
     from peer_review.models.flags import Flag
 
     found = {
@@ -54,6 +57,7 @@ def contents():
     }
     for flag in Flag.objects.with_state().order_by("reason"):
         found[flag.review.submission.external_id].append(flag.state)
+    found["report"] = {name: value for name, value in RaterResult.objects.get().details.items() if value is not None}
     return found | {"asked and done": review_counts(Assignment.objects.get()).select("asked", "done").row(0)}
 
 

@@ -24,6 +24,7 @@ def test_stored_decisions_are_kept_and_those_that_no_longer_held_go_back_to_staf
         "counted again": ["held", "open", "open"],
         "shown by an undo": ["shown", "dismissed", "open"],
         "voided": ["held", "excluded", "excluded"],
+        "report": {"gap": -0.25, "erratic": True, "same_score": False, "changed": False, "surprising": 2},
         # The voided review still costs its writer nothing.
         "asked and done": [5, 4],
     }
