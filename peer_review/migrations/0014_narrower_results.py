@@ -8,7 +8,7 @@ from peer_review.migrations._results import leave_room_for_pending_grades, sprea
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0012_downloaded_exports"),
+        ("peer_review", "0013_long_actions"),
     ]
 
     operations = [
