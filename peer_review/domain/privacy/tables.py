@@ -3,6 +3,8 @@
 Leave out a column that points at a classmate or at their work, tells who reviewed whom, or shows an unreleased grade.
 """
 
+from peer_review.models.rater_reports import DETAILS
+
 # By model: the path from its rows to the person, and the columns that they get.
 EXPORTED = {
     "Accommodation": ("student", "extra_days"),
@@ -25,7 +27,7 @@ EXPORTED = {
     "OptionalReview": ("review__rater", "review_id created_at"),
     "OutsideId": ("rater", "source value"),
     "QueuedWork": ("submission__authors", "submission_id standing received finished_at"),
-    "RaterResult": ("rater", "assignment_id ratings bias bias_low bias_high competence label details"),
+    "RaterResult": ("rater", " ".join(("assignment_id ratings bias bias_low bias_high competence label", *DETAILS))),
     "Rating": ("review__rater", "review_id criterion_id score low high"),
     "Reading": ("comment__review__rater", "comment_id argumentation presupposition modalization sentiment valuation"),
     "Report": ("student", "text created_at"),

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import astuple
 from datetime import datetime
 
 import polars as pl
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
@@ -21,6 +23,7 @@ from peer_review.domain.people.names import name_work
 from peer_review.domain.ratings.authors import add_authors
 from peer_review.domain.reviewing.accommodations import apply_accommodations
 from peer_review.domain.reviewing.allocation import reallocate_for, request_allocation
+from peer_review.domain.reviewing.deadlines import deadlines_for
 from peer_review.errors import Refused
 from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Review, Role
 from peer_review.models.reviewing import MAX_TEAM_NAME, Extension, KeptApart, Plan, TeamMember
@@ -50,7 +53,9 @@ def extend(
         raise InputError(_("That leaves no time to review. Extend the reviews too."))
     if review_by and plan.within_grading(review_by) != review_by:
         raise InputError(_("Grading closes before then. Move the close of grading first."))
-    for member in team_of(assignment, student):
+    team = team_of(assignment, student)
+    before = _deadlines_of(plan, team)
+    for member in team:
         own = Extension.objects.get_or_create(assignment=assignment, student=member, standing_days=None)[0]
         own.submit_by = submit_by
         # A teammate needs more time to review only if the new deadline would leave them none.
@@ -59,8 +64,14 @@ def extend(
         own.save()
     assignment.extensions.filter(submit_by=None, review_by=None).delete()
     audit.record("extend", assignment, by, person=student.pk)
-    refresh_pending(assignment, team_of(assignment, student).values_list("pk", flat=True))
-    request_allocation(assignment)
+    refresh_pending(assignment, team.values_list("pk", flat=True))
+    # A deadline that moves means nothing to the allocation until the earlier of its two moments.
+    if moved := [min(pair) for pair in zip(before, _deadlines_of(plan, team), strict=True) if pair[0] != pair[1]]:
+        request_allocation(assignment, max(min(moved), timezone.now()))
+
+
+def _deadlines_of(plan: Plan, students: QuerySet[Rater]) -> list[datetime]:
+    return [moment for student in students for moment in astuple(deadlines_for(plan, student))]
 
 
 def find_students(course: Course, names: Sequence[str]) -> dict[str, int]:

@@ -6,10 +6,12 @@ from django.utils import timezone
 
 from consensus_grading.errors import InputError
 from peer_review.domain.reviewing import arrangements, plans, progress, work, writing
+from peer_review.domain.reviewing.allocation import allocation_is_pending
 from peer_review.domain.reviewing.deadlines import Deadlines, deadlines_for
 from peer_review.domain.reviewing.steps import Agenda
 from peer_review.domain.reviewing.work import Content, hand_in, work_of
 from peer_review.errors import Refused
+from peer_review.models import Job
 from tests.peer_review.cast import run_jobs
 from tests.peer_review.reviewing_cast import all_hand_in, in_days, live, new_plan, pass_days, reviewing, verdict
 
@@ -45,6 +47,17 @@ def test_work_under_an_extension_is_not_reviewed_until_it_is_final(cast, ends_by
         work.finish_early(plan, student)
     pass_days(plan, 3 if ends_by == "time" else 0)
     assert own.reviews.count() == live(plan).filter(rater=student).count() == 3
+
+
+def test_an_extension_asks_for_an_allocation_only_once_a_moved_deadline_has_come(cast):
+    plan, student = reviewing(cast), cast.students[0]
+    arrangements.extend(plan, student, by=cast.by, review_by=plan.review_by + timedelta(hours=1))
+    assert not allocation_is_pending(plan.assignment)
+    arrangements.extend(plan, student, by=cast.by, submit_by=in_days(1))
+    assert allocation_is_pending(plan.assignment)
+    run_jobs()
+    arrangements.extend(plan, student, by=cast.by, submit_by=(sooner := in_days(0.5)))
+    assert Job.objects.get(name="reviewing.allocate").run_after == sooner
 
 
 def test_a_team_shares_an_extension_whichever_came_first(cast):
