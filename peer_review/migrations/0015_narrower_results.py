@@ -9,7 +9,7 @@ from peer_review.migrations._results import leave_room_for_pending_grades, sprea
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("peer_review", "0013_long_actions"),
+        ("peer_review", "0014_void_reviews"),
     ]
 
     operations = [
