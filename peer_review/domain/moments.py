@@ -3,7 +3,9 @@
 from datetime import datetime
 
 from django.utils.formats import date_format
+from django.utils.translation import pgettext
 
 
 def spell_moment(local: datetime) -> str:
-    return f"{date_format(local, 'D j M Y, H:i')} {local.tzname()}"
+    form = pgettext("a format of Django's date filter", "D j M Y, H:i")
+    return f"{date_format(local, form)} {local.tzname()}"

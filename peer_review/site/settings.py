@@ -140,7 +140,8 @@ DEFAULT_FROM_EMAIL = env.str(
 )
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("pt", "Português")]
+# As "pt", the words that Django supplies would be those of Portugal. Any Portuguese browser gets this one.
+LANGUAGES = [("en", "English"), ("pt-br", "Português")]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "static/"
