@@ -44,6 +44,7 @@ STEPS = {
     "check": Step(_("Grade a few yourself"), "spot_checks_next"),
     "check_more": Step(_("Grade a few more"), "spot_checks_next"),
     "release": Step(_("Preview and release"), "release", for_assistants=False),
+    "lms_question": Step(_("Decide whether these grades go to the LMS"), "lti_gradebook", for_assistants=False),
     "appeals": Step(_("Answer the appeals"), "appeals"),
     "reports": Step(_("Look at the reported reviews"), "flags"),
     "decide": Step(_("Choose which work counts"), "student_grades", "?show=undecided", for_assistants=False),
@@ -80,6 +81,8 @@ def _steps(status: Status, access: Access) -> Iterator[str]:
         if status.checks_come_first:
             yield "check_more" if status.checks else "check"
         yield "release"
+    if has.lms_question and status.assignment.released_at:
+        yield "lms_question"
     # An assistant drafts an answer, and only an instructor can send it.
     if has.appeals if access.is_instructor else has.undrafted_appeals:
         yield "appeals"

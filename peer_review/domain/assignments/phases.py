@@ -19,6 +19,7 @@ from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Rater, Review, Role, StudentGrade, Submission
 from peer_review.models.appeals import Appeal
 from peer_review.models.flags import Flag
+from peer_review.models.lti import LtiContext, LtiPassback
 from peer_review.models.reviewing import NEVER, Plan, TeamMember
 from peer_review.models.self_paced import QueuedWork, Standing
 from peer_review.models.student_grades import RELEASABLE
@@ -70,6 +71,7 @@ class Facts:
     revision: bool
     teams: bool
     team_ratings: bool
+    lms_question: bool
     self_formed_teams: bool
     checking: dict[str, Any] | None
     last_run: str | None
@@ -246,6 +248,7 @@ def _facts() -> dict[str, Any]:
     runs = GradingRun.objects.filter(**own).order_by("-number")
     fitted = runs.filter(state=GradingRun.State.DONE, method=DEFAULT_METHOD)
     appeals = Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)
+    asked = LtiPassback.objects.filter(**own, paused=False).exclude(question="")
     return {
         "students": any_with(present, "course_id", OuterRef("course")),
         "work": has_any(Submission.objects.filter(is_sample=False)),
@@ -271,6 +274,7 @@ def _facts() -> dict[str, Any]:
         "teams": has_any(TeamMember.objects.all()),
         "team_ratings": Exists(TeamRule.objects.filter(**own, rates_teammates=True)),
         "self_formed_teams": Exists(TeamRule.objects.filter(**own, self_formed_size__isnull=False)),
+        "lms_question": Exists(asked) & Exists(LtiContext.objects.filter(course=OuterRef("course"))),
         "checking": Subquery(fitted.values("summary__checking")[:1]),
         "last_run": Subquery(runs.values("state")[:1]),
     }

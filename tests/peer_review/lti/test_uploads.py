@@ -23,10 +23,14 @@ def test_no_column_is_added_until_an_instructor_says_so_and_they_are_asked_once(
     assert "These ratings came from a file" in shown(cast, "release", assignment)
     release(cast, assignment)
     assert not lms.posts and not assignment.lti_columns.exists()
+    overview = shown(cast, "assignment", assignment)
+    assert "not going to the LMS yet" in overview
+    assert overview.count("Send them, in a new column") == 1
 
     signed_in(cast.instructor).post(cast.url("lti_gradebook_action", assignment), {"pause": "no"})
     run_jobs()
     assert counts(assignment) == {"sent": 8}
+    assert "not going to the LMS yet" not in shown(cast, "assignment", assignment)
     assert LtiPassback.of(upload(cast, seed=1)).sends
     assert "in the LMS stay there" in shown(cast, "erase_person", cast.students[0])
 
