@@ -59,6 +59,7 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         listing=listing,
         rows=listing and listing.page(),
         chart=_chart(assignment) if useful else None,
+        most_points=MAX_POINTS,
         form=TrainingSetForm() if may_export and opinion and opinion.kappa is not None else None,
     )
 

@@ -41,7 +41,7 @@ def start(cast, assignment):
     return client
 
 
-def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast):
+def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast, monkeypatch):
     assignment, odd = with_essays(cast)
     grades = list(assignment.grades.order_by("pk").values())
     assert not disagreements(assignment)
@@ -52,6 +52,9 @@ def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast):
     for name in ("essays", "spot_checks"):
         assert odd.authors.get().name in client.get(cast.url(name, assignment)).text
     assert "the text suggests" in client.get(cast.url("submission", assignment, odd)).text
+    assert "a sample" not in client.get(cast.url("essays", assignment)).text
+    monkeypatch.setattr("peer_review.views.essays.pages.MAX_POINTS", 20)
+    assert "a sample: 20 of the 50 essays" in client.get(cast.url("essays", assignment)).text
 
     student = signed_in(odd.authors.get())
     assert student.get(cast.url("essays", assignment)).status_code == 403
