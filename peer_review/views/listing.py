@@ -1,6 +1,5 @@
 """What staff's lists share: the search, the section and the other choices that `parts/toolbar.html` shows."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from django.core.paginator import Page
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -16,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.cached_counts import Found, RememberedRows
 from peer_review.db.names import folded
+from peer_review.domain.people.names import mark_namesakes
 from peer_review.domain.people.sections import (
     NO_SECTION,
     has_students_without_section,
@@ -173,25 +173,8 @@ class Listing:
         rows = paged(self.request, self._rows, self.size, total=self.total)
         for position, row in enumerate(rows.object_list if self.name else (), rows.start_index() - 1):
             row.place = place_in(self.request, self.name, position)
-        ids = self._ids_of_namesakes([row.pk for row in rows.object_list])
-        for row in rows.object_list:
-            row.namesake_id = ids.get(row.pk, "")
+        mark_namesakes(self.course, rows.object_list, f"{self._work}__authors" if self._work else self._person)
         return rows
-
-    def _ids_of_namesakes(self, keys: list[int]) -> dict[int, str]:
-        """For the rows that are about one person, whose name someone else in the course has too."""
-        path = f"{self._work}__authors__" if self._work else f"{self._person}__"
-        columns = (path.removeprefix("pk__") + name for name in ("name", "sort_name", "external_id"))
-        people = list(self._rows.model._base_manager.filter(pk__in=keys).order_by().values_list("pk", *columns))
-        called = self.course.raters.filter(sort_name__in={sort_name for _key, _name, sort_name, _id in people})
-        shared = set(
-            called.values("sort_name")
-            .annotate(count=Count("pk"))
-            .filter(count__gt=1)
-            .values_list("sort_name", flat=True)
-        )
-        authors = Counter(key for key, *_rest in people)
-        return {key: id_ for key, name, sort_name, id_ in people if name and sort_name in shared and authors[key] == 1}
 
     def keys(self, start: int, stop: int) -> list[int]:
         """Of the rows at these positions: their work's if they have one, or else their person's."""

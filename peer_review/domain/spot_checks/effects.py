@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from peer_review.domain.assignments.gaps import staff_criteria
+from peer_review.domain.people.names import mark_namesakes
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.models import Assignment, Criterion, GradingRun, Result, Review, Submission
 
@@ -49,6 +50,7 @@ def effect_of(review: Review) -> Effect | None:
         return None
     moves = result.run.summary["moves"]
     work = Submission.objects.defer("text").in_bulk([key for key, _move in moves["largest"]])
+    mark_namesakes(review.assignment.course, work.values(), "authors")
     largest = [(work[key], move) for key, move in moves["largest"] if key in work]
     return Effect(result, moves["count"], moves["average"], largest)
 

@@ -20,6 +20,7 @@ from peer_review.db.cached_counts import remembered_count
 from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.grades.release_warnings import release_warnings
+from peer_review.domain.people.names import mark_namesakes
 from peer_review.errors import NeedsConfirmation
 from peer_review.models import Assignment, Grade, StudentGrade
 from peer_review.models.grades import GradeQuerySet
@@ -180,6 +181,7 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
             return redirect(assignment)
         return redirect(request.path)
     attach_finals(preview.largest)
+    mark_namesakes(assignment.course, preview.largest, "submission__authors")
     counts = fall_counts(assignment) if preview.falling or preview.kept else FallCounts(0, 0, 0)
     return page(
         request,

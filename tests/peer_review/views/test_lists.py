@@ -81,7 +81,7 @@ def test_no_section_is_a_choice_while_a_student_has_none(cast, essay, staff):
 
 def test_people_of_one_name_are_told_apart_by_their_ids(cast, essay, staff):
     update_person(cast.students[0], by=cast.by, name="Emile", section="B")
-    lists = [cast.url(name, essay) for name in ("grades", "student_grades", "rater_reports")]
+    lists = [cast.url(name, essay) for name in ("grades", "student_grades", "rater_reports", "release")]
     for address in (*lists, cast.url("gradebook")):
         notes = read(staff, address + "?section=A").xpath("(//table)[last()]/tbody/tr/th/small[.!='A']/text()")
         assert notes == ["s4"]
