@@ -12,6 +12,7 @@ from django.http import HttpResponseRedirect, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from peer_review.db.cached_counts import Found, RememberedRows
 from peer_review.db.names import folded
@@ -100,7 +101,7 @@ class Listing:
         sections = {name: name for name in (*sections_in(self.course), self.section) if name}
         if self.section == NO_SECTION or (sections and has_students_without_section(self.course)):
             sections[NO_SECTION] = _("No section")
-        by_section = Choice("section", _("Section"), {"": _("All"), **sections}, self.section)
+        by_section = Choice("section", _("Section"), {"": pgettext("sections", "All"), **sections}, self.section)
         return [by_section, *self._choices] if sections else self._choices
 
     @property

@@ -44,3 +44,8 @@ def test_djangos_own_words_are_brazilian_like_ours(client, asked):
 def test_a_moment_is_written_as_in_brazil():
     with translation.override("pt-br"):
         assert spell_moment(datetime(2027, 1, 7, 23, 59, tzinfo=UTC)) == "Qui, 07/01/2027, 23:59 UTC"
+
+
+def test_the_admin_keeps_its_own_sense_of_words_that_we_also_use():
+    with translation.override("pt-br"):
+        assert [translation.gettext(word) for word in ("Change", "All")] == ["Modificar", "Todos"]
