@@ -80,8 +80,8 @@ def _undo_import(action: LongAction, batch: int) -> list[str]:
     return [_("The import was undone.")]
 
 
-def _update_reviewing(action: LongAction, reason: str, lower: bool) -> list[str]:
-    count = update_released(_assignment_of(action), reason, by=action.by, lower=lower)
+def _update_reviewing(action: LongAction, reason: str, lower: bool, previewed_falls: int) -> list[str]:
+    count = update_released(_assignment_of(action), reason, by=action.by, lower=lower, previewed_falls=previewed_falls)
     return [ngettext("Updated %(count)s grade.", "Updated %(count)s grades.", count) % {"count": count}]
 
 

@@ -42,14 +42,24 @@ def fix_at_release(assignment: Assignment, students: StudentGradeQuerySet) -> No
     _show(rows.filter(rater__in=newcomers.values("rater")), policy.reviewing_weight)
 
 
+def _seen(assignment: Assignment, rows: QuerySet[ReviewingGrade]) -> StudentGradeQuerySet:
+    return assignment.student_grades.filter(released_submission__isnull=False, rater__in=rows.values("rater"))
+
+
+def _at_other_weight(assignment: Assignment, rows: QuerySet[ReviewingGrade], weight: int) -> StudentGradeQuerySet:
+    return _seen(assignment, rows).exclude(released_reviewing_weight=weight)
+
+
 def _updated(assignment: Assignment, rows: QuerySet[ReviewingGrade], weight: int) -> pl.DataFrame:
     """The released sides that do not rest on the newest figure or weight, as they would if they did."""
+    if not _at_other_weight(assignment, rows, weight).exists():
+        # Only a new share can move a grade then, so the rest of the class need not be read.
+        rows = rows.exclude(released_share=NEWEST)
     newest = read_people(
         rows.annotate(newest=NEWEST), None, share=("newest", pl.Float64), shown=("released_share", pl.Float64)
     )
-    seen = assignment.student_grades.filter(released_submission__isnull=False, rater__in=rows.values("rater"))
     was = pl.col("released_reviewing_weight")
-    sides = released_side(seen).join(newest, on="rater_id")
+    sides = released_side(_seen(assignment, rows)).join(newest, on="rater_id")
     sides = sides.filter((was != weight) | ((was > 0) & pl.col("share").ne_missing(pl.col("shown"))))
     points = reviewing_points(pl.col("share"), assignment) if weight else pl.lit(None, pl.Float64)
     return with_value(sides.with_columns(reviewing=points, reviewing_weight=weight), assignment)
@@ -65,20 +75,26 @@ def pending_changes(assignment: Assignment) -> dict[str, int]:
 @remembered
 def count_at_earlier_weight(assignment: Assignment) -> int:
     """The released grades that a change of the weight has not reached."""
-    scored = assignment.reviewing_grades.values("rater")
-    seen = assignment.student_grades.filter(released_submission__isnull=False, rater__in=scored)
-    return seen.exclude(released_reviewing_weight=Policy.of(assignment).reviewing_weight).count()
+    weight = Policy.of(assignment).reviewing_weight
+    return _at_other_weight(assignment, assignment.reviewing_grades.all(), weight).count()
 
 
 @transaction.atomic
-def update_released(assignment: Assignment, reason: str, *, by: Actor, lower: bool = False) -> int:
-    """Bring released grades up to date with the newest reviewing grades and weight. They fall only with `lower`."""
+def update_released(
+    assignment: Assignment, reason: str, *, by: Actor, lower: bool = False, previewed_falls: int | None = None
+) -> int:
+    """Bring released grades up to date with the newest reviewing grades and weight. They fall only with `lower`.
+
+    Pass the `previewed_falls` to lower them only if as many would still fall.
+    """
     lock_assignment(assignment)
     policy = Policy.of(assignment)
     weight = policy.reviewing_weight
     if weight and not is_scored(assignment, policy):
         raise Refused(_("The reviewing grades are still being worked out. Try again in a moment."))
     sides = _updated(assignment, assignment.reviewing_grades.all(), weight)
+    if lower and previewed_falls not in (None, sides.filter(falls()).height):
+        raise Refused(_("The grades have changed since this preview. Look at them again."))
     if (chosen := sides if lower else sides.filter(~falls())).height:
         entry = audit.record("update_reviewing_grades", assignment, by, reason, weight=weight)
         _move(assignment, chosen, weight, entry, confirm_lowering=lower)

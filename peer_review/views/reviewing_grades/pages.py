@@ -16,6 +16,7 @@ from peer_review.domain.reviewing_grades.scoring import is_scored
 from peer_review.models import Assignment, GradingRun, Rater
 from peer_review.models.assignments import Policy
 from peer_review.views.access import CourseRequest, course_view, page, showing_errors, submitted
+from peer_review.views.forms import Form
 from peer_review.views.grades.pages import LoweringForm, ReleaseForm
 from peer_review.views.listing import Listing, back_to
 from peer_review.views.long_actions.pages import act
@@ -34,6 +35,11 @@ class ByHandForm(LoweringForm):
         required=False,
     )
     reason = forms.CharField(label=gettext_lazy("Reason, for the record"), max_length=2000)
+
+
+class UpdateForm(Form):
+    previewed_falls = forms.IntegerField(widget=forms.HiddenInput)
+    falling, reason = ReleaseForm.base_fields["falling"], ReleaseForm.base_fields["reason"]
 
 
 def to_reviewing_grades(assignment: Assignment) -> HttpResponse:
@@ -69,15 +75,23 @@ def progress(request: CourseRequest, assignment: Assignment) -> HttpResponse:
 
 @course_view(permissions.is_instructor)
 def update(request: CourseRequest, assignment: Assignment) -> HttpResponse:
-    pending, form = pending_changes(assignment), ReleaseForm(*submitted(request))
-    del form.fields["revision"], form.fields["lower_kept"]
+    pending = pending_changes(assignment)
+    form = UpdateForm(*submitted(request), initial={"previewed_falls": pending["falling"]})
     if not pending["falling"]:
         del form.fields["falling"]
     if form.is_valid():
-        with showing_errors(request, form):
-            lower = form.cleaned_data.get("falling") == "lower"
-            onward, reason = back_to(request, "reviewing_grades", assignment.pk).url, form.cleaned_data["reason"]
-            return act(request, "update_reviewing", rows=pending["all"], onward=onward, reason=reason, lower=lower)
+        values, onward = form.cleaned_data, back_to(request, "reviewing_grades", assignment.pk).url
+        with showing_errors(request):
+            return act(
+                request,
+                "update_reviewing",
+                rows=pending["all"],
+                onward=onward,
+                reason=values["reason"],
+                lower=values.get("falling") == "lower",
+                previewed_falls=values["previewed_falls"],
+            )
+        return redirect(request.get_full_path())
     return page(request, "reviewing_grades/update", form=form, pending=pending)
 
 

@@ -95,7 +95,7 @@ def test_reviewing_grades_are_updated(cast, client):
     assignment = cast.released()
     update_policy(assignment, by=cast.by, reviewing_weight=20)
     run_jobs()
-    values = {"reason": "A new weight", "falling": "lower"}
+    values = {"reason": "A new weight", "falling": "lower", "previewed_falls": pending_changes(assignment)["falling"]}
     waiting = client.post(cast.url("update_reviewing_grades", assignment), values, follow=True)
     assert "Updated 8 grades." in afterwards(client, waiting).text
     assignment.refresh_from_db()

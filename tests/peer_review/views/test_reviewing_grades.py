@@ -83,7 +83,12 @@ def test_once_released_it_moves_only_when_the_instructor_says_so(cast, weighted)
     update_policy(weighted, by=cast.by, reviewing_weight=0)
     choices, teacher = {"falling": "lower", "reason": "Dropped."}, signed_in(cast.instructor)
     assert "8 released grades still give reviewing its earlier weight" in teacher.get(weighted.get_absolute_url()).text
-    teacher.post(cast.url("update_reviewing_grades", weighted), choices)
+    address, shown = cast.url("update_reviewing_grades", weighted), finals(weighted)
+    falling = teacher.get(address).context["form"]["previewed_falls"].value()
+    assert falling > 0
+    again = teacher.post(address, choices | {"previewed_falls": falling - 1}, follow=True)
+    assert "changed since this preview" in again.text and finals(weighted) == shown
+    teacher.post(address, choices | {"previewed_falls": again.context["form"]["previewed_falls"].value()})
     assert "earlier weight" not in teacher.get(weighted.get_absolute_url()).text
     assert final_grades(weighted).select((pl.col("value") == pl.col("work")).all()).item()
 
