@@ -33,6 +33,7 @@ from tests.peer_review.page_data import (
     exports,
     grades,
     imports,
+    long_actions,
     lti,
     reader,
     reviewing,
@@ -94,7 +95,7 @@ def make_rows(course):
         "token": "not-a-token",
         "flag": assignment.flags.values_list("pk", flat=True).first(),
     }
-    for module in (api, essays, appeals, exports, grades, imports, reviewing, reader, talks, teams, lti):
+    for module in (api, essays, appeals, exports, grades, imports, long_actions, reviewing, reader, talks, teams, lti):
         values |= module.make_rows(cast, assignment, values)
     allocated = {"assignment": course.plan.assignment_id}
     values |= dict.fromkeys(WHOLE_CLASS, allocated)
