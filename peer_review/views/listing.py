@@ -127,19 +127,22 @@ class Listing:
         if self.text:
             found = Q()
             if person:
-                found |= Q(**{f"{person}__in": self._matches(self.course.raters.all())})
+                found |= self._matches(person, self.course.raters.all())
             if work and self.request.assignment:
-                found |= Q(**{f"{work}__in": self._matches(self.request.assignment.submissions.all())})
+                found |= self._matches(work, self.request.assignment.submissions.all())
             rows = rows.filter(found)
         return rows
 
-    def _matches(self, among: QuerySet[Any]) -> list[int]:
+    def _matches(self, path: str, among: QuerySet[Any]) -> Q:
         for word in folded(self.text).replace(",", " ").split() or [self.text]:
             among = among.filter(search_text__contains=word)
         keys = list(among.order_by("search_text", "pk").values_list("pk", flat=True)[: MAX_MATCHES + 1])
         if len(keys) > MAX_MATCHES:
             self.matches_too_many = MAX_MATCHES
-        return keys[:MAX_MATCHES]
+        if path == "pk":
+            # A page adds its own keys, and given two such lists PostgreSQL would read the whole class.
+            return Q(pk__in=among.model._base_manager.filter(pk__in=keys[:MAX_MATCHES]).values("pk"))
+        return Q(**{f"{path}__in": keys[:MAX_MATCHES]})
 
     def show(self, rows: QuerySet[Any], count: Callable[[QuerySet[Any]], int] | None = None) -> "Listing":
         """`rows` must be in a total order. `count` may give a number that it has kept."""

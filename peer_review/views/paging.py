@@ -14,9 +14,7 @@ PAGE_SIZE = 50
 def paged(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE, *, total: int | None = None) -> "Page[Any]":
     """The page that `?page=` names. `rows` must be in a total order. Give their `total` if it is known."""
     current = paged_values(request, rows.values_list("pk", flat=True), size, rows.count() if total is None else total)
-    # Given these keys as a list beside a search's keys, PostgreSQL would read the whole class.
-    chosen = rows.model._base_manager.filter(pk__in=current.object_list).values("pk")
-    current.object_list = list(rows.filter(pk__in=chosen))
+    current.object_list = list(rows.filter(pk__in=current.object_list))
     return current
 
 
