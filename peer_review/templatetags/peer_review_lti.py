@@ -19,6 +19,8 @@ def gradebook_summary(assignment: Assignment) -> dict[str, Any] | None:
         return None
     unmatched = slow_lists.UNKNOWN_TO_LMS.latest(assignment)
     return {
+        # Asked first, since a worker may finish before the tally is made.
+        "planning": passback.is_planning(assignment),
         "tally": passback.tally(assignment),
         "unmatched": unmatched.count(),
         "counted_at": unmatched.at,

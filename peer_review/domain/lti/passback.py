@@ -14,10 +14,11 @@ from peer_review.db.existence import any_with
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit, jobs
 from peer_review.domain.grades.final_grades import final_grades
+from peer_review.domain.job_names import name_of
 from peer_review.domain.lti import columns, identity, sending
 from peer_review.domain.lti.attention import troubled
 from peer_review.domain.lti.posting import MAX_FAILURES, pause
-from peer_review.models import Actor, Assignment, Authorship, Course, Rater, Role, StudentGrade
+from peer_review.models import Actor, Assignment, Authorship, Course, Job, Rater, Role, StudentGrade
 from peer_review.models.lti import LtiColumn, LtiDelivery, LtiPassback, LtiPlatform, Problem
 
 State = LtiDelivery.State
@@ -30,6 +31,12 @@ def request(assignment: Assignment, person: Rater | None = None) -> None:
     """Bring the gradebook up to date, for everyone or for one person."""
     if assignment.released_at:
         jobs.enqueue(plan, assignment.course_id, assignment_id=assignment.pk, person=person.pk if person else None)
+
+
+def is_planning(assignment: Assignment) -> bool:
+    """Whether a worker has yet to list the grades to send, so that no tally shows them."""
+    waiting = Job.objects.filter(course=assignment.course_id, name=name_of(plan), run_after__lte=timezone.now())
+    return waiting.filter(arguments__assignment_id=assignment.pk).exists()
 
 
 def catch_up(course: Course, person: Rater | None = None) -> None:

@@ -28,7 +28,9 @@ def test_no_column_is_added_until_an_instructor_says_so_and_they_are_asked_once(
     assert overview.count("Send them, in a new column") == 1
 
     signed_in(cast.instructor).post(cast.url("lti_gradebook_action", assignment), {"pause": "no"})
+    assert "about to be sent" in shown(cast, "lti_gradebook", assignment)
     run_jobs()
+    assert "about to be sent" not in shown(cast, "lti_gradebook", assignment)
     assert counts(assignment) == {"sent": 8}
     assert "not going to the LMS yet" not in shown(cast, "assignment", assignment)
     assert LtiPassback.of(upload(cast, seed=1)).sends
