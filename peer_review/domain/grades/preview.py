@@ -8,7 +8,7 @@ from django.db.models.functions import Abs, Coalesce, NullIf
 
 from peer_review.db.cached_counts import remembered
 from peer_review.domain.people.sections import people_in, work_in
-from peer_review.models import Assignment, Grade
+from peer_review.models import Assignment, Authorship, Grade
 from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD, GradeQuerySet
 from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
 
@@ -20,8 +20,8 @@ CHANGE = F("value") - Coalesce("released_value", "mean", "value")
 class GradeCounts:
     """A release would show `first` grades for the first time, and move the `rising` and the `falling`.
 
-    A team's grade counts once. The `kept` would fall, but an instructor chose to leave them. `undecided` students
-    have two pieces of work.
+    There a team's grade counts once, but `released` counts each student's own, as the class's results do. The `kept`
+    would fall, but an instructor chose to leave them. `undecided` students have two pieces of work.
     """
 
     first: int
@@ -66,7 +66,7 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
         ready=Count("pk", filter=due),
         first=Count("pk", filter=due & Q(released_value=None) & ~_works_of(students.falling())),
         falling=Count("pk", filter=due & falls),
-        released=Count("released_value"),
+        released=Count("released_value", filter=~Exists(Authorship.objects.filter(submission=OuterRef("submission")))),
         kept=Count("pk", filter=DIFFERS & ~ON_HOLD & KEPT),
     )
     alone = moving_alone(assignment, students.releasable(), works.releasable())
@@ -76,7 +76,7 @@ def grade_counts(assignment: Assignment) -> GradeCounts:
         rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
         falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
         held=works.held_for_staff().count(),
-        released=counts["released"] + students.shown().filter(released_submission=None).count(),
+        released=counts["released"] + students.exclude(released_value=None).count(),
         kept=counts["kept"] + apart_from(students.filter(status=GradeStatus.KEPT), works.kept()).count(),
         undecided=students.filter(status=GradeStatus.UNDECIDED).count(),
     )

@@ -12,6 +12,7 @@ from peer_review.domain.assignments.next_steps import next_step
 from peer_review.domain.assignments.phases import Phase, Status, status_of
 from peer_review.domain.grades.class_results import ClassResults, class_results
 from peer_review.domain.grades.preview import grade_counts
+from peer_review.domain.grades.release_warnings import release_warnings
 from peer_review.domain.ratings.counts import intake_counts
 from peer_review.domain.reviewing_grades.releasing import count_at_earlier_weight
 from peer_review.models import Assignment, Criterion
@@ -45,9 +46,18 @@ def overview(request: CourseRequest, assignment: Assignment) -> HttpResponse:
         counted_at=oldest(counts, intake),
         **asdict(intake.value),
         at_earlier_weight=assignment.released_at and count_at_earlier_weight.latest(assignment).value,
+        without_work=0 if intake.value.unmatched else _without_work(status),
         method=method_label(assignment.method),
         **_results(status),
     )
+
+
+def _without_work(status: Status) -> int:
+    """Once it is too late to hand in, those who have been given neither zero nor an excuse."""
+    assignment = status.assignment
+    if status.plan is None or assignment.is_open or assignment.feedback_only:
+        return 0
+    return release_warnings.latest(assignment).value["without_submission"]
 
 
 def _results(status: Status) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from peer_review.domain.grades.class_results import class_results
+from peer_review.domain.grades.decisions import decide_missing
 from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.fitting import fail
@@ -225,6 +226,30 @@ def test_results_are_the_students_grades_and_say_whether_they_are_released(cast)
     regrade(assignment, by=cast.by)
     run_jobs()
     assert "include 1 new or changed grade that" in client.get(cast.url("assignment", assignment)).text
+
+
+def test_the_timeline_counts_a_teams_released_grades_as_the_results_do(cast):
+    plan = new_plan(cast)
+    draw_teams(plan, 2, by=cast.by)
+    work = hand_in(plan, cast.students[0], Content("A simulated report."))
+    close_assignment(plan.assignment, by=cast.by)
+    run_jobs()
+    override_grade(work, 5, by=cast.by, reason="Read it")
+    release_grades(plan.assignment, by=cast.by)
+    page = signed_in(cast.instructor).get(cast.url("assignment", plan.assignment)).text
+    assert "2 grades released" in page and "<dt>Students</dt><dd>2</dd>" in page
+
+
+def test_a_closed_overview_tells_of_missing_work_until_it_is_decided(cast):
+    plan, client = new_plan(cast), signed_in(cast.instructor)
+    address = cast.url("assignment", plan.assignment)
+    all_hand_in(plan, cast.students[2:])
+    assert "handed nothing in" not in client.get(address).text
+    close_assignment(plan.assignment, by=cast.by)
+    run_jobs()
+    assert "2 students handed nothing in" in client.get(address).text
+    decide_missing(plan.assignment, None, "excused", by=cast.by)
+    assert "handed nothing in" not in client.get(address).text
 
 
 def test_work_without_an_author_counts_in_the_results(cast):
