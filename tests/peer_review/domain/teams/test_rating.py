@@ -198,4 +198,4 @@ def test_staff_read_why_a_member_has_less_than_the_work(cast):
     work = rated(cast, FREE_RIDER)
     release(cast, work)
     page = signed_in(cast.instructor).get(cast.url("grades", work.assignment)).text
-    assert "6.20" in page and "Work 8.00<br>Own share 78%" in page
+    assert "6.20" in page and "Own share 78%" in page and page.count("Work 8.00") == 1
