@@ -42,9 +42,12 @@ class GradeQuerySet(models.QuerySet["Grade"]):
         return self.filter(WITH_STATUS[status])
 
     def held_for_staff(self) -> "GradeQuerySet":
-        """In an open self-paced peer review, most held work is only awaiting its turn."""
-        in_turn = Q(submission__queued__standing__in=["reviewing", "waiting", "aside"], assignment__state="open")
-        return self.filter(held=True).exclude(in_turn)
+        """In an open self-paced peer review, most held work is only awaiting its turn, or the next run."""
+        in_turn = Q(submission__queued__standing__in=["reviewing", "waiting", "aside"])
+        # Once reviewed, work needs staff only if a run has read all its reviews and still found no grade.
+        gradable = Q(value__isnull=False) | Q(ratings__lt=F("submission__queued__received"))
+        in_turn |= Q(submission__queued__standing="ready") & gradable
+        return self.filter(held=True).exclude(in_turn, assignment__state="open")
 
     def releasable(self) -> "GradeQuerySet":
         """Grades that a release would show for the first time, or change."""

@@ -196,7 +196,9 @@ class Status:
     @property
     def can_close(self) -> bool:
         """Whether closing by hand would leave anything to grade or to read."""
-        running = (Phase.REVIEWING, Phase.CATCHING_UP, Phase.SELF_PACED, Phase.PRESENTING)
+        if self.phase == Phase.SELF_PACED:
+            return self.has.work
+        running = (Phase.REVIEWING, Phase.CATCHING_UP, Phase.PRESENTING)
         return self.phase in running or (self.phase == Phase.COLLECTING and self.has.peer_reviews)
 
     @property

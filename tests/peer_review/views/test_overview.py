@@ -187,6 +187,13 @@ def test_self_paced_work_and_talks(cast):
     assert shown(cast, talks)[2:] == ("Close and grade", "See the progress")
 
 
+def test_a_self_paced_assignment_offers_to_close_only_once_it_has_work(cast):
+    plan, client = self_paced(cast), signed_in(cast.instructor)
+    assert "Close grading now" not in client.get(cast.url("assignment", plan.assignment)).text
+    all_hand_in(plan, cast.students[:1])
+    assert "Close grading now" in client.get(cast.url("assignment", plan.assignment)).text
+
+
 def test_the_course_lists_any_number_of_assignments_in_the_same_queries(cast):
     def queries():
         with CaptureQueriesContext(connection) as made:

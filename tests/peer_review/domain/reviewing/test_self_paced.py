@@ -68,6 +68,8 @@ def test_a_grade_needs_the_learners_own_reviews_and_enough_from_others(cast):
     assert "Write 2 reviews" in page_of(plan, c)
     assert all(word not in page_of(plan, c) for word in ("Late", "9000"))
     write_reviews(plan, [c])
+    # Until the next run has read the new reviews, their work is held, but not for staff.
+    assert plan.assignment.grades.filter(held=True).exists() and not plan.assignment.grades.held_for_staff().exists()
     assert graded(plan) == {"s0": 7, "s1": 7, "s2": 7}
     assert "Your grade is ready" in page_of(plan, a)
 
