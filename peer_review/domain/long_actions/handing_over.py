@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import GradingError
 from peer_review.domain import jobs
-from peer_review.domain.grades.release import resume_automatic_release
+from peer_review.domain.grades.release import is_changing, resume_automatic_release
 from peer_review.domain.long_actions.kinds import carry_out
 from peer_review.errors import Refused
 from peer_review.models.errands import UNDER_WAY
@@ -27,8 +27,19 @@ def hand_over(action: LongAction) -> LongAction:
         actions.filter(state=LongAction.State.FAILED, **subject).delete()
         jobs.enqueue(see_through, action.course_id, action_id=saved.pk)
     elif any(getattr(saved, name) != values[name] for name in (*subject, "options")):
-        raise Refused(_("Another large change is under way in this course. Try again when it has finished."))
+        raise _must_wait()
     return saved
+
+
+def do_at_once(action: LongAction) -> list[str]:
+    """A small action does not overtake a large one, which would then overwrite it with older scores."""
+    if is_changing(action.course_id):
+        raise _must_wait()
+    return carry_out(action)
+
+
+def _must_wait() -> Refused:
+    return Refused(_("Another large change is under way in this course. Try again when it has finished."))
 
 
 @transaction.atomic

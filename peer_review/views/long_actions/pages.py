@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from peer_review import permissions
 from peer_review.domain.long_actions import kinds
-from peer_review.domain.long_actions.handing_over import hand_over
+from peer_review.domain.long_actions.handing_over import do_at_once, hand_over
 from peer_review.models.long_actions import LongAction
 from peer_review.views.access import CourseRequest, Gone, course_view, page
 
@@ -37,7 +37,7 @@ def act(request: CourseRequest, kind: str, *, rows: int, onward: str = "", **opt
     )
     if is_long(rows):
         return redirect("peer_review:long_action", action.course.slug, hand_over(action).pk)
-    done, *warnings = kinds.carry_out(action)
+    done, *warnings = do_at_once(action)
     messages.success(request, done)
     for warning in warnings:
         messages.warning(request, warning)
