@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from peer_review.models.assignments import Assignment
 from peer_review.models.audit import AuditEntry
-from peer_review.models.base import AppendOnly, check, unique
+from peer_review.models.base import AppendOnly, Row, check, unique
 from peer_review.models.grading import Result
 from peer_review.models.ratings import Submission
 
@@ -61,7 +61,7 @@ class GradeQuerySet(models.QuerySet["Grade"]):
         return self.filter(DIFFERS & ~ON_HOLD & KEPT)
 
 
-def _often_empty_key(model: type[models.Model], label: Any) -> "models.ForeignKey[Any, Any]":
+def _often_empty_key(model: type[Row], label: Any) -> "models.ForeignKey[Row | None, Row | None]":
     """Its index is in `Meta`, and leaves out the empty ones, which every run would otherwise write again."""
     return models.ForeignKey(model, models.RESTRICT, null=True, related_name="+", db_index=False, verbose_name=label)
 
