@@ -6,7 +6,9 @@ from zoneinfo import ZoneInfo
 from django.apps.registry import Apps
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
+from peer_review.db.names import store_people_keys, store_work_keys
 from peer_review.migrations._jobs import rename_jobs
+from peer_review.migrations._rater_details import spread_rater_details
 from peer_review.migrations._student_grades import store_student_grades
 
 PULLED = r"^[^/]+/(assignments|workshop)/[0-9]+$"
@@ -74,6 +76,13 @@ def ask_about_earlier_pulls(tables: dict[str, Any]) -> None:
         tables["LtiPassback"].filter(assignment_id=key, paused=False).update(question="pulled")
 
 
+def store_names(tables: dict[str, Any]) -> None:
+    for course in tables["Course"].values_list("pk", flat=True):
+        store_people_keys(tables["Rater"].filter(course=course))
+    for assignment in tables["Assignment"].values_list("pk", flat=True):
+        store_work_keys(tables["Submission"].filter(assignment=assignment))
+
+
 STEPS = (
     rename_jobs,
     replace_unknown_time_zones,
@@ -82,10 +91,15 @@ STEPS = (
     keep_decisions,
     leave_out_voided_reviews,
     ask_about_earlier_pulls,
+    store_names,
+    spread_rater_details,
 )
 
 
 def carry_over(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    if schema_editor.connection.vendor == "postgresql":
+        # A run rewrites nearly every row. PostgreSQL leaves the indexes alone if the new one fits beside the old.
+        schema_editor.execute("ALTER TABLE peer_review_studentgrade SET (fillfactor = 45)")
     tables = tables_of(apps, schema_editor.connection.alias)
     for step in STEPS:
         step(tables)

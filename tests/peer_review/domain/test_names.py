@@ -1,18 +1,13 @@
-from importlib import import_module
-from pkgutil import iter_modules
-from types import SimpleNamespace
-
 import polars as pl
 import pytest
 from django.apps import apps
-from django.db import connection
 
 from peer_review.db.names import sort_key
 from peer_review.domain.people.members import enrol_students, merge_people, update_person
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.authors import set_authors
 from peer_review.domain.ratings.intake import add_ratings
-from peer_review.migrations import __path__ as migrations
+from peer_review.migrations._carrying_over import store_names, tables_of
 from peer_review.models import Rater, Submission
 
 
@@ -32,8 +27,7 @@ def the_migration_agrees(cast):
     kept = stored()
     Rater.objects.update(sort_name="", search_text="")
     Submission.objects.update(byline="", sort_name="", search_text="")
-    name = next(each.name for each in iter_modules(migrations) if each.name.endswith("sorted_names"))
-    import_module(f"peer_review.migrations.{name}").store_names(apps, SimpleNamespace(connection=connection))
+    store_names(tables_of(apps))
     assert stored() == kept
 
 
