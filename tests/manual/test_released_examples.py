@@ -16,16 +16,16 @@ from consensus_grading.simulation import simulate_class
 from tests.manual.examples import RELEASES, blocks, released_pages
 
 PAGES = [
-    pytest.param(page, text, id=f"{release.stem}-{Path(page).stem}")
+    pytest.param(text, id=f"{release.stem}-{Path(page).stem}")
     for release in RELEASES
     for page, text in released_pages(release).items()
     if "consensus-grading " in text or "consensus_grading" in text
 ]
 
 
-def ratings_for(page):
+def ratings_for(text):
     """The research models need a panel, in which everyone rates nearly everything."""
-    students, reviews, scale = (30, 29, Scale(1, 6)) if "paper" in page else (20, 4, Scale(0, 10))
+    students, reviews, scale = (30, 29, Scale(1, 6)) if "fit_model" in text else (20, 4, Scale(0, 10))
     ratings, chance = simulate_class(students, reviews, scale=scale, world="fair", seed=1).ratings, random.Random(0)
     return ratings.select(
         pl.format("s{}", "submission").alias("submission"),
@@ -35,7 +35,7 @@ def ratings_for(page):
     )
 
 
-def write_inputs(page, ratings):
+def write_inputs(text, ratings):
     ratings.write_csv("ratings.csv")
     Path("canvas-export.csv").write_text(
         "Student,ID,SIS User ID,SIS Login ID,Section,Peer grade (77)\n    Points Possible,,,,,10\n"
@@ -48,7 +48,13 @@ def write_inputs(page, ratings):
         for work in range(4)
         if rater != work
     ).write_excel("responses.xlsx")
-    if "essays" in page:
+    if "consensus-grading teams" in text:
+        pl.DataFrame(
+            {"team": "A", "author": f"s{author}", "rater": f"s{rater}", "score": 2 + author}
+            for rater in range(4)
+            for author in range(4)
+        ).write_csv("ratings.csv")
+    if "essays.csv" in text:
         essays = simulate_essays(50, Scale(0, 10), "pt")
         essays.write_csv("essays.csv")
         essays.head(10).select("submission", "score").write_csv("staff.csv")
@@ -67,12 +73,12 @@ def run_line(line):
         assert done.stdout or "--out" in words, line
 
 
-@pytest.mark.parametrize(("page", "text"), PAGES)
-def test_a_released_page_still_runs(page, text, tmp_path, monkeypatch):
+@pytest.mark.parametrize("text", PAGES)
+def test_a_released_page_still_runs(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("consensus_grading.essays.sweep.ALPHAS", (0.0,))
-    ratings = ratings_for(page)
-    write_inputs(page, ratings)
+    ratings = ratings_for(text)
+    write_inputs(text, ratings)
     for line in "".join(blocks(text, "sh")).replace("\\\n", "").splitlines():
         run_line(line)
     # What the pages' prose says that the reader has.
