@@ -107,7 +107,8 @@ def test_alpha_and_grouping_by_misalignment():
     assert len(flagged(report, "subjectivity")) == 18
     assert report.profile["low"].min() < 0 < report.profile["high"].max()
     assert report.raters["comments"].sum() == 90
-    assert map_chart(report.overview).count("<rect") == 1 + 18
+    # The frame, the flagged comments, and their square in the legend.
+    assert map_chart(report.overview).count("<rect") == 1 + 18 + 1
     assert "Hedging" in profile_chart(report.overview, "Score")
 
 
