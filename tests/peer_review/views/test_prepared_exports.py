@@ -136,7 +136,8 @@ def test_a_new_student_from_an_lms_leaves_a_file_ready_and_a_new_name_does_not(c
     run_jobs()
     for subject, status in (("newcomer", 200), (f"lms-{cast.students[2].pk}", 302)):
         admit(context, [Member(subject, Role.STUDENT, "New Name", "", {})])
-        assert teacher.get(page + "file/").status_code == status
+        answer = teacher.get(page + "file/")
+        assert (answer.status_code, bool(answer.getvalue())) == (status, status == 200)
 
 
 def test_the_training_set_is_made_while_the_operator_allows_it(cast, teacher, settings):

@@ -200,10 +200,8 @@ def test_a_revision_goes_to_the_same_reviewers_with_the_earlier_version(cast):
     # As if they had not met before: the earlier file opens because of the revision, and no other does.
     draft.assignment.reviews.filter(rater=me).delete()
     client = signed_in(me)
-    opens = {
-        a for a, file in earlier_files.items() if client.get(cast.url("my_file", draft.assignment, file)).streaming
-    }
-    assert opens == {me, author}
+    answers = {a: client.get(cast.url("my_file", draft.assignment, file)) for a, file in earlier_files.items()}
+    assert {a for a, answer in answers.items() if answer.streaming and answer.getvalue()} == {me, author}
 
     erase_person(author, by=cast.by)
     assert not HandIn.objects.filter(submission=review.submission).exists()
