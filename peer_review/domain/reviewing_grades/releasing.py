@@ -38,7 +38,7 @@ def fix_at_release(assignment: Assignment, students: StudentGradeQuerySet) -> No
     newcomers = students.filter(released_submission=None, submission__isnull=False)
     unscored = newcomers.filter(~Exists(rows.filter(rater=OuterRef("rater"))), rater__role=Role.STUDENT)
     if not is_scored(assignment, policy) or unscored.exists():
-        score_reviewers(assignment.pk)
+        score_reviewers(assignment.pk, list(students.values_list("rater", flat=True)))
     _show(rows.filter(rater__in=newcomers.values("rater")), policy.reviewing_weight)
 
 

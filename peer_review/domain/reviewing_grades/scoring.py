@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 
+import msgspec
 import polars as pl
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from consensus_grading.reviewing_grade import reviewing_grades
@@ -12,16 +14,24 @@ from peer_review.db.bulk import read_frame, stream_frame, write_frame
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import jobs
 from peer_review.domain.assignments.gaps import peer_scale
+from peer_review.domain.grades.parts import People
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.reviewing.deadlines import plan_of
 from peer_review.domain.reviewing.progress import review_counts
 from peer_review.domain.reviewing.workflows import allots_reviews
 from peer_review.models import Assignment, Authorship, GradingRun, Review, Role
 from peer_review.models.assignments import Policy
-from peer_review.models.grading import CountedReview
 from peer_review.models.reviewing_grades import Helpfulness, ReviewingGrade, Vote
 
 PARTS = ("asked", "done", "order_agreement", "helpfulness")
+
+
+class _Score(msgspec.Struct, array_like=True):
+    """The start of a `CountedReview`. Parsing the rest would take most of a second in a large course."""
+
+    review_id: int
+    score: float | None
+    corrected: float | None
 
 
 def _newest_run(assignment: Assignment) -> int | None:
@@ -45,7 +55,8 @@ def score_afresh(assignment: Assignment) -> None:
     request_scoring(assignment)
 
 
-def score_reviewers(assignment_id: int) -> None:
+def score_reviewers(assignment_id: int, people: People = None) -> None:
+    """A release names its `people`, whose figures it cannot wait for. The job stores everyone's."""
     assignment = Assignment.objects.filter(pk=assignment_id).first()
     if assignment is None or (run := _newest_run(assignment)) is None:
         return
@@ -56,15 +67,18 @@ def score_reviewers(assignment_id: int) -> None:
         # Otherwise a newer job is on its way.
         if (run, expected) != (_newest_run(assignment), Policy.of(assignment).expected_reviews):
             return
-        students = read_frame(assignment.course.raters.filter(role=Role.STUDENT), rater=("pk", pl.Int64))
+        students = stream_frame(assignment.course.raters.filter(role=Role.STUDENT), rater=("pk", pl.Int64))
+        if people is None:
+            Policy.objects.filter(assignment=assignment).update(scored_run=run)
+        else:
+            students = students.filter(pl.col("rater").is_in(people))
         rows = table.join(students, on="rater").select(*PARTS, "share", rater_id="rater").sort("rater_id")
         write_frame(ReviewingGrade, rows, update_on=["assignment_id", "rater_id"], assignment_id=assignment.pk)
-        Policy.objects.filter(assignment=assignment).update(scored_run=run)
-        refresh_pending(assignment)
+        refresh_pending(assignment, people)
 
 
 def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
-    authors = read_frame(
+    authors = stream_frame(
         Authorship.objects.filter(submission__assignment=assignment), rater_id=("rater_id", pl.Int64)
     ).unique()
     counts = authors.join(review_counts(assignment), on="rater_id", how="full", coalesce=True).fill_null(0)
@@ -83,13 +97,18 @@ def _calculate(assignment: Assignment, expected: int) -> pl.DataFrame:
 
 
 def _counted_reviews(assignment: Assignment) -> pl.DataFrame:
-    results = assignment.grades.filter(result__isnull=False)
+    results = stream_frame(
+        assignment.grades.filter(result__isnull=False).annotate(text=Cast("result__reviews", TextField())),
+        submission=("submission_id", pl.Int64),
+        grade=("result__grade", pl.Float64),
+        checked=("result__checked", pl.Boolean),
+        text=("text", pl.String),
+    )
+    decode = msgspec.json.Decoder(list[_Score]).decode
     rows = [
         (review.review_id, submission, review.score, review.corrected, grade if checked else None)
-        for submission, grade, checked, reviews in results.values_list(
-            "submission_id", "result__grade", "result__checked", "result__reviews"
-        ).iterator()
-        for review in map(CountedReview._make, reviews)
+        for submission, grade, checked, text in results.iter_rows()
+        for review in decode(text)
     ]
     columns = {"review": pl.Int64, "submission": pl.Int64} | dict.fromkeys(("score", "corrected", "staff"), pl.Float64)
     raters = stream_frame(assignment.reviews.all(), review=("pk", pl.Int64), rater=("rater_id", pl.Int64))

@@ -44,6 +44,15 @@ def test_the_steps_add_up_to_what_the_gradebook_gets(cast, weighted):
     assert "0 / 3" in signed_in(cast.students[0]).get(cast.url("my_grade", weighted)).text
 
 
+def test_a_release_ahead_of_the_job_gives_the_figures_that_the_job_gives(cast, weighted):
+    release_grades(weighted, by=cast.by)
+    run_jobs()
+    shares = list(weighted.reviewing_grades.values_list("share", "released_share"))
+    assert len(shares) == 8
+    assert all(newest == released for newest, released in shares)
+    assert "Working out" not in signed_in(cast.instructor).get(cast.url("reviewing_grades", weighted)).text
+
+
 def test_the_instructor_sees_it_before_the_release_and_can_set_it(cast, weighted):
     client, student = signed_in(cast.instructor), cast.students[0]
     assert "Working out" in client.get(cast.url("reviewing_grades", weighted)).text
