@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Q
+
 from consensus_grading.allocation import Pair, Pool
 from peer_review.db.bulk import MAX_VALUES
 from peer_review.domain.reviewing.deadlines import deadline
@@ -99,29 +101,29 @@ def read_allocation_state(plan: Plan, now: datetime) -> AllocationState:
     barred += insiders
     given, favours, lapsed = Counter[int](), Counter[int](), set()
     assigned, void, uncounted = Review.State.ASSIGNED.value, Review.State.VOID.value, Review.State.EXCLUDED.value
-    reviews = peer_reviews(plan.assignment)
     # Unopened ones come last, so that they are the ones to go if the instructor has lowered the number of reviews.
-    for part in (reviews.exclude(state=assigned), reviews.filter(state=assigned)):
-        rows = part.values_list("pk", "rater_id", "submission_id", "state", "due_at", "submitted_at")
-        for key, rater, work, state, due_at, submitted_at in rows.iterator(MAX_VALUES):
-            fits = work in works and works[work] == sections.get(rater)
-            if state == assigned and not (fits and (key in optional or given[rater] < plan.reviews_each)):
-                needless.append(key)
-                continue
-            # Nobody makes up for a review that staff threw out after they had written it.
-            if state != void or submitted_at:
-                (favours if key in optional else given)[rater] += 1
-            if state in Review.UNFINISHED and rater not in sections:
-                orphaned.append(key)
-            elif state in Review.UNFINISHED and review_by[rater] <= now and (due_at is None or due_at <= now):
-                lapsed.add(rater)
-                barred.append((rater, work))
-            elif state in (void, uncounted):
-                barred.append((rater, work))
-            elif state == assigned:
-                movable[rater, work] = key
-            else:
-                fixed.append((rater, work))
+    # It must be one query, since a student may open a review between two.
+    reviews = peer_reviews(plan.assignment).alias(unopened=Q(state=assigned)).order_by("unopened", "pk")
+    rows = reviews.values_list("pk", "rater_id", "submission_id", "state", "due_at", "submitted_at")
+    for key, rater, work, state, due_at, submitted_at in rows.iterator(MAX_VALUES):
+        fits = work in works and works[work] == sections.get(rater)
+        if state == assigned and not (fits and (key in optional or given[rater] < plan.reviews_each)):
+            needless.append(key)
+            continue
+        # Nobody makes up for a review that staff threw out after they had written it.
+        if state != void or submitted_at:
+            (favours if key in optional else given)[rater] += 1
+        if state in Review.UNFINISHED and rater not in sections:
+            orphaned.append(key)
+        elif state in Review.UNFINISHED and review_by[rater] <= now and (due_at is None or due_at <= now):
+            lapsed.add(rater)
+            barred.append((rater, work))
+        elif state in (void, uncounted):
+            barred.append((rater, work))
+        elif state == assigned:
+            movable[rater, work] = key
+        else:
+            fixed.append((rater, work))
     return AllocationState(
         works,
         raters,

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
+from django.db import connection
 
 from consensus_grading.allocation import allocate
 from consensus_grading.errors import InputError
@@ -223,3 +224,21 @@ def test_starting_early_allocates_at_once(cast):
     plans.start_reviewing(plan, by=cast.by)
     run_jobs()
     assert live(plan).count() == 24
+
+
+def test_students_who_open_reviews_during_an_allocation_get_no_more_than_their_share(cast):
+    """An allocation holds no lock against students, and on PostgreSQL each query sees what they have done since."""
+    plan = reviewing(cast)
+    before, waiting, busy = meetings(plan), list(cast.students), []
+
+    def a_student_comes_first(execute, sql, *rest):
+        if waiting and not busy and sql.startswith("SELECT") and 'FROM "peer_review_review"' in sql:
+            busy.append(True)
+            writing.open_peer_review(plan, waiting.pop())
+            busy.clear()
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(a_student_comes_first):
+        allocate_reviews(plan.assignment_id)
+    assert live(plan).filter(state="draft").exists()
+    assert meetings(plan) == before
