@@ -3,7 +3,7 @@
 from django import template
 from django.utils.html import format_html
 
-from peer_review.domain.assignments.kinds import KINDS, Kind, is_blank
+from peer_review.domain.assignments.kinds import KINDS, Kind
 from peer_review.domain.assignments.next_steps import next_step
 from peer_review.domain.assignments.phases import status_of
 from peer_review.domain.assignments.tabs import filled_tabs
@@ -19,10 +19,8 @@ register.simple_tag(status_of)
 
 
 @register.simple_tag
-def assignment_kinds(access: Access, blank: Assignment | None = None) -> list[Kind]:
-    """What this person can start in the course, or what they can still make of an assignment."""
-    if blank and not is_blank(blank):
-        return []
+def assignment_kinds(access: Access) -> list[Kind]:
+    """What this person can start in the course, or make of a blank assignment."""
     return [kind for kind in KINDS if access.is_instructor or kind.for_assistants]
 
 

@@ -24,7 +24,9 @@ class Step:
 
 
 STEPS = {
-    "upload": Step(_("Upload ratings"), "import_ratings_to"),
+    "choose": Step(_("Choose how it runs"), for_assistants=False),
+    "await_choice": Step(_("Wait for an instructor to choose how it runs")),
+    "await_ratings": Step(_("Wait for the ratings")),
     "add_students": Step(_("Invite students"), "invite", for_assistants=False, of_course=True),
     "form_teams": Step(_("Form the teams"), "teams", for_assistants=False),
     "preview": Step(_("Preview as a student"), "preview"),
@@ -90,7 +92,7 @@ def _steps(status: Status, access: Access) -> Iterator[str]:
         yield from _while_open(status)
     else:
         yield from _after_close(status)
-    yield "follow" if status.plan else "upload"
+    yield "follow" if status.plan else "await_ratings"
 
 
 def _while_open(status: Status) -> Iterator[str]:
@@ -102,6 +104,8 @@ def _while_open(status: Status) -> Iterator[str]:
     if lacks_teams and status.plan and status.plan.has_deadlines and phase in (Phase.UPCOMING, Phase.SUBMITTING):
         yield "form_teams"
     match phase:
+        case Phase.BLANK if not has.program:
+            yield from ("choose", "await_choice")
         case Phase.LISTING:
             yield from ("add_talks", "preview")
         case Phase.UPCOMING:

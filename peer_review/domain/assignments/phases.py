@@ -16,7 +16,18 @@ from consensus_grading.consensus.methods import DEFAULT_METHOD
 from peer_review.db.existence import any_with, has_any
 from peer_review.domain.ratings.authors import authors_have_left
 from peer_review.domain.reviewing.deadlines import plan_of
-from peer_review.models import Assignment, Authorship, Grade, GradingRun, Rater, Review, Role, StudentGrade, Submission
+from peer_review.models import (
+    Assignment,
+    AuditEntry,
+    Authorship,
+    Grade,
+    GradingRun,
+    Rater,
+    Review,
+    Role,
+    StudentGrade,
+    Submission,
+)
 from peer_review.models.appeals import Appeal
 from peer_review.models.flags import Flag
 from peer_review.models.lti import LtiContext, LtiPassback
@@ -50,10 +61,14 @@ class Phase(models.TextChoices):
 
 @dataclass(frozen=True)
 class Facts:
-    """Whether there is any of each. `checking` is the newest run's CheckProgress, and `last_run` a run's state."""
+    """Whether there is any of each. `checking` is the newest run's CheckProgress, and `last_run` a run's state.
+
+    `program` says of a blank assignment that another program made it, and so is likely to send its ratings.
+    """
 
     students: bool
     work: bool
+    program: bool
     students_without_work: bool
     peer_reviews: bool
     owed_reviews: bool
@@ -251,9 +266,12 @@ def _facts() -> dict[str, Any]:
     fitted = runs.filter(state=GradingRun.State.DONE, method=DEFAULT_METHOD)
     appeals = Appeal.objects.filter(submission__assignment=OuterRef("pk"), answered_at=None)
     asked = LtiPassback.objects.filter(**own, paused=False).exclude(question="")
+    work = has_any(Submission.objects.filter(is_sample=False))
+    made = AuditEntry.objects.filter(**own, action="create_assignment")
     return {
         "students": any_with(present, "course_id", OuterRef("course")),
-        "work": has_any(Submission.objects.filter(is_sample=False)),
+        "work": work,
+        "program": _only(is_open & Q(plan=None) & ~work, made.filter(actor_kind__in=("token", "system"))),
         "students_without_work": _only(
             handing_in, students.filter(~Exists(authors.exclude(submission__hand_in__returned=True)))
         ),

@@ -8,6 +8,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from peer_review.domain.assignments.editing import create_assignment, single_score
 from peer_review.domain.grades.class_results import class_results
 from peer_review.domain.grades.decisions import decide_missing
 from peer_review.domain.grades.overrides import override_grade
@@ -17,7 +18,7 @@ from peer_review.domain.grading.runs import close_assignment, regrade, reopen_as
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.reviewing.work import Content, hand_in
 from peer_review.domain.teams.forming import draw_teams
-from peer_review.models import Criterion
+from peer_review.models import SYSTEM, Criterion
 from peer_review.models.talks import Talk
 from peer_review.models.teams import TeamRule
 from tests.peer_review.cast import ratings_table, run_jobs, signed_in
@@ -58,9 +59,23 @@ def tabs(client, address):
     return re.findall(r'aria-current="\w+">([^<]*)</a>', client.get(address).text)
 
 
+def test_an_assignment_without_a_plan_is_not_taken_for_an_upload(cast):
+    def step(person, assignment):
+        page = signed_in(person).get(cast.url("assignment", assignment))
+        assert page.text.count(cast.url("import_ratings_to", assignment)) == 1
+        return page.context["step"].key, cast.url("make_talks", assignment) in page.text
+
+    blank = cast.empty()
+    fed = create_assignment(cast.course, "Fed", single_score(0, 10), by=SYSTEM, method="mean", closes_at=in_days(3))
+    assert (step(cast.instructor, blank), step(cast.assistant, blank)) == (("choose", True), ("await_choice", False))
+    assert "Next step: Choose how it runs" in signed_in(cast.instructor).get(cast.url("course")).text
+    assert step(cast.instructor, fed) == ("await_ratings", True)
+    add_ratings(fed, ratings_table(), by=SYSTEM)
+    assert step(cast.instructor, fed) == ("await_ratings", False)
+
+
 def test_uploaded_ratings_from_blank_to_released(cast):
     assignment, client = cast.empty(), signed_in(cast.instructor)
-    assert shown(cast, assignment) == ("blank", ["ratings"], "Upload ratings", "Upload ratings")
     assert tabs(client, cast.url("assignment", assignment)) == ["Overview", "Settings"]
     assert tabs(client, cast.url("flags", assignment)) == ["Overview", "Flags", "Settings"]
     assert tabs(client, cast.url("course")) == ["Assignments", "People", "Connections", "Settings"]
