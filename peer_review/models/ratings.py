@@ -56,6 +56,10 @@ class Submission(models.Model):
         return str(_("Sample")) if self.is_sample else without_erased_ids(self.byline or self.external_id)
 
     @property
+    def can_be_read_here(self) -> bool:
+        return bool(self.text or self.link) or self.attachments.exists()
+
+    @property
     def members(self) -> str:
         """Its authors' names, unless its own name says as much."""
         names = ", ".join(map(str, sorted(self.authors.all(), key=lambda author: (author.sort_name, author.pk))))

@@ -44,7 +44,9 @@ def file_address(context: Any, page: str, file: ShownFile, *more: int) -> str:
     """`page` is "file", "folder" or "picture". Staff and students each have their own addresses."""
     access, attachment = context["access"], file.attachment
     arguments = [access.course.slug, attachment.submission.assignment_id, attachment.pk, *more]
-    return reverse(f"peer_review:{'work' if access.is_staff else 'my'}_{page}", args=arguments)
+    if not access.is_staff:
+        return reverse(f"peer_review:my_{page}", args=arguments)
+    return reverse(f"peer_review:work_{page}", args=arguments) + ("?blind" if file.blind else "")
 
 
 @register.simple_tag(takes_context=True)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.locks import lock_assignment
 from peer_review.domain.ratings.reviews import spot_check, void_review
+from peer_review.domain.reader.files import code_of
 from peer_review.domain.reviewing.verdicts import Verdict
 from peer_review.errors import Refused
 from peer_review.models import Assignment, Rating, Review, Submission
@@ -43,6 +44,19 @@ def can_still_change(submission: Submission) -> bool:
     """A staff grade is final, so it must not be given to a version that its authors can replace."""
     unlocked = HandIn.objects.filter(Q(locked=False) | Q(returned=True), submission=submission)
     return submission.assignment.is_open and unlocked.exists()
+
+
+def is_graded_blind(work: Submission) -> bool:
+    """Work that can be read here is graded without its authors' names, as their peers graded it.
+
+    For any other work staff need the names, to find it. Feedback without a grade is written to someone known.
+    """
+    return work.can_be_read_here and not work.assignment.feedback_only
+
+
+def name_while_grading(work: Submission) -> str:
+    """An id that this site gave says nothing of the authors, but another program's may."""
+    return code_of(work, for_staff=hasattr(work, "hand_in")) if is_graded_blind(work) else work.name
 
 
 def may_change(access: Access, review: Review) -> bool:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from peer_review.domain.essays.opinions import disagreements
 from peer_review.domain.people.sections import has_students_without_section, sections_in, work_in
 from peer_review.domain.ratings.authors import authors_have_left
-from peer_review.domain.spot_checks.checks import staff_grades
+from peer_review.domain.spot_checks.checks import name_while_grading, staff_grades
 from peer_review.models import Assignment, Authorship, Grade, GradingRun, Review, Role, Submission
 from peer_review.permissions import Access
 
@@ -25,6 +25,10 @@ class Suggestion:
 
     submission: Submission
     reason: str
+
+    @property
+    def name(self) -> str:
+        return name_while_grading(self.submission)
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ def queue(assignment: Assignment, length: int = QUEUE_LENGTH, share: Share | Non
         if len(found) >= length:
             break
     keys = list(found)[:length]
-    work = Submission.objects.defer("text").in_bulk(keys)
+    work = assignment.submissions.select_related("hand_in").prefetch_related("attachments").in_bulk(keys)
     return [Suggestion(work[key], found[key]) for key in keys]
 
 

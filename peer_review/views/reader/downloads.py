@@ -28,7 +28,7 @@ Answer = Callable[..., HttpResponseBase]
 def for_staff(answer: Answer) -> View:
     @course_view(permissions.is_staff)
     def view(request: CourseRequest, assignment: Assignment, attachment: int, **named: int) -> HttpResponseBase:
-        return _answer(answer, request, _attachment(assignment, attachment), blind=False, **named)
+        return _answer(answer, request, _attachment(assignment, attachment), blind="blind" in request.GET, **named)
 
     return view
 
@@ -52,7 +52,8 @@ def _attachment(assignment: Assignment, key: int) -> Attachment:
 def _answer(
     answer: Answer, request: CourseRequest, attachment: Attachment, *, blind: bool, **named: int
 ) -> HttpResponseBase:
-    files = {each.attachment: each for each in files_of(attachment.submission, blind=blind)}
+    shown = files_of(attachment.submission, blind=blind, for_staff=request.access.is_staff)
+    files = {each.attachment: each for each in shown}
     try:
         response = answer(request, files[attachment], **named)
     except (FileNotFoundError, KeyError):
@@ -87,8 +88,8 @@ def _range_of(stored: IO[bytes], shown: ShownFile, first: str, last: str) -> Htt
 
 def folder(request: CourseRequest, shown: ShownFile) -> HttpResponseBase:
     """All of the files that were handed in with this one."""
-    work = shown.attachment.submission
-    name, files = code_of(work, for_staff=request.access.is_staff), files_of(work, blind=shown.blind)
+    work, is_staff = shown.attachment.submission, request.access.is_staff
+    name, files = code_of(work, for_staff=is_staff), files_of(work, blind=shown.blind, for_staff=is_staff)
     return FileResponse(io.BytesIO(as_folder(name, files)), as_attachment=True, filename=f"{name}.zip")
 
 

@@ -110,18 +110,19 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
             return done
         earlier = _staff_grade(submission)
     may_save = not earlier or checks.may_change(access, earlier)
+    shown: dict[str, Any] = {"submission": submission, "blind": checks.is_graded_blind(submission)}
     # A form that was sent always comes back, since it holds what its writer typed.
     if not form.is_bound and checks.can_still_change(submission) and not earlier:
-        return page(request, "spot_checks/check", submission=submission, too_early=True)
+        return page(request, "spot_checks/check", too_early=True, **shown)
     if not (form.is_bound or may_save):
         return done
-    shown: dict[str, Any] = {"form": form, "earlier": earlier, "may_save": may_save, "drafting": drafting}
+    shown |= {"form": form, "earlier": earlier, "may_save": may_save, "drafting": drafting}
     if form.is_bound and earlier and earlier.rater != access.rater:
         # The page shows the colleague's, so the next press replaces it knowingly.
         form.data = request.POST.copy()
         form.data["replaces"] = str(earlier.pk)
         shown["colleagues"] = {"scores": Verdict.of(earlier).scores.items(), "comments": earlier.comments.all()}
-    return page(request, "spot_checks/check", submission=submission, **shown)
+    return page(request, "spot_checks/check", **shown)
 
 
 @course_view(permissions.is_staff)

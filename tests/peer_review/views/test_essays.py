@@ -49,8 +49,8 @@ def test_a_large_disagreement_waits_in_the_queue_until_staff_grade_it(cast, monk
     assert list(assignment.grades.order_by("pk").values()) == grades
     assert disagreements(assignment)[0].submission == odd
     assert disagreements(assignment).count() <= 4
-    for name in ("essays", "spot_checks"):
-        assert odd.authors.get().name in client.get(cast.url(name, assignment)).text
+    assert odd.authors.get().name in client.get(cast.url("essays", assignment)).text
+    assert cast.url("spot_check", assignment, odd) in client.get(cast.url("spot_checks", assignment)).text
     assert "the text suggests" in client.get(cast.url("submission", assignment, odd)).text
     assert "a sample" not in client.get(cast.url("essays", assignment)).text
     monkeypatch.setattr("peer_review.views.essays.pages.MAX_POINTS", 20)

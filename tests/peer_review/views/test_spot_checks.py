@@ -47,6 +47,14 @@ def test_the_queue_has_held_work_first_and_then_the_most_useful(cast):
     assert priorities == sorted(priorities, reverse=True)
 
 
+def test_the_queue_names_only_work_that_staff_must_find_elsewhere(cast):
+    assignment, client = cast.graded(), signed_in(cast.assistant)
+    assignment.submissions.filter(external_id="work-3").update(text="A simulated essay.")
+    listed = client.get(cast.url("spot_checks", assignment)).text
+    # Another program's id for the work may name its author too.
+    assert "Student 002" in listed and "Student 003" not in listed and "work-3" not in listed
+
+
 def test_grading_is_blind_and_then_shows_what_changed(cast):
     assignment = cast.graded()
     work, client = first_in_queue(assignment), signed_in(cast.assistant)

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from peer_review.documents.archives import members
+from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.reviewing import writing
 from peer_review.domain.reviewing.work import Content, hand_in
@@ -132,6 +135,18 @@ def test_erasure_removes_all_that_was_made_from_a_file(cast, stored_files, djang
     with django_capture_on_commit_callbacks(execute=True):
         erase_person(cast.students[0], by=cast.by)
     assert not stored_files()
+
+
+def test_staff_meet_no_authors_name_from_the_queue_to_the_download(cast, stored_files):
+    _me, review = under_review(cast, {"Quillfeather.bin": b"x"})
+    work, staff = review.submission, signed_in(cast.assistant)
+    close_assignment(work.assignment, by=cast.by)
+    run_jobs()
+    listed = staff.get(cast.url("spot_checks", work.assignment)).text
+    grading = staff.get(cast.url("spot_check", work.assignment, work)).text
+    download = staff.get(re.search(r'href="([^"]*)" download', grading)[1])["Content-Disposition"]
+    for seen in (listed, grading, download):
+        assert work.external_id in seen and work.name not in seen and "Quillfeather" not in seen
 
 
 def test_staff_see_one_code_for_a_piece_of_work_and_students_never_see_that_one(cast, stored_files):
