@@ -73,11 +73,15 @@ KINDS = (
 )
 
 
+def is_unused(assignment: Assignment) -> bool:
+    """It has a title and a rubric and nothing else. After an undone import it may also be closed."""
+    plan = Plan.objects.filter(assignment=assignment)
+    return not (assignment.released_at or assignment.submissions.exists() or plan.exists())
+
+
 def is_blank(assignment: Assignment) -> bool:
-    """It has a title and a scale and nothing else, so it can still become any kind."""
-    return assignment.is_open and not (
-        assignment.submissions.exists() or Plan.objects.filter(assignment=assignment).exists()
-    )
+    """It can still become any kind."""
+    return assignment.is_open and is_unused(assignment)
 
 
 def starting_address(assignment: Assignment, key: str) -> str:

@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from peer_review.clients.lms import OVERALL, PeerReview, Pulled
 from peer_review.db.locks import lock_assignment, lock_course
-from peer_review.domain.assignments.editing import create_assignment, set_rubric
-from peer_review.domain.assignments.kinds import is_blank
+from peer_review.domain.assignments.imported_rubrics import awaits_rubric, create_for_import, take_rubric
+from peer_review.domain.assignments.kinds import is_unused
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.imports.pulled_people import admit_people, without_erased
 from peer_review.domain.imports.pulled_rubrics import follow_rubric, new_criteria
@@ -82,7 +82,7 @@ def mirror(
     """All or nothing. `into` is a blank assignment for a first pull to fill."""
     lock_course(course.pk)
     assignment, first = _assignment_for(course, pulled, into, by)
-    source = PullSource.objects.filter(assignment=assignment).first()
+    source = None if first else PullSource.objects.filter(assignment=assignment).first()
     keys, renamed = follow_rubric(assignment, pulled.aspects, source.criteria if source else {}, by=by)
     pulled, erased = without_erased(assignment, pulled, platform)
     people, students = admit_people(course, pulled, platform, erased, by=by)
@@ -126,23 +126,26 @@ def mirror(
 
 
 def _assignment_for(course: Course, pulled: Pulled, into: Assignment | None, by: Actor) -> tuple[Assignment, bool]:
-    known = course.assignments.filter(Q(pull_source__key=pulled.key) | Q(external_id=pulled.key)).first()
+    """And whether this pull gives it its rubric, as the first does."""
+    # An assignment keeps the id from a pull that was undone, even once another has filled it.
+    known = course.assignments.filter(
+        Q(pull_source__key=pulled.key) | Q(external_id=pulled.key, pull_source=None)
+    ).first()
     if known and into not in (None, known):
         raise Refused(_("These reviews are here already, as “%(title)s”. Pull them from its page.") % {"title": known})
-    if known:
-        lock_assignment(known)
+    assignment, criteria = known or into, new_criteria(pulled.aspects)
+    if assignment is None:
+        free_id = "" if course.assignments.filter(external_id=pulled.key).exists() else pulled.key
+        return create_for_import(course, pulled.title, criteria, external_id=free_id, by=by), True
+    lock_assignment(assignment)
+    if known and not awaits_rubric(known):
         return known, False
-    if into is None:
-        return create_assignment(
-            course, pulled.title, new_criteria(pulled.aspects), by=by, external_id=pulled.key
-        ), True
-    lock_assignment(into)
-    if not is_blank(into):
+    if not is_unused(assignment):
         raise Refused(
             _("“%(title)s” holds other work already. Start this pull from the course's page.") % {"title": into}
         )
-    set_rubric(into, new_criteria(pulled.aspects), by=by)
-    return into, True
+    take_rubric(assignment, criteria, by=by)
+    return assignment, True
 
 
 def _content(review: PeerReview, pulled: Pulled, keys: Mapping[str, str], rubric: Mapping[str, Criterion]) -> _Content:

@@ -16,7 +16,7 @@ from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.summary import summary
 from peer_review.db.bulk import read_frame
-from peer_review.domain.assignments.kinds import is_blank
+from peer_review.domain.assignments.imported_rubrics import awaits_rubric
 from peer_review.domain.imports.ratings import Target, checked_for, find_targets, with_known_people, with_level_points
 from peer_review.domain.people.members import find_people
 from peer_review.models import Assignment, Authorship, Course
@@ -47,10 +47,9 @@ class Destination:
         return raw, [replace(target, takes_rubric=self._takes_rubric(target)) for target in targets]
 
     def _takes_rubric(self, target: Target) -> bool:
-        """The LMS's picker starts an assignment with one score, before anyone has seen the file."""
-        if self.assignment is None or self.staff or self.keeps_rubric or sum(map(bool, target.criteria)) < 2:
+        if target.assignment is None or self.staff or self.keeps_rubric or sum(map(bool, target.criteria)) < 2:
             return False
-        return self.assignment.criteria.count() == 1 and is_blank(self.assignment)
+        return awaits_rubric(target.assignment)
 
     def advice(self, question: Question, sheet: Sheet, options: ReadOptions, *, asks_labels: bool) -> list[Advice]:
         def read(chosen: ReadOptions) -> str:

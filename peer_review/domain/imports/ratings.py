@@ -18,7 +18,8 @@ from consensus_grading.files.ratings import RatingsFile, RawRatings, check_ratin
 from consensus_grading.files.reshaping import UNKNOWN_RATER
 from consensus_grading.files.summary import summary
 from peer_review.db.locks import lock_course
-from peer_review.domain.assignments.editing import create_assignment, set_rubric, single_score
+from peer_review.domain.assignments.editing import single_score
+from peer_review.domain.assignments.imported_rubrics import create_for_import, take_rubric
 from peer_review.domain.imports.rosters import students_named
 from peer_review.domain.people.members import find_people
 from peer_review.domain.ratings.batches import add_staff_grades
@@ -166,11 +167,11 @@ def import_ratings(
     with transaction.atomic():
         lock_course(course.pk)
         for target in targets:
-            assignment = target.assignment or create_assignment(
+            assignment = target.assignment or create_for_import(
                 course, target.title, unsaved_criteria(new_rubrics[target.name]), by=by, external_id=target.title
             )
             if target.takes_rubric:
-                set_rubric(assignment, unsaved_criteria(new_rubrics[target.name]), by=by)
+                take_rubric(assignment, unsaved_criteria(new_rubrics[target.name]), by=by)
             stored = replace(target, assignment=assignment, takes_rubric=False)
             table = _under_stored_names(parts[target.name,], stored)
             intakes.append(add_ratings(assignment, table, by=by, comments_for_authors=comments_for_authors))

@@ -12,6 +12,7 @@ from peer_review.db.bulk import in_parts, read_frame, write_frame
 from peer_review.db.deleting import delete_rows
 from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain import audit
+from peer_review.domain.assignments.imported_rubrics import give_rubric_back
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.names import name_work
@@ -104,6 +105,7 @@ def undo_import(done: Import, *, by: Actor) -> None:
         part.update(state=Review.State.DRAFT, submitted_at=None)
     authors = _undo_authorships(done)
     _delete_bare_work(done)
+    give_rubric_back(assignment, by=by)
     _regrade(assignment, authors)
     _delete_strangers(sorted(raters.union(authors)))
 

@@ -1,7 +1,7 @@
 """Uploading ratings or staff grades: the file first, then a preview of how it was read."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -24,6 +24,7 @@ from consensus_grading.files.scores import ScoreReader
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.summary import summary, worked_example
 from peer_review import permissions
+from peer_review.domain.assignments.kinds import is_unused
 from peer_review.domain.imports.preview import Destination, authorship_warnings, understood
 from peer_review.domain.imports.ratings import Target, checked_for, with_level_points
 from peer_review.domain.imports.uploads import keep_upload
@@ -78,6 +79,7 @@ def preview(request: CourseRequest, upload: int) -> HttpResponse:
     guesses: list[Sheet] = []
     reading = Reading(file, request.POST, _roles(), guess)
     shown: dict[str, Any] = {"upload": file, "reading": reading, "problems": reading.problems}
+    shown["unused"] = _unused([file.assignment])
     if reading.sheet is not None and not reading.problems:
         try:
             if response := _preview_or_import(request, file, destination, reading.sheet, reading.options, shown):
@@ -103,6 +105,7 @@ def _preview_or_import(
 ) -> HttpResponse | None:
     """Adds to `shown` as far as it gets, so that a refusal leaves on the page what was typed."""
     raw, targets = destination.arrange(sheet, options)
+    shown["unused"] = _unused(target.assignment for target in targets if not target.takes_rubric)
     ours, staff = with_level_points(raw, targets), destination.staff
     # An import goes ahead only as it was previewed: a changed title, say, may now name an assignment that exists.
     plan = field_name("plan", (_comparable(options), _keys(targets)))
@@ -128,6 +131,11 @@ def _preview_or_import(
         return _import(request, file, destination, options, raw, targets, typed, shown["notes"])
     shown |= _overview(ours, understood(raw, targets, typed.rubrics(), staff=staff, asks_labels=True))
     return None
+
+
+def _unused(assignments: Iterable[Assignment | None]) -> list[Assignment]:
+    """Where the file does not fit their rubric, the rubric may be what is wrong."""
+    return [each for each in assignments if each and is_unused(each)]
 
 
 def _keys(targets: Sequence[Target]) -> list[int | None]:

@@ -6,7 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from python_calamine import load_workbook
 
-from peer_review.domain.assignments.editing import create_assignment, single_score
+from peer_review.domain.assignments.editing import create_assignment, set_rubric, single_score
+from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.ratings.authors import matches_by_submission_id
 from peer_review.domain.reviewing.arrangements import team_of
 from peer_review.models import AuditEntry, Comment, Criterion, Job, Rating, Review
@@ -74,6 +75,36 @@ def test_a_blank_assignment_with_one_score_takes_the_files_criteria(cast, client
     assert list(blank.criteria.values_list("title", "low", "high")) == [("Clarity", 1, 20), ("Style", 1, 20)]
     assert (cast.course.assignments.get().high, Rating.objects.count()) == (40, 4)
     assert "Nothing changed" in confirm(client, send(client, address, text)).text
+
+
+@pytest.mark.parametrize("start", ["picked", "new", "closed"])
+def test_after_an_undo_the_right_file_brings_its_own_criteria(cast, client, start):
+    first = cast.url("import_ratings") if start == "new" else cast.url("import_ratings_to", cast.empty())
+    confirm(client, send(client, first, "author,rater,Clarity,Style\ns1,s2,4,5\n"), low=0, high=5, title="ratings")
+    assignment = cast.course.assignments.get()
+    if start == "closed":
+        close_assignment(assignment, by=cast.by)
+        run_jobs()
+    client.post(cast.url("undo_import", assignment, assignment.imports.get()))
+    assert list(assignment.criteria.values_list("title", "high")) == [("Score", 10)]
+
+    address = cast.url("import_ratings_to", assignment)
+    off_scale = send(client, address, "author,rater,score\ns1,s2,70\n")
+    assert off_scale.context["problems"] and "can still change its scale" in off_scale.text
+    right = f"assignment,author,rater,Clarity,Depth\n{assignment.title},s1,s2,8,5\n"
+    confirm(client, send(client, cast.url("import_ratings") if start == "new" else address, right), low=1, high=20)
+    assert list(assignment.criteria.values_list("title", "high")) == [("Clarity", 20), ("Depth", 20)]
+    assert Rating.objects.count() == 2
+
+
+def test_an_undo_leaves_a_rubric_that_someone_has_worked_on(cast, client):
+    confirm(client, send(client, cast.url("import_ratings"), "author,rater,A,B\ns1,s2,4,5\n"), **SCALE, title="ratings")
+    assignment = cast.course.assignments.get()
+    first, second = assignment.criteria.all()
+    first.description = "Is there a claim?"
+    set_rubric(assignment, [first, second], by=cast.by)
+    client.post(cast.url("undo_import", assignment, assignment.imports.get()))
+    assert (assignment.criteria.count(), Rating.objects.count()) == (2, 0)
 
 
 def test_a_faulty_file_imports_nothing_and_lists_every_problem(cast, client):

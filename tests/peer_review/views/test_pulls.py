@@ -7,7 +7,8 @@ from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
 from peer_review.domain.privacy.erasure import erase_person
-from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.ratings.intake import add_ratings, resolve_submissions
+from peer_review.domain.ratings.removal import undo_import
 from peer_review.domain.ratings.reviews import exclude_review
 from peer_review.models import Assignment, Comment, Job, Rater, Rating, Review
 from peer_review.models.imports import Pull
@@ -68,6 +69,23 @@ def test_nothing_is_stored_before_the_preview_is_confirmed_and_no_token_after(ca
     assert (len(counted()), Assignment.objects.get().high) == (20, 15 if isinstance(site, Canvas) else 80)
     assert not Comment.objects.filter(for_author=True).exists()
     assert "Nothing has changed" in preview().text
+
+
+def test_after_an_undo_a_pull_brings_its_own_rubric(cast, site, pull):
+    def undo():
+        undo_import(assignment.imports.latest("pk"), by=cast.by)
+
+    pull()
+    assignment = cast.course.assignments.get()
+    undo()
+    site.criteria[0]["points"] = 20
+    assert (pull().new, cast.course.assignments.get().high) == (10, 25)
+    undo()
+    with Moodle() as other:
+        pulling.pull(signed_in(cast.instructor), cast.url("import_start_pull_to", assignment), other)
+    # The first is next week's, and must not write over the one that took its place.
+    assert tally(pull()) == (10, 0, 0, 0)
+    assert [each.high for each in cast.course.assignments.order_by("pk")] == [80, 25]
 
 
 @moodle
@@ -199,6 +217,7 @@ def test_a_criterion_can_be_renamed_after_a_release_but_keeps_its_points(cast, s
 @moodle
 def test_a_workshop_that_was_pulled_as_one_score_stays_so(cast, site, pull):
     assignment = cast.empty(criteria=single_score(0, 80), external_id="127.0.0.1/workshop/77")
+    resolve_submissions(assignment, ["1102"])
     pull()
     given = Rating.objects.get(review__rater__external_id="S101", review__submission__external_id="1102")
     assert (given.score, assignment.criteria.count()) == (pytest.approx(0.8 * site.percentage(101, 102), abs=1e-4), 1)
