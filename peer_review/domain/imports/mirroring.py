@@ -16,7 +16,7 @@ from peer_review.db.locks import lock_assignment, lock_course
 from peer_review.domain.assignments.imported_rubrics import awaits_rubric, create_for_import, take_rubric
 from peer_review.domain.assignments.kinds import is_unused
 from peer_review.domain.grading.runs import ratings_changed
-from peer_review.domain.imports.pulled_people import admit_people, without_erased
+from peer_review.domain.imports.pulled_people import NewDetails, admit_people, without_erased
 from peer_review.domain.imports.pulled_rubrics import follow_rubric, new_criteria
 from peer_review.domain.lti.questions import ask
 from peer_review.domain.ratings.authors import add_authors, authorships_of, set_authors
@@ -55,14 +55,26 @@ class Changes(Struct):
     gone: int
     unchanged: int
     lines: list[Line]
+    # How many names and addresses change, and the first of them.
+    details: int = 0
+    detail_lines: list[NewDetails] = []
 
     @property
     def any(self) -> bool:
-        return any((self.students, self.submissions, self.authors, self.renamed, self.new, self.changed, self.gone))
+        of_work = (self.submissions, self.authors, self.renamed, self.new, self.changed, self.gone)
+        return any((self.students, self.details, *of_work))
 
     @property
     def unlisted(self) -> int:
         return self.changed + self.gone - len(self.lines)
+
+    @property
+    def unlisted_details(self) -> int:
+        return self.details - len(self.detail_lines)
+
+    @property
+    def replaces_email(self) -> bool:
+        return any(line.is_email and line.was for line in self.detail_lines)
 
 
 @dataclass
@@ -85,7 +97,7 @@ def mirror(
     source = None if first else PullSource.objects.filter(assignment=assignment).first()
     keys, renamed = follow_rubric(assignment, pulled.aspects, source.criteria if source else {}, by=by)
     pulled, erased = without_erased(assignment, pulled, platform)
-    people, students = admit_people(course, pulled, platform, erased, by=by)
+    people, students, details = admit_people(course, pulled, platform, erased, by=by)
     before, start = assignment.submissions.count(), Start.now()
     works = resolve_submissions(assignment, pulled.authors)
     rubric = {criterion.key: criterion for criterion in assignment.criteria.all()}
@@ -122,6 +134,8 @@ def mirror(
         gone=len(gone),
         unchanged=len(wanted) - len(new) - len(changed),
         lines=lines,
+        details=len(details),
+        detail_lines=details[:MAX_LISTED],
     )
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import polars as pl
+from msgspec import Struct
 from msgspec.structs import replace
 
 from consensus_grading.files.ids import EMAIL
@@ -12,6 +13,15 @@ from peer_review.domain.imports.rosters import remember_ids
 from peer_review.domain.people.members import enrol_students, find_people, resolve_people
 from peer_review.domain.ratings.erased import erased_people, erased_work
 from peer_review.models import Actor, Assignment, Course, OutsideId
+
+
+class NewDetails(Struct):
+    """Someone's name or email address, as it is here and as the platform has it."""
+
+    person: str
+    is_email: bool
+    was: str
+    now: str
 
 
 def without_erased(assignment: Assignment, pulled: Pulled, source: str) -> tuple[Pulled, dict[str, int]]:
@@ -43,18 +53,38 @@ def without_erased(assignment: Assignment, pulled: Pulled, source: str) -> tuple
 
 def admit_people(
     course: Course, pulled: Pulled, source: str, bare: dict[str, int], *, by: Actor
-) -> tuple[dict[str, int], int]:
-    """Enrol the listed students. Returns the Rater key of every user, and how many students are new."""
+) -> tuple[dict[str, int], int, list[NewDetails]]:
+    """Enrol the listed students. Returns every user's Rater key, how many are new, and what changed of the others."""
     ids = {user: id_ for user, id_ in _own_ids(course, pulled, source).items() if user not in bare}
     rows = [(ids[one.user], one.name and one.name[:200], one.email) for one in pulled.people]
     roster = pl.DataFrame(rows, dict.fromkeys(("id", "name", "email"), pl.String), orient="row")
     # Nobody here can mend an address on the platform, so a bad one is left out.
     email = pl.when(pl.col("email").str.contains(EMAIL)).then("email")
+    before = _details(course)
     enrolment = enrol_students(course, roster.with_columns(email=email), by=by)
     # Those who have left the platform's course are not enrolled, but their reviews and their work still count.
     keys = resolve_people(course, ids.values())
     remember_ids(course, pl.DataFrame({"id": list(ids.values()), "user": list(ids)}), "user", source)
-    return {user: keys[id_] for user, id_ in ids.items()} | bare, enrolment.added
+    return {user: keys[id_] for user, id_ in ids.items()} | bare, enrolment.added, _changed(before, _details(course))
+
+
+def _details(course: Course) -> dict[int, tuple[str, str, str]]:
+    people = course.raters.filter(enrolled=True).order_by("sort_name", "pk")
+    return {
+        key: (id_, name, email) for key, id_, name, email in people.values_list("pk", "external_id", "name", "email")
+    }
+
+
+def _changed(before: dict[int, tuple[str, str, str]], after: dict[int, tuple[str, str, str]]) -> list[NewDetails]:
+    """What replaces something comes first, since it may undo a correction that was made here."""
+    found = [
+        NewDetails(name or id_, is_email, was, now)
+        for key, (id_, name, email) in before.items()
+        if key in after
+        for is_email, was, now in ((False, name, after[key][1]), (True, email, after[key][2]))
+        if was != now
+    ]
+    return sorted(found, key=lambda each: not each.was)
 
 
 def _own_ids(course: Course, pulled: Pulled, source: str) -> dict[str, str]:

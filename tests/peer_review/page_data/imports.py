@@ -1,6 +1,7 @@
 import msgspec
 
 from peer_review.domain.imports.mirroring import Changes, Line
+from peer_review.domain.imports.pulled_people import NewDetails
 from peer_review.models.imports import Pull, Upload
 
 RATINGS = b"submission,rater,Clarity,Style,comment\nwork-1,s2,4,Good,Clear\nwork-2,s1,3,Fair,\n"
@@ -16,6 +17,7 @@ def make_rows(cast, assignment, values):
 
     lines = [Line(str(student), assignment.title, 7, 5, False) for student in cast.students[:2]]
     changes = Changes(assignment.title, False, 1, 1, 0, [("Clarity", assignment.title)], 3, 2, 0, 9, lines)
+    changes.details, changes.detail_lines = 1, [NewDetails(assignment.title, True, assignment.title, assignment.title)]
     pull = Pull.objects.create(
         course=cast.course, state="done", assignment=assignment, changes=msgspec.json.encode(changes).decode()
     )

@@ -6,6 +6,7 @@ import pytest
 from peer_review.domain.assignments.editing import single_score
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment
+from peer_review.domain.people.members import update_person
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.intake import add_ratings, resolve_submissions
 from peer_review.domain.ratings.removal import undo_import
@@ -69,6 +70,15 @@ def test_nothing_is_stored_before_the_preview_is_confirmed_and_no_token_after(ca
     assert (len(counted()), Assignment.objects.get().high) == (20, 15 if isinstance(site, Canvas) else 80)
     assert not Comment.objects.filter(for_author=True).exists()
     assert "Nothing has changed" in preview().text
+
+
+def test_a_pull_says_whose_name_or_address_it_replaces(cast, pull, preview):
+    assert not pull().details
+    update_person(Rater.objects.get(external_id="S101"), by=cast.by, name="Sam", email="sam@example.org")
+    shown = preview()
+    for page in (shown.text, pulling.confirm(shown).text):
+        assert "Sam → Student 101" in page and "sam@example.org → 101@example.org" in page and "stop working" in page
+    assert Rater.objects.get(external_id="S101").name == "Student 101"
 
 
 def test_after_an_undo_a_pull_brings_its_own_rubric(cast, site, pull):
