@@ -257,9 +257,12 @@ def test_the_timeline_counts_a_teams_released_grades_as_the_results_do(cast):
     close_assignment(plan.assignment, by=cast.by)
     run_jobs()
     override_grade(work, 5, by=cast.by, reason="Read it")
+    client = signed_in(cast.instructor)
+    for address in (cast.url("course"), cast.url("assignment", plan.assignment), cast.url("release", plan.assignment)):
+        assert "grade counts once" in client.get(address).text
     release_grades(plan.assignment, by=cast.by)
-    page = signed_in(cast.instructor).get(cast.url("assignment", plan.assignment)).text
-    assert "2 grades released" in page and "<dt>Students</dt><dd>2</dd>" in page
+    page = client.get(cast.url("assignment", plan.assignment)).text
+    assert "Released to 2 students" in page and "<dt>Students</dt><dd>2</dd>" in page
 
 
 def test_a_closed_overview_tells_of_missing_work_until_it_is_decided(cast):
