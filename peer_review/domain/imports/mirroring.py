@@ -72,10 +72,6 @@ class Changes(Struct):
     def unlisted_details(self) -> int:
         return self.details - len(self.detail_lines)
 
-    @property
-    def replaces_email(self) -> bool:
-        return any(line.is_email and line.was for line in self.detail_lines)
-
 
 @dataclass
 class _Content:

@@ -19,7 +19,6 @@ class NewDetails(Struct):
     """Someone's name or email address, as it is here and as the platform has it."""
 
     person: str
-    is_email: bool
     was: str
     now: str
 
@@ -69,19 +68,18 @@ def admit_people(
 
 
 def _details(course: Course) -> dict[int, tuple[str, str, str]]:
-    people = course.raters.filter(enrolled=True).order_by("sort_name", "pk")
-    return {
-        key: (id_, name, email) for key, id_, name, email in people.values_list("pk", "external_id", "name", "email")
-    }
+    """Someone who was only an id in the ratings is a new student, and has nothing to lose."""
+    people = course.raters.exclude(enrolled=False, name="", email="").order_by("sort_name", "pk")
+    return {row[0]: row[1:] for row in people.values_list("pk", "external_id", "name", "email")}
 
 
 def _changed(before: dict[int, tuple[str, str, str]], after: dict[int, tuple[str, str, str]]) -> list[NewDetails]:
     """What replaces something comes first, since it may undo a correction that was made here."""
     found = [
-        NewDetails(name or id_, is_email, was, now)
+        NewDetails(name or id_, was, now)
         for key, (id_, name, email) in before.items()
         if key in after
-        for is_email, was, now in ((False, name, after[key][1]), (True, email, after[key][2]))
+        for was, now in zip((name, email), after[key][1:], strict=True)
         if was != now
     ]
     return sorted(found, key=lambda each: not each.was)

@@ -17,7 +17,7 @@ def make_rows(cast, assignment, values):
 
     lines = [Line(str(student), assignment.title, 7, 5, False) for student in cast.students[:2]]
     changes = Changes(assignment.title, False, 1, 1, 0, [("Clarity", assignment.title)], 3, 2, 0, 9, lines)
-    changes.details, changes.detail_lines = 1, [NewDetails(assignment.title, True, assignment.title, assignment.title)]
+    changes.details, changes.detail_lines = 1, [NewDetails(assignment.title, assignment.title, assignment.title)]
     pull = Pull.objects.create(
         course=cast.course, state="done", assignment=assignment, changes=msgspec.json.encode(changes).decode()
     )
