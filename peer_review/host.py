@@ -18,6 +18,7 @@ from peer_review.domain.courses.editing import create_course
 from peer_review.domain.grades import release
 from peer_review.domain.grades.final_grades import final_grades
 from peer_review.domain.grading import runs
+from peer_review.domain.long_actions.handing_over import finish_import_into
 from peer_review.domain.people import members
 from peer_review.domain.ratings import intake
 from peer_review.errors import NeedsConfirmation, Refused
@@ -77,6 +78,7 @@ def add_ratings(
     """All or nothing. Each has `submission`, `rater` and `score`, and may have `author`, `criterion` and `comment`."""
     rows = [_checked(number, rating) for number, rating in enumerate(ratings, 1)]
     table = pl.DataFrame(rows, _RATING)
+    finish_import_into(assignment)
     return intake.add_ratings(assignment, table, by=SYSTEM, comments_for_authors=comments_for_authors)
 
 

@@ -14,6 +14,7 @@ from django.urls import URLPattern, path
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed, MethodNotAllowed, Throttled
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -24,6 +25,7 @@ from peer_review.api.errors import CODES, error_for
 from peer_review.api.reading import read_body, read_query
 from peer_review.api.shapes import CourseQuery, Input
 from peer_review.domain.api_tokens.owners import find_course
+from peer_review.domain.long_actions.handing_over import finish_import_into
 from peer_review.models import Actor, Assignment, Course
 from peer_review.models.api_tokens import ApiToken
 from peer_review.permissions import courses_reached
@@ -115,6 +117,9 @@ class Endpoint(APIView):
             named["query"] = query
         if "body" in shapes:
             named["body"] = read_body(request, shapes["body"])
+        if "assignment" in named and method not in SAFE_METHODS:
+            # Otherwise a file that was confirmed before this call would overwrite what it sends.
+            finish_import_into(named["assignment"])
         answer = operation(call, **named)
         if isinstance(answer, bytes):
             return HttpResponse(answer, content_type=FILE)

@@ -11,6 +11,7 @@ from peer_review.domain import jobs
 from peer_review.domain.grades.release import is_changing, resume_automatic_release
 from peer_review.domain.long_actions.kinds import carry_out
 from peer_review.errors import Refused
+from peer_review.models import Assignment
 from peer_review.models.errands import UNDER_WAY
 from peer_review.models.long_actions import LongAction
 
@@ -32,10 +33,26 @@ def hand_over(action: LongAction) -> LongAction:
 
 
 def do_at_once(action: LongAction) -> list[str]:
-    """A small action does not overtake a large one, which would then overwrite it with older scores."""
-    if is_changing(action.course_id):
-        raise _must_wait()
+    refuse_to_overtake(action.course_id)
     return carry_out(action)
+
+
+def refuse_to_overtake(course_id: int) -> None:
+    """A small change does not overtake a large one, which would then overwrite it with older scores."""
+    if is_changing(course_id):
+        raise _must_wait()
+
+
+def finish_import_into(assignment: Assignment) -> None:
+    """For a caller that cannot be told to try again. It waits for the worker, or does the import in its place.
+
+    Call it before taking any lock.
+    """
+    importing = LongAction.objects.filter(course=assignment.course_id, kind="import", state__in=UNDER_WAY)
+    for key, targets in importing.values_list("pk", "options__previewed__assignments"):
+        if assignment.pk in targets:
+            see_through(key)
+            assignment.refresh_from_db()
 
 
 def _must_wait() -> Refused:

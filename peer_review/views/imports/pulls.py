@@ -9,6 +9,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from peer_review import permissions
 from peer_review.domain.imports.pulls import changes_of, confirm_pull, start_pull
+from peer_review.domain.long_actions.handing_over import refuse_to_overtake
 from peer_review.models import Assignment
 from peer_review.models.imports import Pull
 from peer_review.models.pull_sources import PullSource
@@ -83,6 +84,7 @@ def outcome(request: CourseRequest, pull: int) -> HttpResponse:
     found = get_object_or_404(pulls, pk=pull)
     if request.method == "POST":
         with showing_errors(request):
+            refuse_to_overtake(found.course_id)
             confirm_pull(found, by=request.access.actor)
         return redirect(request.path)
     return page(request, "imports/pull", pull=found, changes=changes_of(found), notes=found.outcome.splitlines())

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from peer_review import permissions
 from peer_review.domain.assignments.gaps import staff_criteria
+from peer_review.domain.long_actions.handing_over import finish_import_into
 from peer_review.domain.ratings.reviews import is_whole
 from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.verdicts import Verdict
@@ -103,6 +104,7 @@ def check(request: CourseRequest, assignment: Assignment, submission: Submission
         return answer
     if form.is_valid():
         with showing_errors(request, form):
+            finish_import_into(assignment)
             checks.save_check(submission, form.verdict(), access, replaces=form.cleaned_data["replaces"])
             if drafts:
                 # Those of other tabs too, which would otherwise come back in place of what was saved.
