@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib.auth import logout
+from django.contrib.auth import get_user_model, logout
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, Q, QuerySet, Subquery
 from django.db.models.functions import MD5
@@ -75,8 +75,12 @@ def is_instructor(access: Access) -> bool:
     return access.is_instructor
 
 
+def _operates(account: Any) -> bool:
+    return bool(getattr(account, "is_superuser", False) and account.is_active)
+
+
 def is_operator(request: HttpRequest) -> bool:
-    return request.user.is_active and bool(getattr(request.user, "is_superuser", False))
+    return _operates(request.user)
 
 
 def can_create_course(request: HttpRequest) -> bool:
@@ -175,4 +179,13 @@ def access_to(request: HttpRequest, slug: str) -> Access | None:
         return Access.of(held[0])
     if is_operator(request) and (course := Course.objects.filter(slug=slug).first()):
         return Access(course, Role.INSTRUCTOR, Actor("operator", request.user.pk))
+    return None
+
+
+def access_of(actor: Actor, course: Course) -> Access | None:
+    """The present standing of someone who asked for something on a page earlier."""
+    if actor.kind == "person" and (held := _active().filter(course=course, pk=actor.key or 0).first()):
+        return Access.of(held)
+    if actor.kind == "operator" and _operates(get_user_model()._default_manager.filter(pk=actor.key).first()):
+        return Access(course, Role.INSTRUCTOR, actor)
     return None

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from consensus_grading import Rubric
 from consensus_grading.files.options import ReadOptions
 from consensus_grading.files.sheet import open_sheet
+from peer_review import permissions
 from peer_review.domain.assignments.editing import delete_assignment
 from peer_review.domain.imports.preview import Destination
 from peer_review.domain.imports.ratings import import_ratings, import_staff_grades
@@ -95,10 +96,11 @@ def _delete_assignment(action: LongAction) -> list[str]:
 class Kind:
     label: Promise
     carry_out: Callable[..., list[str]]
+    rule: permissions.Rule = permissions.is_instructor
 
 
 KINDS = {
-    "import": Kind(gettext_lazy("Importing a file"), _import),
+    "import": Kind(gettext_lazy("Importing a file"), _import, permissions.is_staff),
     "undo_import": Kind(gettext_lazy("Undoing an import"), _undo_import),
     "update_reviewing": Kind(gettext_lazy("Updating the released grades"), _update_reviewing),
     "delete_assignment": Kind(gettext_lazy("Deleting an assignment"), _delete_assignment),
@@ -106,4 +108,7 @@ KINDS = {
 
 
 def carry_out(action: LongAction) -> list[str]:
-    return KINDS[action.kind].carry_out(action, **action.options)
+    kind, access = KINDS[action.kind], permissions.access_of(action.by, action.course)
+    if access is None or not kind.rule(access):
+        raise Refused(_("The person who asked for this no longer has the role that it needs."))
+    return kind.carry_out(action, **action.options)

@@ -9,6 +9,7 @@ from peer_review.domain.assignments.policy import update_policy
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.runs import close_assignment, regrade
 from peer_review.domain.long_actions import kinds
+from peer_review.domain.people.members import update_person
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.reviewing_grades.releasing import pending_changes
@@ -81,6 +82,24 @@ def test_a_refusal_by_the_worker_is_told_to_someone_who_left_the_page(cast, clie
     assert "Undo that one first." in refused
     assert "was undone" not in refused
     assert "was not done" in client.get(assignment.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("change", [{"role": "assistant"}, {"active": False}])
+def test_it_is_not_done_for_someone_who_has_lost_the_role(cast, client, change):
+    assignment = cast.rated()
+    waiting = client.post(cast.url("delete_assignment", assignment), follow=True)
+    update_person(cast.assistant, by=cast.by, role="instructor")
+    update_person(cast.instructor, by=cast.by, **change)
+    assert "no longer has the role" in afterwards(signed_in(cast.assistant), waiting).text
+    assert assignment.reviews.count() == 24
+
+
+@pytest.mark.parametrize("still", [True, False])
+def test_an_operator_must_still_be_one(cast, client, admin_client, admin_user, still):
+    waiting = admin_client.post(cast.url("delete_assignment", cast.rated()), follow=True)
+    admin_user.is_superuser = still
+    admin_user.save()
+    assert ("was deleted" if still else "no longer has the role") in afterwards(client, waiting).text
 
 
 def test_another_large_change_is_refused_meanwhile(cast, client):
