@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from peer_review.models import Assignment, Course
+from peer_review.models.reviewing import Plan
 
 
 def lock_course(course_id: int) -> None:
@@ -18,3 +19,13 @@ def lock_assignment(assignment: Assignment) -> None:
     assignment.refresh_from_db()
     if course:
         assignment.course = course
+
+
+def lock_everything(course_id: int) -> None:
+    """Hold off every writer in the course, allocators too, before changing a person's rows in all its assignments.
+
+    Taking these locks along the way would deadlock with someone who holds one and waits for such a row.
+    """
+    lock_course(course_id)
+    Assignment.objects.filter(course=course_id).update(edition=uuid4())
+    list(Plan.objects.filter(assignment__course=course_id).select_for_update(of=["self"]).values_list("pk"))

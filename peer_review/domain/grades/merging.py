@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from django.db.models import F, Q
 
-from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.publishing import amend, released_side
 from peer_review.domain.reviewing_grades.scoring import score_afresh
@@ -15,12 +14,11 @@ from peer_review.models.student_grades import GradeState, StudentGradeVersion
 def merge_grades(kept: Rater, duplicate: Rater) -> list[Assignment]:
     """Call before their other rows move. Of two released grades the better stays, so a merge lowers none.
 
-    Returns the assignments to `announce_merge` in afterwards.
+    The caller holds every lock in the course. Returns the assignments to `announce_merge` in afterwards.
     """
     released = []
     for theirs in duplicate.grades.select_related("assignment").order_by("assignment"):
         assignment = theirs.assignment
-        lock_assignment(assignment)
         own = kept.grades.filter(assignment=assignment).first()
         takes_over = _worth(theirs) > _worth(own)
         if theirs.released_state != GradeState.NONE:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from consensus_grading.files.ids import EMAIL
 from peer_review.db.bulk import in_parts, read_matching, write_frame
-from peer_review.db.locks import lock_course
+from peer_review.db.locks import lock_course, lock_everything
 from peer_review.domain import audit
 from peer_review.domain.grades.merging import announce_merge, merge_grades
 from peer_review.domain.grading.runs import evidence_changed
@@ -164,6 +164,9 @@ def _adopt_ids(course: Course, roster: pl.DataFrame, column: str) -> None:
         students = students.filter(enrolled=False)
     by_other = dict(_keys(students, "external_id", pairs[column], "pk").iter_rows())
     pairs = pairs.filter(pl.col(column).is_in(list(by_other)))
+    if pairs.is_empty():
+        return
+    lock_everything(course.pk)
     by_id = find_people(course, pairs["id"])
     renamed = []
     for id_, other in pairs.select("id", column).iter_rows():
@@ -181,7 +184,7 @@ def merge_people(kept: Rater, duplicate: Rater) -> None:
     """Two records turned out to be one person. Everything of `duplicate` moves to `kept`."""
     if kept.course_id != duplicate.course_id or kept.pk == duplicate.pk:
         raise Refused(_("Only two different people in one course can be merged."))
-    lock_course(kept.course_id)
+    lock_everything(kept.course_id)
     _void_double_reviews(kept, duplicate)
     had_work = duplicate.authorships.exists() or duplicate.grades.exists()
     released = merge_grades(kept, duplicate)

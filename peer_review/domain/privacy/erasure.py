@@ -9,7 +9,7 @@ from django.db.models import ForeignObjectRel, Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from peer_review.db.locks import lock_course
+from peer_review.db.locks import lock_everything
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
 from peer_review.domain.people.members import update_person
@@ -77,7 +77,7 @@ def erase_person(person: Rater, *, by: Actor) -> None:
 
     A team's work stays with the rest of the team.
     """
-    lock_course(person.course_id)
+    lock_everything(person.course_id)
     account = person.user
     # Leaving first hands on their unfinished reviews, and is refused to a course's last instructor.
     update_person(person, by=by, active=False, role=Role.STUDENT)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from consensus_grading.errors import InputError
 from consensus_grading.grade_rules import LARGEST_TEAM
 from peer_review.db.bulk import read_frame, write_frame
-from peer_review.db.locks import lock_assignment
+from peer_review.db.locks import lock_assignment, lock_everything
 from peer_review.db.names import sort_key
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
@@ -184,11 +184,10 @@ def keep_apart(one: Rater, other: Rater, *, by: Actor) -> None:
     """From now on. Unfinished reviews between the two are withdrawn, and both get others."""
     if one == other:
         raise InputError(_("Name two different students."))
+    lock_everything(one.course_id)
     first, second = sorted((one, other), key=lambda person: person.pk)
     KeptApart.objects.get_or_create(first=first, second=second)
-    # In turn with the allocator, which may be pairing them at this moment.
-    plans = Plan.objects.filter(assignment__course=one.course_id, assignment__state=Assignment.State.OPEN)
-    running = list(plans.select_for_update(of=["self"]).order_by("pk").values_list("assignment", flat=True))
+    running = Assignment.objects.filter(course=one.course_id, state=Assignment.State.OPEN, plan__isnull=False)
     between = Q(rater=one, submission__authors=other) | Q(rater=other, submission__authors=one)
     reviews = Review.objects.filter(between, assignment__in=running, kind=Review.Kind.PEER, state__in=Review.UNFINISHED)
     reviews.update(state=Review.State.VOID)
