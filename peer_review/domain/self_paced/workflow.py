@@ -6,6 +6,7 @@ from types import MappingProxyType
 from django.utils import timezone
 
 from consensus_grading.self_paced import LEASE
+from peer_review.db.locks import lock_assignment
 from peer_review.domain.reviewing.work import work_of
 from peer_review.domain.reviewing.workflows import Workflow
 from peer_review.domain.self_paced import attempts
@@ -65,7 +66,11 @@ class SelfPaced(Workflow):
 
     def reallocate_for(self, person: Rater) -> bool:
         """Learners join and leave all the time, and each touches only their own work."""
-        if self.plan.assignment.queue.filter(submission__in=person.submissions.all()).update(recount_at=timezone.now()):
+        theirs = self.plan.assignment.queue.filter(submission__in=person.submissions.all())
+        if theirs.exists():
+            # A recount that is under way would write over the mark, from what it read before the change.
+            lock_assignment(self.plan.assignment)
+            theirs.update(recount_at=timezone.now())
             request_recount(self.plan.assignment, everything=False)
         return True
 
