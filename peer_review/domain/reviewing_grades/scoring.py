@@ -67,7 +67,11 @@ def score_reviewers(assignment_id: int, people: People = None) -> None:
         # Otherwise a newer job is on its way.
         if (run, expected) != (_newest_run(assignment), Policy.of(assignment).expected_reviews):
             return
-        students = stream_frame(assignment.course.raters.filter(role=Role.STUDENT), rater=("pk", pl.Int64))
+        members = stream_frame(assignment.course.raters.all(), rater=("pk", pl.Int64), role=("role", pl.String))
+        if not table["rater"].is_in(members["rater"].implode()).all():
+            # Two records of one person were merged meanwhile, and the one that stays has the other's reviews now.
+            table = _calculate(assignment, expected)
+        students = members.filter(role=Role.STUDENT.value).select("rater")
         if people is None:
             Policy.objects.filter(assignment=assignment).update(scored_run=run)
         else:
