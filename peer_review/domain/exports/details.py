@@ -6,6 +6,7 @@ from django.db.models.functions import Cast
 
 from consensus_grading.grade_rules import half_up
 from peer_review.db.bulk import read_frame, stream_frame
+from peer_review.db.snapshots import snapshot
 from peer_review.models import Assignment, Authorship, Comment, Rating, Review, StudentGrade
 
 
@@ -15,6 +16,7 @@ def _criteria(assignment: Assignment) -> pl.DataFrame:
     return pl.DataFrame(rubric, kinds, orient="row").with_row_index("position")
 
 
+@snapshot()
 def reviews_table(assignment: Assignment) -> pl.DataFrame:
     """One row per finished review and criterion. A comment on the work as a whole has a row of its own, without one."""
     finished = assignment.reviews.filter(state__in=(Review.State.SUBMITTED, Review.State.EXCLUDED))
@@ -58,6 +60,7 @@ def reviews_table(assignment: Assignment) -> pl.DataFrame:
     )
 
 
+@snapshot()
 def criteria_table(assignment: Assignment) -> pl.DataFrame:
     """One row per student and criterion, after their final grade and their work's, as in the table of grades.
 

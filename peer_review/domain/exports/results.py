@@ -12,6 +12,7 @@ from consensus_grading.files.gradebooks import Column, gradebook_of_columns
 from consensus_grading.files.sheet import Sheet
 from consensus_grading.files.workbook import workbook
 from peer_review.db.bulk import read_frame, read_matching
+from peer_review.db.snapshots import snapshot
 from peer_review.domain.flags.queue import flags_table
 from peer_review.domain.grades.parts import KINDS
 from peer_review.domain.imports.rosters import CANVAS, USERNAME
@@ -25,6 +26,7 @@ PARTS = ("submission_id", "value", "work", "reviewing", "reviewing_weight", "day
 PERSON = {"author": "rater__external_id", "name": "rater__name", "email": "rater__email"}
 
 
+@snapshot()
 def grades_table(assignment: Assignment) -> pl.DataFrame:
     """One row per student, with their final grade and then its parts, and one for each piece of work left over.
 
