@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from peer_review.domain.people.erased import refuse_if_erased
 from peer_review.models import Assignment, Rater, Review, Submission
 from peer_review.models.reviewing import Draft
 
@@ -39,6 +40,7 @@ class Drafts:
     def save(self, values: Values, tab: str, started_from: str = "") -> None:
         # A save and a double click can arrive together, and must make one draft.
         Rater.objects.select_for_update(no_key=True).values_list("pk").get(pk=self.student.pk)
+        refuse_if_erased(self.student.pk)
         if not self._of_tab(tab, started_from).update(values=values, tab=tab, saved_at=timezone.now()):
             Draft.objects.create(**vars(self), tab=tab, values=values)
             Draft.objects.filter(pk__in=list(self.newest_first().values_list("pk", flat=True)[MAX_DRAFTS:])).delete()

@@ -17,6 +17,7 @@ from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grades.pending import refresh_pending
+from peer_review.domain.people.erased import refuse_if_erased
 from peer_review.domain.people.names import name_work
 from peer_review.domain.reviewing import attachments
 from peer_review.domain.reviewing.allocation import request_allocation
@@ -113,6 +114,7 @@ def hand_in(
     assignment = plan.assignment
     with attachments.stored(content.uploads) as files, transaction.atomic():
         lock_assignment(assignment)
+        refuse_if_erased(student.pk)
         work, failed = work_of(assignment, student), None
         if work and workflow_of(plan).may_try_again(student, work):
             work, failed = None, work

@@ -12,6 +12,7 @@ from peer_review import signals
 from peer_review.db.locks import lock_assignment
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
+from peer_review.domain.people.erased import refuse_if_erased
 from peer_review.domain.ratings import reviews
 from peer_review.domain.reviewing.allocation import request_allocation
 from peer_review.domain.reviewing.deadlines import catch_up_deadline
@@ -89,6 +90,7 @@ def submit_review(plan: Plan, review: Review, verdict: Verdict) -> None:
     """A review is taken until grading closes, even after its deadline. Sending the same one twice is harmless."""
     assignment = plan.assignment
     lock_assignment(assignment)
+    refuse_if_erased(review.rater_id)
     review.refresh_from_db(fields=["state"], from_queryset=Review.objects.select_for_update())
     if review.state in FINISHED and verdict == Verdict.of(review):
         return

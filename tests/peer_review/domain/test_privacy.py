@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from django.apps import apps
 from django.contrib.auth import get_user_model
+from django.core.exceptions import PermissionDenied
 
 from peer_review.domain.appeals import answer_appeal
 from peer_review.domain.grades.overrides import override_grade
@@ -17,14 +18,16 @@ from peer_review.domain.privacy.tables import EXPORTED, EXPORTED_APART, NOT_EXPO
 from peer_review.domain.ratings.authors import without_author
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.reviewing.drafts import Drafts
 from peer_review.domain.reviewing.work import Content, hand_in
+from peer_review.domain.reviewing.writing import open_peer_review, submit_review
 from peer_review.domain.reviewing_grades.releasing import set_by_hand
 from peer_review.errors import Refused
 from peer_review.models import Assignment, AuditEntry, Comment, Course, Grade, OutsideId, Rater, Result, Submission
 from peer_review.models.appeals import Appeal
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs, signed_in
 from tests.peer_review.page_data import make_page_data
-from tests.peer_review.reviewing_cast import new_plan, upload
+from tests.peer_review.reviewing_cast import new_plan, reviewing, upload, verdict
 
 MARK = "zqmark"
 
@@ -194,3 +197,15 @@ def test_deleting_a_course_leaves_exactly_the_other_courses_rows(db):
     assert Course.objects.get().slug == "kept"
     of_the_site = {"ApiPlatform", "LtiPlatform", "LtiInvitation"}
     assert {name for name, count in counts().items() if count != before[name]} <= of_the_site
+
+
+def test_a_request_that_waited_for_its_senders_erasure_stores_nothing(cast):
+    plan, later, student = reviewing(cast), new_plan(cast, title="Later"), cast.students[0]
+    review = open_peer_review(plan, student)
+    erase_person(Rater.objects.get(pk=student.pk), by=cast.by)
+    with pytest.raises(PermissionDenied):
+        Drafts(plan.assignment, student, review).save({"comment": MARK}, "tab")
+    with pytest.raises(PermissionDenied):
+        submit_review(plan, review, verdict(plan, comment=MARK))
+    with pytest.raises(PermissionDenied):
+        hand_in(later, student, Content(MARK))
