@@ -186,6 +186,6 @@ def access_of(actor: Actor, course: Course) -> Access | None:
     """The present standing of someone who asked for something on a page earlier."""
     if actor.kind == "person" and (held := _active().filter(course=course, pk=actor.key or 0).first()):
         return Access.of(held)
-    if actor.kind == "operator" and _operates(get_user_model()._default_manager.filter(pk=actor.key).first()):
+    if actor.kind == "operator" and _operates(get_user_model()._default_manager.filter(pk=actor.key or 0).first()):
         return Access(course, Role.INSTRUCTOR, actor)
     return None
