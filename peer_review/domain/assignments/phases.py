@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models import BooleanField, Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
@@ -258,6 +259,8 @@ def _facts() -> dict[str, Any]:
     present = Rater.objects.filter(role=Role.STUDENT, enrolled=True, active=True)
     students = present.filter(course=OuterRef("course"))
     authors = Authorship.objects.filter(rater=OuterRef("pk"), submission__assignment=OuterRef(OuterRef("pk")))
+    # Asked student by student, so that the search ends at the first. For NOT EXISTS, PostgreSQL may join the class.
+    lacks_work = IsNull(Subquery(authors.exclude(submission__hand_in__returned=True).values("pk")[:1]), True)
     handing_in = is_open & Q(plan__submit_by__gt=timezone.now(), plan__submit_by__lt=NEVER)
     reviews, grades = Review.objects.filter(**own), Grade.objects.filter(**own)
     by_peers, finals = reviews.filter(kind=Review.Kind.PEER), StudentGrade.objects.filter(**own)
@@ -272,9 +275,7 @@ def _facts() -> dict[str, Any]:
         "students": any_with(present, "course_id", OuterRef("course")),
         "work": work,
         "program": _only(is_open & Q(plan=None) & ~work, made.filter(actor_kind__in=("token", "system"))),
-        "students_without_work": _only(
-            handing_in, students.filter(~Exists(authors.exclude(submission__hand_in__returned=True)))
-        ),
+        "students_without_work": _only(handing_in, students.filter(lacks_work)),
         "peer_reviews": any_with(by_peers, "state", Review.State.SUBMITTED),
         "owed_reviews": is_open & any_with(by_peers.filter(optional=None), "state", *Review.UNFINISHED),
         "optional_reviews": _only(is_open, by_peers.filter(state__in=Review.UNFINISHED, optional__isnull=False)),

@@ -46,5 +46,7 @@ def kept_apart(request: CourseRequest) -> HttpResponse:
             return redirect(request.path)
     listing = Listing(request)
     either = listing.narrow(pairs, person="second") | listing.narrow(pairs, person="first")
+    # Pairs are few. Given their keys, PostgreSQL sorts them, and does not walk the class in order to find them.
+    either = pairs.filter(pk__in=list(either.values_list("pk", flat=True)))
     rows = listing.show(either.order_by("first__sort_name", "pk")).page()
     return page(request, "reviewing/kept_apart", form=form, listing=listing, rows=rows)
