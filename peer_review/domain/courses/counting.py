@@ -26,7 +26,6 @@ from peer_review.models.counts import StoredCount
 # Those that a page would wait for come first.
 COUNTS: tuple[Remembered[Any], ...] = (
     preview.grade_counts,
-    preview.fall_counts,
     preview.largest_changes,
     release_warnings,
     intake_counts,

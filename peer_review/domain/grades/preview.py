@@ -9,7 +9,7 @@ from django.db.models.functions import Abs, Coalesce, NullIf
 from peer_review.db.cached_counts import remembered
 from peer_review.domain.people.sections import people_in, work_in
 from peer_review.models import Assignment, Authorship, Grade
-from peer_review.models.grades import DIFFERS, KEPT, ON_HOLD, GradeQuerySet
+from peer_review.models.grades import GradeQuerySet
 from peer_review.models.student_grades import GradeStatus, StudentGradeQuerySet
 
 PREVIEW_ROWS = 10
@@ -20,8 +20,8 @@ CHANGE = F("value") - Coalesce("released_value", "mean", "value")
 class GradeCounts:
     """A release would show `first` grades for the first time, and move the `rising` and the `falling`.
 
-    There a team's grade counts once, but `released` counts each student's own, as the class's results do. The `kept`
-    would fall, but an instructor chose to leave them. `undecided` students have two pieces of work.
+    There and in `kept` a team's grade counts once. The `kept` would fall, but an instructor chose to leave them.
+    `released` counts each student's own, as the class's results do. `undecided` students have two pieces of work.
     """
 
     first: int
@@ -31,6 +31,11 @@ class GradeCounts:
     released: int
     kept: int = 0
     undecided: int = 0
+    in_teams: bool = False
+    # The rows that `falls_in` gives, and how many of them all are work without a student.
+    falls_listed: int = 0
+    kept_listed: int = 0
+    listed_without_student: int = 0
 
     @property
     def ready(self) -> int:
@@ -54,31 +59,43 @@ def moving_alone(assignment: Assignment, students: StudentGradeQuerySet, works: 
     return apart_from(students, works) if assignment.released_at else students.filter(submission=None)
 
 
-def _works_of(students: StudentGradeQuerySet) -> Q:
-    return Q(submission__in=students.exclude(submission=None).values("submission"))
+def _tally(works: GradeQuerySet) -> dict[str, int]:
+    first, lower = Q(released_value=None), Q(value__lt=F("released_value"))
+    return works.aggregate(all=Count("pk"), first=Count("pk", filter=first), lower=Count("pk", filter=lower))
 
 
 @remembered
 def grade_counts(assignment: Assignment) -> GradeCounts:
     works, students = Grade.objects.filter(assignment=assignment), assignment.student_grades.all()
-    due, falls = DIFFERS & ~ON_HOLD & ~KEPT, Q(value__lt=F("released_value")) | _works_of(students.falling())
-    counts = works.aggregate(
-        ready=Count("pk", filter=due),
-        first=Count("pk", filter=due & Q(released_value=None) & ~_works_of(students.falling())),
-        falling=Count("pk", filter=due & falls),
-        released=Count("released_value", filter=~Exists(Authorship.objects.filter(submission=OuterRef("submission")))),
-        kept=Count("pk", filter=DIFFERS & ~ON_HOLD & KEPT),
-    )
+    # Work counts as falling if any author's grade falls, whatever its own does.
+    due = _tally(works.releasable())
+    lowering = _tally(works.releasable().filter(submission__in=students.falling().values("submission")))
+    falling_alone = due["lower"] - lowering["lower"]
+    first, falling = due["first"] - lowering["first"], lowering["all"] + falling_alone
     alone = moving_alone(assignment, students.releasable(), works.releasable())
     own = dict(alone.values_list("status").annotate(Count("pk")))
+    people = students.aggregate(
+        released=Count("released_value"),
+        with_work=Count("submission"),
+        works=Count("submission", distinct=True),
+        **{each: Count("pk", filter=Q(status=each)) for each in ("falling", "kept", "undecided")},
+    )
+    kept_students, kept_works = _falling(assignment, kept=True)
+    kept = works.kept().count()
+    kept_alone = kept and kept_works.count()
+    authorless = works.filter(~Exists(Authorship.objects.filter(submission=OuterRef("submission"))))
     return GradeCounts(
-        first=counts["first"] + own.get(GradeStatus.READY, 0),
-        rising=counts["ready"] - counts["first"] - counts["falling"] + own.get(GradeStatus.CHANGED, 0),
-        falling=counts["falling"] + own.get(GradeStatus.FALLING, 0),
+        first=first + own.get(GradeStatus.READY, 0),
+        rising=due["all"] - first - falling + own.get(GradeStatus.CHANGED, 0),
+        falling=falling + own.get(GradeStatus.FALLING, 0),
         held=works.held_for_staff().count(),
-        released=counts["released"] + students.exclude(released_value=None).count(),
-        kept=counts["kept"] + apart_from(students.filter(status=GradeStatus.KEPT), works.kept()).count(),
-        undecided=students.filter(status=GradeStatus.UNDECIDED).count(),
+        released=people["released"] + authorless.exclude(released_value=None).count(),
+        kept=kept + apart_from(kept_students, works.kept()).count(),
+        undecided=people["undecided"],
+        in_teams=people["with_work"] > people["works"],
+        falls_listed=people["falling"] + falling_alone,
+        kept_listed=people["kept"] + kept_alone,
+        listed_without_student=falling_alone + kept_alone,
     )
 
 
@@ -109,21 +126,6 @@ def _falling(assignment: Assignment, *, kept: bool) -> tuple[StudentGradeQuerySe
     return students, works.filter(~Exists(students.filter(submission=OuterRef("submission"))))
 
 
-@dataclass(frozen=True)
-class FallCounts:
-    """How many rows `falls_in` gives for the class, and how many of them all are work without a student."""
-
-    falling: int
-    kept: int
-    without_student: int
-
-
-@remembered
-def fall_counts(assignment: Assignment) -> FallCounts:
-    falling, kept = ([rows.count() for rows in _falling(assignment, kept=each)] for each in (False, True))
-    return FallCounts(sum(falling), sum(kept), falling[1] + kept[1])
-
-
 def falls_in(assignment: Assignment, *, kept: bool = False, section: str = "") -> QuerySet[Any]:
     """Every grade that would fall, or that was `kept` from falling, by student. Work is listed where no student is.
 
@@ -140,7 +142,7 @@ def falls_in(assignment: Assignment, *, kept: bool = False, section: str = "") -
         return {"name": shown, "sort_name": F(f"{owner}__sort_name")}
 
     listed: QuerySet[Any] = students.values(learner=F("rater__external_id"), **called("rater", "name"), **rest)
-    if not fall_counts(assignment).without_student:
+    if not grade_counts(assignment).listed_without_student:
         # This reads the course's index of names in order, where a union sorts the whole class.
         return listed.filter(rater__course=assignment.course_id).order_by("sort_name", "rater_id")
     unlisted = works.values(learner=Value(None, CharField()), **called("submission", "byline"), **rest)

@@ -17,7 +17,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from peer_review import permissions
 from peer_review.db.cached_counts import remembered_count
-from peer_review.domain.grades.preview import FallCounts, fall_counts, falls_in, preview_release
+from peer_review.domain.grades.preview import falls_in, preview_release
 from peer_review.domain.grades.release import can_release, release_grades
 from peer_review.domain.grades.release_warnings import release_warnings
 from peer_review.domain.people.names import mark_namesakes
@@ -174,24 +174,21 @@ def release(request: CourseRequest, assignment: Assignment) -> HttpResponse:
                 revision=values["revision"],
             )
             if count or values.get("falling") != "keep":
-                done = ngettext("Released %(count)s grade.", "Released %(count)s grades.", count)
-                messages.success(request, done % {"count": count})
+                done = ngettext("Released %(count)s grade.", "Released %(count)s grades.", count) % {"count": count}
+                teams = [_("A team's grade counts once.")] if preview.in_teams else []
+                messages.success(request, " ".join([done, *teams]))
             if values.get("falling") == "keep":
                 messages.success(request, gettext_lazy("The higher grades were kept."))
             return redirect(assignment)
         return redirect(request.path)
     attach_finals(preview.largest)
     mark_namesakes(assignment.course, preview.largest, "submission__authors")
-    counts = fall_counts(assignment) if preview.falling or preview.kept else FallCounts(0, 0, 0)
     return page(
         request,
         "grades/release",
         listing=listing,
-        falls=_falls(listing, assignment, counts.falling, kept=False),
-        kept=_falls(listing, assignment, counts.kept, kept=True),
-        # The decision is about every section, and so are these counts.
-        fall_count=counts.falling,
-        kept_count=counts.kept,
+        falls=_falls(listing, assignment, preview.falls_listed, kept=False),
+        kept=_falls(listing, assignment, preview.kept_listed, kept=True),
         form=form,
         preview=preview,
         can_release=can_release(assignment),

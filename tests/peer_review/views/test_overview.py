@@ -15,6 +15,7 @@ from peer_review.domain.grades.overrides import override_grade
 from peer_review.domain.grades.release import release_grades
 from peer_review.domain.grading.fitting import fail
 from peer_review.domain.grading.runs import close_assignment, regrade, reopen_assignment
+from peer_review.domain.ratings.authors import add_authors
 from peer_review.domain.ratings.intake import add_ratings
 from peer_review.domain.reviewing.work import Content, hand_in
 from peer_review.domain.teams.forming import draw_teams
@@ -263,6 +264,26 @@ def test_the_timeline_counts_a_teams_released_grades_as_the_results_do(cast):
     release_grades(plan.assignment, by=cast.by)
     page = client.get(cast.url("assignment", plan.assignment)).text
     assert "Released to 2 students" in page and "<dt>Students</dt><dd>2</dd>" in page
+
+
+def test_imported_group_work_is_counted_in_the_same_way_on_every_page(cast):
+    table = ratings_table().filter(pl.col("submission") != "work-1")
+    assignment, client = cast.rated(table=table), signed_in(cast.instructor)
+    add_authors(assignment, [(assignment.submissions.get(external_id="work-0").pk, cast.students[1].pk)], by=cast.by)
+    close_assignment(assignment, by=cast.by)
+    run_jobs()
+    overview, release = cast.url("assignment", assignment), cast.url("release", assignment)
+    done = client.post(release, {"revision": client.get(release).context["preview"].revision}, follow=True).text
+    assert "Released 7 grades. A team&#x27;s grade counts once." in done and "Released to 8 students" in done
+
+    add_ratings(assignment, table.filter(submission="work-0").with_columns(score=0.0), by=cast.by)
+    run_jobs()
+    falls = client.get(release).context["falls"]
+    assert {"s0", "s1"} <= {row["learner"] for row in falls}
+    release_grades(assignment, by=cast.by, keep_higher=True)
+    kept = client.get(release).context["kept"]
+    for address in (overview, release):
+        assert re.findall(r"You kept (\d+) higher", client.get(address).text) == [str(len(kept))]
 
 
 def test_a_closed_overview_tells_of_missing_work_until_it_is_decided(cast):
