@@ -21,6 +21,12 @@ def lock_assignment(assignment: Assignment) -> None:
         assignment.course = course
 
 
+def lock_with_plan(assignment: Assignment) -> None:
+    """Hold off its allocator too, which takes only the plan's lock, before taking away work, authors or reviews."""
+    lock_assignment(assignment)
+    _lock_plans(assignment=assignment.pk)
+
+
 def lock_everything(course_id: int) -> None:
     """Hold off every writer in the course, allocators too, before changing a person's rows in all its assignments.
 
@@ -28,4 +34,8 @@ def lock_everything(course_id: int) -> None:
     """
     lock_course(course_id)
     Assignment.objects.filter(course=course_id).update(edition=uuid4())
-    list(Plan.objects.filter(assignment__course=course_id).select_for_update(of=["self"]).values_list("pk"))
+    _lock_plans(assignment__course=course_id)
+
+
+def _lock_plans(**which: int) -> None:
+    list(Plan.objects.filter(**which).select_for_update(of=["self"]).only("pk"))

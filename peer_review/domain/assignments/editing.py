@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from consensus_grading.errors import InputError
 from peer_review.db.existence import any_with
-from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.db.locks import lock_assignment, lock_course, lock_with_plan
 from peer_review.domain import audit
 from peer_review.domain.assignments.settings import change_settings
 from peer_review.domain.courses.deletion import purge_assignment
@@ -144,7 +144,7 @@ def _rekey(assignment: Assignment, former_keys: Mapping[str, str]) -> None:
 def delete_assignment(assignment: Assignment, *, by: Actor) -> None:
     """For a mistaken import. Once students have seen grades, the record stays."""
     lock_course(assignment.course_id)
-    lock_assignment(assignment)
+    lock_with_plan(assignment)
     if assignment.released_at:
         raise Refused(_("Grades have been released for this assignment, so it cannot be deleted."))
     audit.record("delete_assignment", assignment.course, by, assignment=assignment.pk)

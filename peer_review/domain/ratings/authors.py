@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from consensus_grading.files.roster import team_members
 from peer_review.db.bulk import in_parts, read_frame, read_matching, write_frame
-from peer_review.db.locks import lock_assignment
+from peer_review.db.locks import lock_assignment, lock_with_plan
 from peer_review.domain import audit
 from peer_review.domain.grades.parts import read_people
 from peer_review.domain.grades.release import settle
@@ -52,7 +52,7 @@ def add_authors(assignment: Assignment, pairs: Iterable[tuple[int, int]], *, by:
 def set_authors(submission: Submission, people: Iterable[int], *, by: Actor) -> None:
     """Make exactly these people, by key, the submission's authors."""
     assignment, keys = submission.assignment, set(people)
-    lock_assignment(assignment)
+    lock_with_plan(assignment)
     if wrong := list(submission.authorships.exclude(rater__in=keys).values_list("rater_id", flat=True)):
         submission.authorships.filter(rater__in=wrong).delete()
         name_work([submission.pk])

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from peer_review.db.bulk import in_parts, read_frame, write_frame
 from peer_review.db.deleting import delete_rows
-from peer_review.db.locks import lock_assignment, lock_course
+from peer_review.db.locks import lock_course, lock_with_plan
 from peer_review.domain import audit
 from peer_review.domain.assignments.imported_rubrics import give_rubric_back
 from peer_review.domain.grades.pending import refresh_pending
@@ -39,7 +39,7 @@ def remove_submission(submission: Submission, *, by: Actor, reason: str = "") ->
 def remove_submissions(assignment: Assignment, reasons: Mapping[Submission, str], *, by: Actor) -> None:
     """Delete each with its reviews, which still count as done."""
     lock_course(assignment.course_id)
-    lock_assignment(assignment)
+    lock_with_plan(assignment)
     former_authors = []
     for submission, reason in reasons.items():
         if not is_removable(submission):
@@ -82,7 +82,7 @@ def undo_import(done: Import, *, by: Actor) -> None:
     """Take out what it added, and put back what it replaced. What people have done since stays."""
     assignment = done.assignment
     lock_course(assignment.course_id)
-    lock_assignment(assignment)
+    lock_with_plan(assignment)
     done.refresh_from_db(fields=["undone_at"])
     if done.undone_at:
         return

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 from consensus_grading.comments.advice import count_words
 from consensus_grading.errors import InputError
 from peer_review import signals
-from peer_review.db.locks import lock_assignment
+from peer_review.db.locks import lock_assignment, lock_with_plan
 from peer_review.domain import audit
 from peer_review.domain.grading.runs import ratings_changed
 from peer_review.domain.people.erased import refuse_if_erased
@@ -160,8 +160,11 @@ def report_unreadable(plan: Plan, review: Review, note: str) -> None:
 @transaction.atomic
 def take_off_list(plan: Plan, review: Review, *, by: Actor, reason: str = "") -> None:
     """For a review that is still to be written. One that is handed in is left out instead, which can be undone."""
-    lock_assignment(plan.assignment)
-    if Review.objects.filter(pk=review.pk, state__in=FINISHED).exists():
+    lock_with_plan(plan.assignment)
+    state = Review.objects.filter(pk=review.pk).values_list("state", flat=True).first()
+    if state is None:
+        raise Refused(_("This review is no longer needed."))
+    if state in FINISHED:
         raise Refused(_("This review has been handed in. You can leave it out."))
     reviews.void_review(review, by=by, reason=reason)
     request_allocation(plan.assignment)

@@ -17,14 +17,17 @@ from peer_review.domain.people.members import add_person, enrol_students, merge_
 from peer_review.domain.privacy.erasure import erase_person
 from peer_review.domain.ratings.batches import store_submissions
 from peer_review.domain.ratings.intake import add_ratings
+from peer_review.domain.ratings.removal import remove_submission
+from peer_review.domain.reviewing.allocation import allocate_reviews
 from peer_review.domain.reviewing.arrangements import keep_apart
-from peer_review.domain.reviewing.writing import open_peer_review
+from peer_review.domain.reviewing.writing import open_peer_review, take_off_list
 from peer_review.domain.reviewing_grades.scoring import score_reviewers
 from peer_review.domain.self_paced.upkeep import recount_queue
+from peer_review.errors import Refused
 from peer_review.models import Rater
 from peer_review.models.student_grades import StudentGradeVersion
 from tests.peer_review.cast import make_cast, ratings_table, run_jobs
-from tests.peer_review.reviewing_cast import all_hand_in, live, self_paced
+from tests.peer_review.reviewing_cast import all_hand_in, live, reviewing, self_paced
 
 with_row_locks = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer")
 
@@ -128,6 +131,30 @@ def test_a_learner_who_returns_during_a_recount_is_back_in_the_queue(cast):
     )
     run_jobs()
     assert plan.assignment.queue.get().standing == "reviewing"
+
+
+def with_allocation_due(cast):
+    """The allocator has to take back the first student's reviews, and to find reviewers for the last one's work."""
+    plan = reviewing(cast, cast.students[:3], accepts_late_work=True, reviews_each=2)
+    all_hand_in(plan, cast.students[3:])
+    update_person(cast.students[0], by=cast.by, active=False)
+    return plan, partial(allocate_reviews, plan.assignment_id)
+
+
+@with_row_locks
+def test_work_is_removed_while_it_is_being_given_to_reviewers(cast):
+    _plan, allocate = with_allocation_due(cast)
+    work = cast.students[3].submissions.get()
+    overlap(allocate, lambda: remove_submission(work, by=cast.by), after='INTO "peer_review_review"')
+    assert not cast.students[3].submissions.exists()
+
+
+@with_row_locks
+def test_staff_take_a_review_off_a_list_just_as_the_allocator_does(cast):
+    plan, allocate = with_allocation_due(cast)
+    review = live(plan).filter(rater=cast.students[0]).first()
+    with pytest.raises(Refused, match="no longer needed"):
+        overlap(allocate, lambda: take_off_list(plan, review, by=cast.by), after='DELETE FROM "peer_review_review"')
 
 
 def test_reviews_count_for_a_student_whose_two_records_are_merged_during_the_scoring(cast):
